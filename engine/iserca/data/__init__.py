@@ -1,0 +1,1 @@
+"""Reading files, column roles, features, the project file and export."""

@@ -1,0 +1,1 @@
+"""From links to labels: groups, questions, purity and layout."""

@@ -1,0 +1,1 @@
+"""Demo data, the simulated answerer and the experiments of the paper."""

@@ -1,0 +1,1 @@
+"""The commands that need no window, one to a file. They never import Qt."""

@@ -1,0 +1,1 @@
+"""The map: points, links and gestures."""
