@@ -9,6 +9,8 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from iserca.arrays import Ints
 
+MAX_LABELS_APART = 500  # every two labels get a cannot-link, so their number needs a bound
+
 
 def as_pairs(pairs: ArrayLike | None, n_rows: int) -> Ints:
     """Validated row numbers, shape (m, 2)."""
@@ -60,3 +62,32 @@ class Links:
         """Positions of the cannot-links that lie inside a chunklet."""
         chunklet = components(self.must, n_rows)
         return np.flatnonzero(chunklet[self.cannot[:, 0]] == chunklet[self.cannot[:, 1]])
+
+
+def _label_links(y: Ints) -> tuple[Ints, Ints]:
+    """A star of must-links for each label, and cannot-links between the stars' centers."""
+    rows = np.flatnonzero(y >= 0)
+    _, first, group = np.unique(y[rows], return_index=True, return_inverse=True)
+    must = np.c_[rows[first][group], rows]
+    a, b = np.triu_indices(min(len(first), MAX_LABELS_APART), 1)
+    return must[must[:, 0] != must[:, 1]], np.c_[rows[first][a], rows[first][b]]
+
+
+def gather_links(
+    n_rows: int, y: ArrayLike | None, must_link: ArrayLike | None, cannot_link: ArrayLike | None
+) -> Links:
+    """Validated links from pairs and from partial labels, where -1 marks an unlabeled row."""
+    must, cannot = as_pairs(must_link, n_rows), as_pairs(cannot_link, n_rows)
+    if y is not None:
+        labels = np.asarray(y)
+        if labels.shape != (n_rows,):
+            raise ValueError(f"y needs one label for each of {n_rows} rows, not {labels.shape}.")
+        codes = np.unique(labels, return_inverse=True)[1]
+        alike, unlike = _label_links(np.where(labels == -1, -1, codes))
+        must, cannot = np.vstack([must, alike]), np.vstack([cannot, unlike])
+    links = Links(must, cannot)
+    if len(must) and len(cannot) and len(wrong := links.contradictions(n_rows)):
+        a, b = cannot[wrong[0]]
+        path = " = ".join(map(str, chain(must, a, b)))
+        raise ValueError(f"Rows {a} and {b} are said to differ, but must-links join them: {path}.")
+    return links
