@@ -48,6 +48,7 @@ class Ledger:
     def __init__(self, n_rows: int) -> None:
         self.n_rows = n_rows
         self.edits: list[Edit] = []
+        self._sets: tuple[ConfirmedSet, ...] | None = None
         self._replay()
 
     def apply(self, edit: Edit) -> None:
@@ -107,7 +108,7 @@ class Ledger:
         self._place = np.full(self.n_rows, _FREE, np.int32)
         self._names: dict[int, str | None] = {}  # of the sets that have rows
         self._sizes: dict[int, int] = {}
-        self._sets: tuple[ConfirmedSet, ...] | None = None
+        self._sets = None
         self._clock = 0
         # When each row was first spoken of. A group is as old as its oldest row.
         self.since = np.full(self.n_rows, _NEVER, np.int32)
