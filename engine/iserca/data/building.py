@@ -1,0 +1,136 @@
+"""From a reader's cells to a dataset."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pyarrow as pa
+
+from iserca.data.columns import LEARNED_FROM, Column, Kind
+from iserca.data.dataset import THUMBNAILS, Dataset, cells_key
+from iserca.data.describing import Profile, describe, settle_decimal_mark
+from iserca.data.errors import InputError, counted, listing
+from iserca.data.limits import check_size
+from iserca.data.options import ReadOptions
+from iserca.data.pictures import add_thumbnails
+from iserca.data.progress import Progress
+from iserca.data.readers.source import Source
+from iserca.data.roles import find_common_scale, guess_roles
+from iserca.data.store import Store
+from iserca.edits import Role
+
+
+def build_dataset(
+    name: str, source: Source, options: ReadOptions, progress: Progress, store: Store
+) -> Dataset:
+    """Drain a source into a store, then decide what each column is and is for."""
+    n_rows = _store_cells(name, source, progress, store)
+    names = _unique_names(source.names)
+    profiles: list[Profile] = []
+    for position, column_name in enumerate(names):
+        progress("Looking at the columns", position / len(names))
+        profiles.append(describe(store, position, column_name, n_rows))
+    profiles = settle_decimal_mark(store, profiles, n_rows, options.decimal, source.semicolons)
+    while len(profiles) > 1 and _is_padding(profiles[-1], source.names[len(profiles) - 1]):
+        profiles.pop()
+
+    has_header = any(written.strip() for written in source.names)
+    columns = guess_roles(profiles, has_header, source.is_matrix)
+    columns = [replace(c, role=source.roles.get(c.name, c.role)) for c in columns]
+    columns = _with_chosen_roles(name, columns, options)
+    columns, image_shape = find_common_scale(profiles, columns, source.image_shape)
+    dataset = Dataset(
+        store,
+        name,
+        n_rows,
+        tuple(columns),
+        notes=(*source.notes, *(p.note for p in profiles if p.note), *_gap_notes(columns)),
+        sheets=source.sheets,
+        sheet=source.sheet,
+        image_shape=image_shape,
+        skipped=tuple(source.skipped),
+        folder=str(source.folder) if source.folder else None,
+        decimal=next((profile.mark for profile in profiles if profile.mark), None),
+    )
+    return add_thumbnails(dataset, progress)
+
+
+def _store_cells(name: str, source: Source, progress: Progress, store: Store) -> int:
+    check_size(*source.size)
+    n_rows = 0
+    for batch in source.batches:
+        width = sum(getattr(column.type, "list_size", 1) for column in batch.columns)
+        check_size(n_rows + len(batch.columns[0]), width)
+        series: dict[str, pa.Array] = {
+            cells_key(position): column for position, column in enumerate(batch.columns)
+        }
+        if batch.thumbnails is not None:
+            series[THUMBNAILS] = batch.thumbnails
+        store.write(n_rows, series)
+        n_rows += len(batch.columns[0])
+        progress(f"Reading {name}", batch.done)
+    if not n_rows:
+        cause = f" {source.skipped[0]}" if source.skipped else ""
+        raise InputError(f"{name} has no rows of data.{cause}")
+    return n_rows
+
+
+def _is_padding(profile: Profile, written_name: str) -> bool:
+    """A separator at the end of each line makes a column with no name and no cells."""
+    return profile.column.kind == Kind.EMPTY and not written_name.strip()
+
+
+def _unique_names(written: list[str]) -> list[str]:
+    names = [name.strip() or f"column {at + 1}" for at, name in enumerate(written)]
+    taken, seen = set(names), Counter[str]()
+    for at, name in enumerate(names):
+        seen[name] += 1
+        if seen[name] > 1:
+            while f"{name} ({seen[name]})" in taken:
+                seen[name] += 1
+            names[at] = f"{name} ({seen[name]})"
+    return names
+
+
+def _with_chosen_roles(name: str, columns: list[Column], options: ReadOptions) -> list[Column]:
+    for role, wanted in ((Role.TRUTH, options.truth), (Role.LABELS, options.labels)):
+        if wanted is None:
+            continue
+        chosen = find_column([column.name for column in columns], wanted)
+        if chosen is None and wanted.isdecimal() and 1 <= int(wanted) <= len(columns):
+            chosen = int(wanted) - 1
+        if chosen is None:
+            names = listing([column.name for column in columns])
+            raise InputError(f"{name} has no column {wanted!r}. Its columns are: {names}.")
+        if role not in columns[chosen].allowed_roles:
+            raise InputError(f"The {columns[chosen].kind} column {wanted!r} cannot be the {role}.")
+        columns = [
+            replace(column, role=role if at == chosen else Role.IGNORE)
+            if at == chosen or column.role == role
+            else column
+            for at, column in enumerate(columns)
+        ]
+    return columns
+
+
+def find_column(names: list[str], wanted: str) -> int | None:
+    """The position of a name, or else of the only one that differs just in case and spacing."""
+    if wanted in names:
+        return names.index(wanted)
+
+    def loose(name: str) -> list[str]:
+        return name.casefold().replace("_", " ").split()
+
+    found = [at for at, name in enumerate(names) if loose(name) == loose(wanted)]
+    return found[0] if len(found) == 1 else None
+
+
+def _gap_notes(columns: list[Column]) -> list[str]:
+    notes = []
+    gaps = [c for c in columns if c.missing and c.role in LEARNED_FROM]
+    if gaps:
+        where = listing([f"{column.name} ({column.missing:,})" for column in gaps])
+        total = counted(sum(column.missing for column in gaps), "missing cell")
+        notes.append(f"{total} filled in with the column's average, for learning only: {where}.")
+    if empty := [column.name for column in columns if column.kind == Kind.EMPTY]:
+        notes.append(f"Not learned from, because empty: {listing(empty)}.")
+    return notes

@@ -1,0 +1,99 @@
+"""Cells of any type as text, and which of them say that a value is missing."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iserca.arrays import Ints
+
+# In lower case. "None" is left out: it is as often a real category.
+MISSING = frozenset(
+    {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+)
+_MISSING = pa.array(sorted(MISSING))
+NO_TEXT = pa.scalar(None, pa.string())
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def is_number(kind: pa.DataType) -> bool:
+    types = pa.types
+    return bool(types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind))
+
+
+def as_text(cells: pa.Array) -> pa.Array:
+    """Cells as strings, with nulls kept."""
+    kind = cells.type
+    if is_text(kind):
+        return cells
+    if pa.types.is_timestamp(kind):
+        return pc.replace_substring_regex(cells.cast(pa.string()), r"\.0+($|[Z+-])", r"\1")
+    if pa.types.is_float64(kind):  # Arrow writes long whole numbers, such as ids, as 1e+10
+        whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**53))
+        digits = pc.if_else(whole, cells, 0.0).cast(pa.int64()).cast(pa.string())
+        return pc.if_else(whole, digits, cells.cast(pa.string()))
+    if is_number(kind) or pa.types.is_boolean(kind) or pa.types.is_null(kind):
+        return cells.cast(pa.string())
+    return pa.array([value_text(value) for value in cells.to_pylist()], pa.string())
+
+
+def value_text(value: object) -> str | None:
+    """A Python value as a cell's text."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, bytes):
+        return value.hex()
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    return str(value)
+
+
+def common_type(kinds: set[pa.DataType]) -> pa.DataType:
+    """The type that holds cells of all these types."""
+    kinds = kinds - {pa.null()}
+    if len(kinds) == 1:
+        return kinds.pop()
+    if kinds and all(pa.types.is_integer(kind) for kind in kinds):
+        return pa.int64()
+    if kinds and all(is_number(kind) for kind in kinds):
+        return pa.float64()
+    return pa.string()
+
+
+def converted(cells: pa.Array, kind: pa.DataType) -> pa.Array:
+    """Cells in a type that `common_type` chose."""
+    if cells.type == kind:
+        return cells
+    return (as_text(cells) if is_text(kind) else cells).cast(kind, safe=False)
+
+
+def joined(pieces: Sequence[pa.Array]) -> pa.Array:
+    """One array from the pieces of a column, whose types differ if they came from two files."""
+    kind = common_type({piece.type for piece in pieces})
+    if is_text(kind) and sum(piece.nbytes for piece in pieces) > 2**30:
+        kind = pa.large_string()
+    pieces = [converted(piece, kind) for piece in pieces]
+    return pieces[0] if len(pieces) == 1 else pa.concat_arrays([pa.array([], kind), *pieces])
+
+
+def meaningful(cells: pa.Array) -> pa.Array:
+    """Cells as trimmed text, null where missing."""
+    text = pc.utf8_trim_whitespace(as_text(cells))
+    start = pc.utf8_lower(pc.utf8_slice_codeunits(text, 0, 8))  # longer than any of MISSING
+    return pc.if_else(pc.is_in(start, _MISSING), NO_TEXT, text)
+
+
+def encoded(cells: pa.Array) -> tuple[Ints, pa.Array]:
+    """A code for each cell (-1 where missing), and the distinct texts in order of appearance."""
+    written = pc.dictionary_encode(as_text(cells))
+    distinct = pc.dictionary_encode(meaningful(written.dictionary))
+    codes = np.append(distinct.indices.fill_null(-1).to_numpy(), -1).astype(np.int32)
+    return codes[written.indices.fill_null(-1).to_numpy()], distinct.dictionary

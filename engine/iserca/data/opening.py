@@ -1,0 +1,161 @@
+"""The slow jobs that make and fill projects. Each can be killed at any moment without harm."""
+
+import hashlib
+import time
+import zlib
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pyarrow as pa
+
+from iserca.data import home
+from iserca.data.atomic import replacing
+from iserca.data.cells import as_text
+from iserca.data.columns import Kind
+from iserca.data.database import Database
+from iserca.data.dataset import THUMBNAILS, Dataset, cells_key, numbers_key
+from iserca.data.errors import InputError
+from iserca.data.features import fit_parts
+from iserca.data.options import ReadOptions
+from iserca.data.progress import Progress, silent
+from iserca.data.project import SUFFIX, Project, load_dataset, save_dataset, unnamed_path
+from iserca.data.reading import NO_OPTIONS, read
+from iserca.data.store import FileStore, Store
+from iserca.edits import Setup
+
+_ABANDONED_SECONDS = 600  # a window opens a new project long before this
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A new unnamed project."""
+
+    path: Path
+    earlier: Path | None  # the latest project of the same data that has edits
+
+
+def import_file(
+    path: Path | str, options: ReadOptions = NO_OPTIONS, progress: Progress = silent
+) -> Imported:
+    """Read a file or a folder into a project, holding little of it in memory."""
+    return _create(Path(path).name, lambda store: read(path, options, progress, store), progress)
+
+
+def import_dataset(dataset: Dataset, progress: Progress = silent) -> Imported:
+    """The same for a dataset that has been read, such as a demo."""
+
+    def copy(store: Store) -> Dataset:
+        positions = range(len(dataset.columns))
+        for key in (*map(cells_key, positions), *map(numbers_key, positions), THUMBNAILS):
+            if dataset.store.length(key):
+                store.write(0, {key: dataset.store.read(key, 0, dataset.n_rows)})
+        return replace(dataset, store=store)
+
+    return _create(dataset.name, copy, progress)
+
+
+def _create(name: str, fill: Callable[[Store], Dataset], progress: Progress) -> Imported:
+    path = unnamed_path(name)
+    _sweep_abandoned()
+    with replacing(path) as draft, closing(Database(draft, new=True)) as database:
+        dataset = fill(FileStore(database))
+        if dataset.n_rows < 2:
+            raise InputError(f"{dataset.name} has only one row. Sorting needs at least two.")
+        fit_parts(dataset, Setup(dataset.roles), progress)
+        progress("Saving", None)
+        save_dataset(database, dataset)
+        database.set_fact("history", {"cursor": 0, "revision": 0})
+        database.set_fact("fingerprint", fingerprint := _fingerprint(dataset))
+        earlier = _earlier(fingerprint)
+    return Imported(path, earlier)
+
+
+def copy_project(path: Path | str, progress: Progress = silent) -> Imported:
+    """An unnamed copy of a project that is read-only, such as a handout."""
+    progress("Copying the project", None)
+    with Project.open(path, read_only=True) as project:
+        copy = unnamed_path(project.path.name)
+        project.copy_to(copy)
+    with closing(Database(copy)) as database:
+        # Mark the copy, so that opening the same handout again can offer to resume it.
+        origin = home.token(Path(path))
+        earlier = _earlier(origin, "copy_of")
+        database.set_fact("copy_of", origin)
+        database.set_fact("history", database.fact("history") | {"revision": 0})
+    return Imported(copy, earlier)
+
+
+def store_features(project_path: Path | str, setup: Setup, progress: Progress = silent) -> None:
+    """Compute a setup's slow features and keep them. A second call goes on where one stopped."""
+    with closing(Database(Path(project_path))) as database:
+        with database.decoding():
+            dataset = load_dataset(database)
+        fit_parts(dataset, setup, progress)
+
+
+def recent_projects() -> list[Path]:
+    """The projects that were opened and still exist, and all unnamed ones; last changed first."""
+    changed = {}
+    for path in {*home.noted_paths("recent"), *_unnamed()}:
+        with suppress(OSError):
+            changed[path] = path.stat().st_mtime_ns
+    return sorted(changed, key=changed.__getitem__, reverse=True)
+
+
+def _unnamed() -> list[Path]:
+    return list(home.folder("unnamed").glob(f"[!.]*{SUFFIX}"))
+
+
+def _has_work(database: Database) -> bool:
+    return bool(database.fact("history", {}).get("revision") and database.query(_ANY_EDIT))
+
+
+_ANY_EDIT = "SELECT 1 FROM edits LIMIT 1"
+
+
+def _earlier(value: str, fact: str = "fingerprint") -> Path | None:
+    for path in recent_projects():
+        with suppress(InputError), closing(Database(path, read_only=True)) as database:
+            if database.fact(fact) == value and _has_work(database):
+                return path
+    return None
+
+
+def _sweep_abandoned() -> None:
+    """Delete what killed windows left: unnamed projects without edits, and notes of them."""
+    for path in _unnamed():
+        with suppress(InputError, OSError, home.Taken):
+            if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                home.Lock(path).release()
+                with closing(Database(path, read_only=True)) as database:
+                    is_unused = not database.query(_ANY_EDIT)
+                if is_unused:
+                    path.unlink()
+    for path, note in home.noted_paths("recent").items():
+        if path.parent == home.folder("unnamed") and not path.exists():
+            note.unlink(missing_ok=True)
+
+
+def _fingerprint(dataset: Dataset) -> str:
+    """Equal for the same values in the same order, whatever file they came from."""
+    digest = hashlib.sha256(repr((dataset.n_rows, dataset.sheet, [*dataset.roles])).encode())
+    for column in dataset.columns:
+        check = 0
+        if column.kind == Kind.NUMBER:
+            check = zlib.crc32(dataset.numbers(column.name).data)
+        elif column.kind == Kind.PICTURE:
+            for piece in dataset.store.pieces(THUMBNAILS, 0, dataset.n_rows):
+                check = zlib.crc32(b"".join(piece.drop_null().to_pylist()), check)
+        else:
+            for piece in dataset.pieces(column.name):
+                check = zlib.crc32(_content(piece), check)
+        digest.update(check.to_bytes(4))
+    return digest.hexdigest()
+
+
+def _content(cells: pa.Array) -> bytes:
+    if pa.types.is_fixed_size_list(cells.type):
+        return bytes(cells.flatten().to_numpy(zero_copy_only=False).tobytes())
+    return "".join(f"{text}\0" for text in as_text(cells).fill_null("").to_pylist()).encode()

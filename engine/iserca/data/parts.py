@@ -1,0 +1,210 @@
+"""How each kind of column becomes numbers, in a way that also applies to new rows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iserca.arrays import Floats
+from iserca.data import encoders, pictures, words
+from iserca.data.cells import encoded
+from iserca.data.columns import Column, Kind
+from iserca.data.dataset import Dataset
+from iserca.data.errors import InputError
+from iserca.data.progress import Progress
+from iserca.data.readers.source import batch_rows
+from iserca.data.store import MemoryStore, as_matrix, as_vectors
+from iserca.edits import Role
+
+MODELS = "model/"  # the series that are not one value a row start with this
+_MOST_CATEGORIES = 50  # the commonest ones of a column each get a feature
+_FAR_OFFSET = 100  # standard deviations from zero, past which float32 starts to lose digits
+_SAFE_SPREAD = (1e-12, 1e12)  # float32 can still square these
+
+
+@dataclass(frozen=True)
+class Part:
+    """The features that come from one column."""
+
+    source: str
+    block: str  # "numbers", "categories", "common scale", "embeddings", "texts" or "pictures"
+    names: list[str]
+    values: Callable[[Dataset], Iterator[Floats]]  # for all rows in order, some at a time
+    offset: float = 0.0  # `values` gives (the cell - offset) * factor
+    factor: float = 1.0
+    image_shape: tuple[int, ...] | None = None
+
+
+def block_of(column: Column, role: Role) -> str:
+    """The block in which a column is weighed."""
+    if role != Role.FEATURE:
+        return "texts" if role == Role.TEXT else "pictures"
+    if column.kind == Kind.NUMBER:
+        return "common scale" if column.common_scale else "numbers"
+    return "embeddings" if column.kind == Kind.VECTOR else "categories"
+
+
+def fit_part(
+    dataset: Dataset, name: str, role: Role, model: str | None, progress: Progress
+) -> Part:
+    column = dataset.column(name)
+    if role not in column.allowed_roles:
+        raise InputError(f"The {column.kind} column {name!r} cannot have the role {role}.")
+    match block := block_of(column, role):
+        case "numbers" | "common scale":
+            return _number(column, block)
+        case "categories":
+            return _category(dataset, name)
+        case "embeddings":
+            return _vector(dataset, name)
+        case _ if model:
+            return _encoded(dataset, name, block, model, progress)
+        case "texts":
+            return _words(dataset, name, progress)
+        case _:
+            return _pixels(dataset, name, progress)
+
+
+def _number(column: Column, block: str) -> Part:
+    mean, spread = column.mean or 0.0, column.spread
+    is_safe = not spread or _SAFE_SPREAD[0] < spread < _SAFE_SPREAD[1]
+    offset = mean if abs(mean) > _FAR_OFFSET * spread else 0.0
+    factor = 1.0 if is_safe else 1 / spread
+
+    def values(dataset: Dataset) -> Iterator[Floats]:
+        found = dataset.column(column.name)
+        if found.kind not in (Kind.NUMBER, Kind.EMPTY):
+            raise InputError(f"The column {column.name!r} of {dataset.name} must hold numbers.")
+        numbers = dataset.numbers(column.name)
+        numbers[np.isnan(numbers)] = mean
+        yield ((numbers - offset) * factor if offset or not is_safe else numbers)[:, None]
+
+    return Part(column.name, block, [column.name], values, offset, factor)
+
+
+def _category(fitted: Dataset, name: str) -> Part:
+    codes, distinct = encoded(fitted.values(name))
+    counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
+    common = np.argsort(-counts, kind="stable")[: 1 if len(counts) == 2 else _MOST_CATEGORIES]
+    known = distinct.take(common)
+    # One row for each known value, then one for any other value, and the average for none.
+    table = np.vstack([np.eye(len(known) + 1, len(known)), counts[common] / counts.sum()])
+
+    def values(dataset: Dataset) -> Iterator[Floats]:
+        codes, distinct = encoded(dataset.values(name))
+        rows = np.append(pc.index_in(distinct, known).fill_null(len(known)).to_numpy(), -1)[codes]
+        step = batch_rows(len(known))
+        yield from (table[rows[at : at + step]] for at in range(0, len(rows), step))
+
+    return Part(name, "categories", [f"{name} = {value}" for value in known.to_pylist()], values)
+
+
+def _vector(fitted: Dataset, name: str) -> Part:
+    width = fitted.values(name, 0, 1).type.list_size
+
+    def raw(dataset: Dataset) -> Iterator[Floats]:
+        for piece in dataset.pieces(name):
+            if getattr(piece.type, "list_size", None) != width:
+                raise InputError(f"{name!r} in {dataset.name} must hold lists of {width} numbers.")
+            matrix = np.full((len(piece), width), np.nan)
+            flat = piece.flatten().to_numpy(zero_copy_only=False)
+            matrix[piece.is_valid().to_numpy(zero_copy_only=False)] = flat.reshape(-1, width)
+            yield matrix
+
+    total, count = np.zeros((2, width))
+    for matrix in raw(fitted):
+        total += matrix.sum(axis=0, where=np.isfinite(matrix))
+        count += np.isfinite(matrix).sum(axis=0)
+    mean = total / np.maximum(count, 1)
+
+    def values(dataset: Dataset) -> Iterator[Floats]:
+        return (np.where(np.isfinite(matrix), matrix, mean) for matrix in raw(dataset))
+
+    return Part(name, "embeddings", _numbered(name, width), values)
+
+
+def _numbered(name: str, count: int) -> list[str]:
+    return [f"{name} {number + 1}" for number in range(count)]
+
+
+Compute = Callable[[Dataset, int, int], Floats]  # the features of a range of rows
+
+
+def _kept(
+    fitted: Dataset, key: str, compute: Compute, step: int, report: Callable[[int, int], None]
+) -> tuple[int, Callable[[Dataset], Iterator[Floats]]]:
+    """Features that are slow to compute. Each step is stored, so stopped work is resumed."""
+    store, n_rows = fitted.store, fitted.n_rows
+    if store.length(key) < n_rows and not store.writable:
+        store = MemoryStore()
+    for start in range(store.length(key), n_rows, step):
+        report(start, n_rows)
+        store.write(start, {key: as_vectors(compute(fitted, start, min(start + step, n_rows)))})
+
+    def values(dataset: Dataset) -> Iterator[Floats]:
+        if dataset is fitted:
+            return map(as_matrix, store.pieces(key, 0, n_rows))
+        starts = range(0, dataset.n_rows, step)
+        return (compute(dataset, at, min(at + step, dataset.n_rows)) for at in starts)
+
+    return store.value(key, 0).type.list_size, values
+
+
+def _model(fitted: Dataset, key: str, fit: Callable[[], pa.Array]) -> pa.Array:
+    """Something that is fitted once and stored, so that new rows are treated as the old were."""
+    store, key = fitted.store, MODELS + key
+    if length := store.length(key):
+        return store.read(key, 0, length)
+    model = fit()
+    if store.writable:
+        store.write(0, {key: model})
+    return model
+
+
+def _pixels(fitted: Dataset, name: str, progress: Progress) -> Part:
+    stored = _model(fitted, "pixels", lambda: pa.array(pictures.pixel_shape(fitted)))
+    shape = tuple(stored.to_pylist())
+
+    def compute(dataset: Dataset, start: int, stop: int) -> Floats:
+        if not dataset.has_pictures:
+            raise InputError(f"None of the pictures that {dataset.name} names can be found.")
+        return pictures.scaled_pixels(dataset, start, stop, shape)
+
+    width, values = _kept(
+        fitted, "pixels", compute, 1024, lambda at, n: progress("Scaling pictures", at / n)
+    )
+    return Part(name, "pictures", _numbered("pixel", width), values, image_shape=shape)
+
+
+def _words(fitted: Dataset, name: str, progress: Progress) -> Part:
+    key = f"words/{fitted.n_rows}/{fitted.position(name)}"  # added rows bring new words
+
+    def fit() -> pa.Array:
+        progress("Counting words", None)
+        return words.fit_word_model(fitted, name)
+
+    model = _model(fitted, key, fit)
+
+    def compute(dataset: Dataset, start: int, stop: int) -> Floats:
+        return words.word_features(dataset.values(name, start, stop), model)
+
+    width, values = _kept(
+        fitted, key, compute, 20_000, lambda at, n: progress("Counting words", at / n)
+    )
+    return Part(name, "texts", _numbered(name, width), values)
+
+
+def _encoded(fitted: Dataset, name: str, block: str, model: str, progress: Progress) -> Part:
+    def compute(dataset: Dataset, start: int, stop: int) -> Floats:
+        if block == "texts":
+            return encoders.encode_texts(model, dataset.values(name, start, stop))
+        if not dataset.has_pictures:
+            raise InputError(f"None of the pictures that {dataset.name} names can be found.")
+        return encoders.encode_pictures(model, list(pictures.stored_pictures(dataset, start, stop)))
+
+    key = f"encoded/{fitted.position(name)}/{model}"
+    report = encoders.countdown(f"Encoding {block}", progress)
+    width, values = _kept(fitted, key, compute, encoders.ROWS_A_STEP[block], report)
+    return Part(name, block, _numbered(name, width), values)

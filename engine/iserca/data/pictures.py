@@ -1,0 +1,134 @@
+"""Thumbnails for a dataset's rows, and pixels as features."""
+
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from PIL import Image, UnidentifiedImageError
+
+from iserca.arrays import Floats
+from iserca.data import thumbnails
+from iserca.data.cells import as_text
+from iserca.data.columns import Kind
+from iserca.data.dataset import THUMBNAILS, Dataset, located
+from iserca.data.errors import counted, reason
+from iserca.data.progress import Progress
+from iserca.data.readers.source import batch_rows
+from iserca.edits import Role
+
+FILES_A_BATCH = 64  # a fraction of a second, so that progress moves
+_PROBED_PATHS = 200  # if none of these exists, the column only holds file names
+_SAMPLE = 100  # pictures that decide the size of the pixel features
+_GRAY_PIXELS, _COLOR_PIXELS = 32 * 32, 20 * 20  # about a thousand features either way
+
+
+def thumbnails_of(paths: Sequence[Path | None]) -> list[bytes | str]:
+    """For each file its stored thumbnail, or the reason why it has none."""
+
+    def one(path: Path | None) -> bytes | str:
+        if path is None:
+            return "not found"
+        try:
+            return thumbnails.encode(thumbnails.open_picture(path, thumbnails.SIDE))
+        except UnidentifiedImageError:
+            return "not a picture"
+        except Exception as error:  # Pillow's decoders raise many kinds on damaged files
+            return reason(error)
+
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(4) as pool:
+        return list(pool.map(one, paths))  # Pillow lets other threads run while it decodes
+
+
+def array_thumbnails(pictures: Floats, span: tuple[float, float]) -> pa.Array:
+    """For pictures of shape (n, h, w) or (n, h, w, channels), whose values run over `span`."""
+    pixels = thumbnails.as_bytes(pictures, span)
+    return pa.array([thumbnails.encode(Image.fromarray(one)) for one in pixels], pa.binary())
+
+
+def add_thumbnails(dataset: Dataset, progress: Progress) -> Dataset:
+    """Make thumbnails from pixel columns, or from the first column of paths that lead to files."""
+    named = [column.name for column in dataset.columns if column.kind == Kind.PICTURE]
+    is_done = dataset.store.length(THUMBNAILS) >= dataset.n_rows
+    shown = next((name for name in named if is_done or _leads_to_files(dataset, name)), None)
+    columns = {column.name: column for column in dataset.columns}
+    notes = list(dataset.notes)
+    for name in named:
+        if name != shown:
+            columns[name] = replace(columns[name], kind=Kind.CATEGORY, role=Role.IGNORE)
+            notes += [f"{name} names pictures, but none is in {dataset.folder}."] * (not shown)
+    skipped = []
+    if shown and not is_done:
+        skipped = _from_paths(dataset, shown, progress)
+        columns[shown] = replace(columns[shown], missing=len(skipped))
+        notes += [f"{counted(len(skipped), 'row')} kept with a gray picture."] * bool(skipped)
+    elif dataset.image_shape and not is_done:
+        _from_pixel_columns(dataset, dataset.image_shape, progress)
+    return replace(
+        dataset,
+        columns=tuple(columns.values()),
+        notes=tuple(notes),
+        skipped=(*dataset.skipped, *skipped),
+    )
+
+
+def _written_paths(dataset: Dataset, name: str, start: int, stop: int) -> list[str]:
+    return list(as_text(dataset.values(name, start, stop)).fill_null("").to_pylist())
+
+
+def _leads_to_files(dataset: Dataset, name: str) -> bool:
+    paths = _written_paths(dataset, name, 0, _PROBED_PATHS)
+    return dataset.folder is not None and any(located(Path(dataset.folder), at) for at in paths)
+
+
+def _from_paths(dataset: Dataset, name: str, progress: Progress) -> list[str]:
+    skipped = []
+    for start in range(0, dataset.n_rows, FILES_A_BATCH):
+        progress("Reading pictures", start / dataset.n_rows)
+        paths = _written_paths(dataset, name, start, start + FILES_A_BATCH)
+        made = thumbnails_of([located(Path(dataset.folder or ""), path) for path in paths])
+        skipped += [f"{p}: {m}" for p, m in zip(paths, made, strict=True) if isinstance(m, str)]
+        stored = [one if isinstance(one, bytes) else None for one in made]
+        dataset.store.write(start, {THUMBNAILS: pa.array(stored, pa.binary())})
+    return skipped
+
+
+def _from_pixel_columns(dataset: Dataset, shape: tuple[int, ...], progress: Progress) -> None:
+    names = [column.name for column in dataset.columns if column.common_scale]
+    step, span = 10 * batch_rows(len(names)), None
+    for start in range(0, dataset.n_rows, step):
+        progress("Making thumbnails", start / dataset.n_rows)
+        pixels = np.array([dataset.numbers(n, start, start + step) for n in names], np.float32).T
+        span = span or (min(float(np.nanmin(pixels)), 0), float(np.nanmax(pixels)))
+        dataset.store.write(start, {THUMBNAILS: array_thumbnails(pixels.reshape(-1, *shape), span)})
+
+
+def stored_pictures(
+    dataset: Dataset, start: int, stop: int, side: int | None = None
+) -> Iterator[Image.Image]:
+    for piece in dataset.store.pieces(THUMBNAILS, start, stop):
+        yield from (thumbnails.decode(stored, side) for stored in piece.to_pylist())
+
+
+def pixel_shape(dataset: Dataset) -> tuple[int, ...]:
+    """The size to which pictures are scaled down: the usual proportions, in color if any is."""
+    sample = dataset.pictures(range(0, dataset.n_rows, max(1, dataset.n_rows // _SAMPLE))) or []
+    in_color = any(one.ndim == 3 and np.ptp(one, axis=2).max() > 8 for one in sample)
+    size = np.median([one.shape[:2] for one in sample], axis=0)
+    shrink = min(1, math.sqrt((_COLOR_PIXELS if in_color else _GRAY_PIXELS) / size.prod()))
+    height, width = (max(1, round(length * shrink)) for length in size)
+    return (height, width, 3) if in_color else (height, width)
+
+
+def scaled_pixels(dataset: Dataset, start: int, stop: int, shape: tuple[int, ...]) -> Floats:
+    """The pixels of a range of rows, shape (rows, pixels)."""
+    mode, size = "RGB" if len(shape) == 3 else "L", (shape[1], shape[0])
+    scaled = [
+        np.asarray(picture.convert(mode).resize(size, Image.Resampling.BOX)).ravel()
+        for picture in stored_pictures(dataset, start, stop, 2 * max(shape))
+    ]
+    return np.array(scaled, np.float16)  # exact for 0 to 255

@@ -1,0 +1,208 @@
+"""CSV, TSV and space-separated text."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from iserca.data.errors import InputError
+from iserca.data.limits import check_size
+from iserca.data.numbers import look_like_numbers
+from iserca.data.options import ReadOptions
+from iserca.data.readers.layout import HEAD_ROWS, data_rows, find_layout
+from iserca.data.readers.source import Batch, Source, batch_rows, batched
+from iserca.data.readers.text import BLOCK_BYTES, encoding_of
+
+_HEAD_CHARACTERS = 4_000_000  # several rows of the widest table
+_LONGEST_CELL = 1 << 24
+_AGREEMENT = 0.6  # the share of rows that a delimiter must cut into equally many cells
+_NO_DELIMITER = "\x1f"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How lines are cut into cells."""
+
+    delimiter: str
+    quoted: bool = True
+    runs: bool = False  # several delimiters in a row are one
+    padded: bool = False  # a space follows each delimiter
+
+    def rows(self, lines: Iterable[str], strict: bool = True) -> Iterator[list[str]]:
+        if self.delimiter == " ":
+            lines = (line.replace("\t", " ").strip() for line in lines)
+        rows = csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            skipinitialspace=self.padded or self.delimiter == " ",
+            strict=strict,
+        )
+        return ([cell for cell in row if cell] for row in rows) if self.runs else rows
+
+
+def read_delimited(path: Path, options: ReadOptions) -> Source:
+    csv.field_size_limit(_LONGEST_CELL)
+    encoding = encoding_of(path)
+    with path.open(encoding=encoding, newline="") as file:
+        head = file.read(_HEAD_CHARACTERS)
+    lines = list(islice(io.StringIO(head, newline=""), HEAD_ROWS + 1))
+    if len(lines) > 1 and (len(lines) > HEAD_ROWS or len(head) == _HEAD_CHARACTERS):
+        lines.pop()  # it may be cut off
+    if head.count("\0") > len(head) / 100:
+        raise InputError(f"{path.name} is not text that can be read. Save it as UTF-8.")
+    declared = re.fullmatch(r'"?sep=([,;|\t])"?\s*', lines[0]) if lines else None
+    if declared:
+        lines[0] = "\n"
+    dialect = Dialect(declared[1]) if declared else _sniff(lines, path.suffix.lower())
+    rows = list(dialect.rows(lines, strict=False))
+    if not any(cell.strip() for row in rows for cell in row):
+        raise InputError(f"{path.name} is empty.")
+    check_size(0, max(map(len, rows)))
+    layout = find_layout(rows, options.header)
+
+    unread = iter(lines)
+    list(islice(dialect.rows(unread, strict=False), layout.start))
+    body = _Body(path, encoding, dialect, len(lines) - len(list(unread)), len(layout.names))
+    return Source(
+        layout.names,
+        data_rows(body.batches(), layout.names, layout.notes),
+        size=(_fewest_rows(path, lines, rows), len(layout.names)),
+        notes=layout.notes,
+        folder=path.parent,
+        semicolons=dialect.delimiter == ";",
+    )
+
+
+def _fewest_rows(path: Path, lines: list[str], rows: list[list[str]]) -> int:
+    """A count that is quick and never too high, so that a huge file is refused before reading."""
+    if len(lines) != len(rows) or not all(rows[-HEAD_ROWS // 2 :]):
+        return 0  # lines are not rows here
+    if path.stat().st_size < 10 * BLOCK_BYTES:
+        return 0
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(BLOCK_BYTES), b"")
+        return sum(block.count(b"\n") for block in blocks) - HEAD_ROWS
+
+
+def _sniff(lines: list[str], suffix: str) -> Dialect:
+    """The dialect that cuts the most lines into equally many cells."""
+    lines = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
+
+    def agreement(dialect: Dialect) -> float:
+        rows = list(dialect.rows(lines, strict=False))
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        return max(widths.values(), default=0) / max(len(rows), 1)
+
+    # The comma comes last: it is also a decimal mark, and is common in texts.
+    scores = {mark: agreement(Dialect(mark)) for mark in "\t;|,"}
+    best = next(mark for mark, score in scores.items() if score >= 0.9 * max(scores.values()))
+    spaces = Dialect(" ")
+    if best == "," and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in lines[1:]):
+        if lines and "," not in lines[0]:
+            return Dialect(_NO_DELIMITER)  # one column with decimal commas
+    elif (scores[best] < _AGREEMENT or best == ",") and agreement(spaces) >= _AGREEMENT:
+        cells = [cell for row in spaces.rows(lines[-10:], strict=False) for cell in row[:50]]
+        is_number = look_like_numbers(cells)
+        if is_number.mean() > 0.3 and not any(cell.endswith(",") for cell in cells):
+            return spaces
+    heads_table = suffix in (".csv", ".tsv") and scores[best] and best in lines[0]
+    if scores[best] < _AGREEMENT and not heads_table:
+        return Dialect(_NO_DELIMITER, quoted=suffix == ".csv")
+    return _refined(Dialect(best), lines)
+
+
+def _refined(dialect: Dialect, lines: list[str]) -> Dialect:
+    mark = dialect.delimiter
+    if mark != "\t":
+        last = lines[-1]
+        return replace(dialect, padded=0 < last.count(mark) == last.count(mark + " "))
+    if any(re.search(r'(^|\t)"[^"\t]*("[^"\t\r\n]|\t)', line) for line in lines):
+        dialect = replace(dialect, quoted=False)  # quotation marks that are part of a text
+    rows = list(dialect.rows(lines, strict=False))
+    is_ragged = len(set(map(len, rows))) > 1
+    return replace(dialect, runs=is_ragged and len({sum(map(bool, row)) for row in rows}) == 1)
+
+
+@dataclass(frozen=True)
+class _Body:
+    """The lines under the header."""
+
+    path: Path
+    encoding: str
+    dialect: Dialect
+    skip: int  # lines
+    width: int
+
+    def batches(self) -> Iterator[Batch]:
+        """Arrow reads while rows are regular. It cannot pad a short row or name a faulty line."""
+        delivered = 0
+        if not (self.dialect.runs or self.dialect.padded or self.dialect.delimiter == " "):
+            try:
+                for batch in self._regular():
+                    yield batch
+                    delivered += len(batch.columns[0])
+                return
+            except pa.ArrowInvalid:
+                pass
+        with self.path.open(encoding=self.encoding, newline="") as file:
+            for columns in batched(islice(self._checked_rows(file), delivered, None), self.width):
+                yield Batch(columns, file.buffer.tell() / self.path.stat().st_size)
+
+    def _regular(self) -> Iterator[Batch]:
+        names = [str(position) for position in range(self.width)]
+        block = 8 * self.width * batch_rows(self.width)
+        with self.path.open("rb") as file:
+            reader = arrow_csv.open_csv(
+                file,
+                arrow_csv.ReadOptions(
+                    column_names=names,
+                    skip_rows=self.skip,
+                    block_size=block,
+                    encoding="utf8" if self.encoding == "utf_8_sig" else self.encoding,
+                ),
+                arrow_csv.ParseOptions(
+                    delimiter=self.dialect.delimiter,
+                    quote_char=self.dialect.quoted and '"',
+                    newlines_in_values=True,
+                ),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            )
+            for count, batch in enumerate(reader, start=1):
+                if pc.any(pc.match_substring(batch.columns[-1], "\n")).as_py():
+                    raise pa.ArrowInvalid("An unclosed quote may have swallowed rows.")
+                yield Batch(batch.columns, min(count * block / self.path.stat().st_size, 1))
+
+    def _checked_rows(self, file: Iterable[str]) -> Iterator[list[str]]:
+        line = first = self.skip + 1  # where the reader is, and where its row began
+
+        def lines() -> Iterator[str]:
+            nonlocal line
+            for text in islice(file, self.skip, None):
+                line += 1
+                if line > first + 1 or not text.startswith("# ") or self.dialect.delimiter in text:
+                    yield text
+
+        try:
+            for row in self.dialect.rows(lines()):
+                if any(cell.strip() for cell in row[self.width :]):
+                    raise InputError(
+                        f"Line {first} of {self.path.name} has {len(row)} cells, but the table has "
+                        f"{self.width} columns. Put quotes around a cell that holds the separator."
+                    )
+                first = line
+                if row:
+                    yield row
+        except csv.Error as error:
+            raise InputError(
+                f"Line {first} of {self.path.name} has a quotation mark that is not closed at the "
+                'end of its cell. Close it, or double it ("").'
+            ) from error

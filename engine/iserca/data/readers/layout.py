@@ -1,0 +1,199 @@
+"""Finds the table among the rows of a sheet or a text file: titles, header, units, data."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iserca.arrays import Mask
+from iserca.data.cells import MISSING, as_text, is_text
+from iserca.data.errors import counted
+from iserca.data.numbers import look_like_numbers
+from iserca.data.readers.source import Batch
+
+HEAD_ROWS = 200  # the rows that the layout is judged from
+_PREAMBLE_ROWS = 50  # the header is among these
+_JUDGED_COLUMNS = 200
+_LONGEST_NAME = 30  # characters; a longer first line of a one-column file is data
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
+_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum:?|summe|gesamt|average|mean")
+_RULE = r"^[\s\-=_]*$"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a table starts, and what its columns are called."""
+
+    names: list[str]  # one for each column; empty where it has none
+    start: int  # the first row of data
+    notes: list[str]
+
+
+def find_layout(rows: list[list[str]], header: bool | None) -> Layout:
+    """Judge the first rows of a file, of which at least one is not empty."""
+    rows = [[cell.strip() for cell in row] for row in rows]
+    is_value, is_word = _classify(rows)
+    counts = (is_value | is_word).sum(axis=1)
+    widths = np.array([sum(map(bool, row)) for row in rows])
+    typical = np.median(widths[widths > 0][-HEAD_ROWS // 2 :])
+    is_full = (widths > typical / 2) & np.array([not _is_comment(row) for row in rows])
+    full = np.flatnonzero(is_full if is_full.any() else widths)
+
+    body = full[len(full) // 2 :]
+    numeric = is_value[body].sum(axis=0) > is_word[body].sum(axis=0)
+    words, values = is_word[:, numeric].sum(axis=1), is_value[:, numeric].sum(axis=1)
+    is_heading = (words > values) & (2 * words >= numeric.sum()) & (counts > 0)
+    is_data = (values > 0) & ~is_heading & is_full
+    first_data = next((at for at in full if is_data[at : at + 3].all()), len(rows))
+    headings = np.flatnonzero(is_heading[: min(first_data, _PREAMBLE_ROWS)]).tolist()
+
+    top = int(full[0])
+    if headings and header is not False:
+        run = headings[-1:]  # the last run of headings: groups, names, units
+        while run[0] - 1 in headings:
+            run.insert(0, run[0] - 1)
+        top = max(run, key=lambda at: (len(set(rows[at]) - {""}) - _is_units(rows[at]), -at))
+        names, start = _merged(rows, top), run[-1] + 1
+    elif header or (header is None and _names_columns(rows[top:], words[top] > 0, numeric.any())):
+        names, start = rows[top], top + 1
+    else:
+        while top and not is_word[top - 1].any() and not _is_comment(rows[top - 1]):
+            top -= 1  # sparse rows of data, not titles
+        names, start = [], top
+
+    notes = []
+    if above := np.count_nonzero(widths[:top]):
+        notes.append(f"Left out {counted(int(above), 'title row')} above the table.")
+    if start > top + 1:
+        notes.append(f"Left out {counted(start - top - 1, 'row')} of units under the header.")
+    if not names:
+        notes.append("The first row is data, so the columns are numbered.")
+    return Layout(_fitted(names, rows[start:]), start, notes)
+
+
+def _classify(rows: list[list[str]]) -> tuple[Mask, Mask]:
+    """Which cells are numbers or dates, and which are words. Missing ones are neither."""
+    width = min(max(map(len, rows)), _JUDGED_COLUMNS)
+    cells = [cell for row in rows for cell in (row + [""] * width)[:width]]
+    distinct = [cell for cell in set(cells) if cell.lower() not in MISSING]
+    is_number = look_like_numbers(distinct).tolist()
+    kinds = {
+        cell: 1 if number or _DATE.match(cell) else 2
+        for cell, number in zip(distinct, is_number, strict=True)
+    }
+    grid = np.array([kinds.get(cell, 0) for cell in cells]).reshape(len(rows), width)
+    return grid == 1, grid == 2
+
+
+def _is_comment(row: list[str]) -> bool:
+    return bool(row) and row[0].startswith(("# ", "// "))
+
+
+def _is_units(row: list[str]) -> bool:
+    return all(cell[0] in "([" for cell in row if cell)
+
+
+def _names_columns(rows: list[list[str]], word_over_numbers: bool, has_numbers: bool) -> bool:
+    """Whether a first row that is not plainly a header is one all the same."""
+    first, rest = rows[0], [row for row in rows[1:] if any(row)]
+    if word_over_numbers:
+        return True
+    if has_numbers:  # pandas numbers its columns; spectra and years count up too
+        return _counts_up(first[1:]) and not any(_counts_up(row[1:]) for row in rest[:5])
+    if len(first) == 1:
+        return len(first[0]) <= _LONGEST_NAME and len(first[0].split()) <= 2 and first not in rest
+    recurring = sum(
+        any(row[at : at + 1] == [cell] for row in rest) for at, cell in enumerate(first) if cell
+    )
+    return 2 * recurring < len(first)
+
+
+def _counts_up(cells: list[str]) -> bool:
+    try:
+        values = np.array(cells, dtype=float)
+    except ValueError:
+        return False
+    if not len(values) or not np.isfinite(values).all():
+        return False
+    steps = np.diff(values)
+    by_one = (steps == 1).all() and (values[0] in (0, 1) or 1800 < values[0] < 2200)
+    return bool((by_one and len(values) > 1) or (len(values) >= 20 and (steps > 0).all()))
+
+
+def _merged(rows: list[list[str]], top: int) -> list[str]:
+    """The header's names. Empty and repeated ones take the group heading above them."""
+    names = list(rows[top])
+    above = rows[top - 1] if top else []
+    if sum(map(bool, above)) > 1:
+        repeats, group = Counter(names), ""
+        for at, (name, heading) in enumerate(zip(names, above + [""] * len(names), strict=False)):
+            group = heading or group
+            if repeats[name] > 1 or not name:
+                names[at] = f"{group} {name}".strip() if name else heading
+    if names and names[0].startswith("#") and len(names[0]) > 1:
+        names[0] = names[0].lstrip("# ")  # NumPy writes its header as a comment
+    return names
+
+
+def _fitted(names: list[str], body: list[list[str]]) -> list[str]:
+    """One name for each column of the data."""
+    lengths = Counter(len(row) for row in body if any(row))
+    width = lengths.most_common(1)[0][0] if lengths else 0
+    if names and width == len(names) + 1 and any(row[width - 1 :] > [""] for row in body):
+        return ["", *names]  # R leaves out the name of its row names
+    return names + [""] * (width - len(names))
+
+
+def data_rows(batches: Iterable[Batch], names: list[str], notes: list[str]) -> Iterator[Batch]:
+    """Without empty rows, ruled lines, repeats of the header, and totals or a note at the end."""
+    held, dropped = None, 0
+    for batch in batches:
+        is_blank = _rows_where(batch, [_RULE] * len(names))
+        is_header = _rows_where(batch, [rf"^\s*{re.escape(name)}\s*$" for name in names])
+        if (unwanted := is_blank | is_header).any():
+            dropped += int(unwanted.sum())
+            batch = Batch([column.filter(~unwanted) for column in batch.columns], batch.done)
+        if len(batch.columns[0]):
+            if held:
+                yield held
+            held = batch
+    if dropped:
+        notes.append(f"Left out {counted(dropped, 'row')} without data: empty, or a header again.")
+    if held:
+        yield _without_footer(held, notes)
+
+
+def _rows_where(batch: Batch, patterns: list[str]) -> Mask:
+    """The rows in which each cell matches its column's pattern."""
+    rows = np.arange(len(batch.columns[0]))
+    for column, pattern in zip(batch.columns, patterns, strict=True):
+        if not len(rows):
+            break
+        cells = as_text(column.take(rows)).fill_null("")
+        rows = rows[pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)]
+    found = np.zeros(len(batch.columns[0]), bool)
+    found[rows] = True
+    return found
+
+
+def _without_footer(batch: Batch, notes: list[str]) -> Batch:
+    columns = batch.columns
+    while len(columns[0]) > 2:
+        last = [(as_text(column[-1:])[0].as_py() or "").strip() for column in columns]
+        at, first = next((at, cell) for at, cell in enumerate([*last, "-"]) if cell)
+        others = [cell for cell in last[at + 1 :] if cell]
+        is_total = _TOTAL.fullmatch(first) and look_like_numbers(others).all() and len(last) > 1
+        is_note = not others and len(last) > 2 and re.match(r"#|\*|\w+: ", first)
+        if not (is_total or is_note) or _recurs(columns[at], first):
+            break
+        notes.append(f"Left out the closing row {first[:40]!r}.")
+        columns = [column[:-1] for column in columns]
+    return Batch(columns, batch.done)
+
+
+def _recurs(column: pa.Array, text: str) -> bool:
+    return is_text(column.type) and bool(pc.any(pc.equal(column[:-1], text)).as_py())

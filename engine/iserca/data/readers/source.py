@@ -1,0 +1,65 @@
+"""What every reader returns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, zip_longest
+from pathlib import Path
+
+import pyarrow as pa
+
+from iserca.data.cells import value_text
+from iserca.edits import Role
+
+BATCH_CELLS = 1_000_000  # about 20 MB as text, and 80 MB as Python objects
+_FEWEST_ROWS = 256  # in a batch, or very wide tables would be cut into crumbs
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Neighboring rows."""
+
+    columns: list[pa.Array]
+    done: float | None = None  # the fraction of the file that has been read
+    thumbnails: pa.Array | None = None  # from readers that have the pictures themselves
+
+
+@dataclass
+class Source:
+    """A table that is about to be read, batch by batch."""
+
+    names: list[str]  # as written; empty where the file gives none
+    batches: Iterable[Batch]
+    size: tuple[int, int] = (0, 0)  # at least this many rows, and values in a row
+    notes: list[str] = field(default_factory=list)  # may grow while batches are read
+    skipped: list[str] = field(default_factory=list)  # likewise
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    image_shape: tuple[int, ...] | None = None
+    folder: Path | None = None  # where paths in cells start
+    roles: dict[str, Role] = field(default_factory=dict)  # those that need no guessing
+    semicolons: bool = False  # as where the decimal mark is a comma
+    is_matrix: bool = False  # all its numbers are measurements, but for a column called y
+
+
+def batch_rows(width: int) -> int:
+    """How many rows of this many values make a batch."""
+    return max(_FEWEST_ROWS, BATCH_CELLS // max(width, 1))
+
+
+def column_of(values: Sequence[object]) -> pa.Array:
+    """Python values in the type that they share, or else as text."""
+    kinds = set(map(type, values)) - {type(None)}
+    if len(kinds) == 1 or kinds == {int, float}:
+        try:
+            return pa.array(values)
+        except (pa.ArrowException, OverflowError):
+            pass
+    return pa.array([value_text(value) for value in values], pa.string())
+
+
+def batched(rows: Iterable[Sequence[object]], width: int) -> Iterator[list[pa.Array]]:
+    """The columns of each batch of rows. Short rows are padded, and long ones cut."""
+    rows = iter(rows)
+    while some := list(islice(rows, batch_rows(width))):
+        columns = [column_of(values) for values in islice(zip_longest(*some), width)]
+        yield columns + [pa.nulls(len(some))] * (width - len(columns))

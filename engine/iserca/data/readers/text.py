@@ -1,0 +1,24 @@
+"""Bytes to text."""
+
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from iserca.data.errors import InputError
+
+BLOCK_BYTES = 1 << 20
+
+
+def encoding_of(path: Path) -> str:
+    """A file's encoding, judged by its first block that is not plain ASCII."""
+    with path.open("rb") as file:
+        while block := file.read(BLOCK_BYTES):
+            if not block.isascii():
+                block += file.readline(BLOCK_BYTES)  # never cut a character in two
+                if block.endswith(b"\0\n") and len(block) % 2:
+                    block += file.read(1)
+                match = from_bytes(block, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+                if match is None:
+                    raise InputError(f"{path.name} is not text that can be read. Save it as UTF-8.")
+                return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    return "utf_8_sig"

@@ -1,0 +1,179 @@
+"""Guesses what each column is for. A doubtful column is left out: a leak is worse than a loss."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from iserca.data.columns import LEARNED_FROM, Column, Kind
+from iserca.data.describing import Profile
+from iserca.edits import Role
+
+# Likeliest first. A name counts if it is one of these, or ends in one of the first few.
+_CLASS_NAMES = (
+    *("truth", "label", "class", "target", "species", "labels", "y", "diagnosis", "variety"),
+    *("quality", "outcome", "category", "cultivar", "sentiment", "topic", "digit", "cluster"),
+    *("group", "type", "kind"),
+)
+_CLASS_ENDINGS = _CLASS_NAMES[:5]
+_ID_WORDS = {"id", "uuid", "guid", "key", "idx", "rownames", "rowname", "rowid", "isbn", "sku"}
+_CODE_WORDS = {"zip", "zipcode", "postcode", "phone"}
+_COUNTER_WORDS = {"index", "number", "no", "nr", "num", "row", "code", "serial"}
+_DATE_WORDS = {"date", "datetime", "timestamp", "created", "updated", "modified", "dob", "datum"}
+_CALENDAR_NAMES = {"year", "month", "day", "yr"}
+_EPOCH_RANGES = ((6e8, 2.5e9), (6e11, 2.5e12))  # 1989 to 2049, in seconds and milliseconds
+
+_MOST_CLASSES = 30  # in a column that only its place marks as the truth
+_MOST_CATEGORIES = 50
+_MOSTLY_FILLED = 0.9  # a class column with fewer cells is partly known labels
+_FEW_REPEATS = 0.15  # ids repeat when something is measured twice
+_LONG_ID = 200_000  # the mean of whole numbers that look like registration numbers
+_LONG_RUN = 32  # like-named columns that may be pixels or an embedding
+_EMBEDDING = r"emb|embed|embedding|dim|vec|vector|pc|latent|z"
+
+
+def guess_roles(profiles: list[Profile], has_header: bool, is_matrix: bool) -> list[Column]:
+    """The columns, each with its role."""
+    roles: dict[int, Role] = {}
+    classes = [] if is_matrix and not has_header else _class_columns(profiles, has_header)
+    for at in classes:
+        roles[at] = Role.IGNORE
+        column = profiles[at].column
+        is_partial = column.missing > (1 - _MOSTLY_FILLED) * profiles[at].n_rows
+        role = Role.LABELS if is_partial or profiles[at].marks_unlabeled else Role.TRUTH
+        if role not in roles.values():
+            roles[at] = role
+
+    open_ones = [at for at in range(len(profiles)) if at not in roles]
+    ids = [at for at in open_ones if not is_matrix and _is_id(profiles[at], at, has_header)]
+    roles |= dict.fromkeys(ids, Role.IGNORE)
+    if ids:  # the one that tells rows apart best, and means something outside this file
+        roles[min(ids, key=lambda at: (profiles[at].repeats, profiles[at].counts_up))] = Role.ID
+    names = {profile.column.name for profile in profiles}
+    for at in open_ones:
+        is_ours = profiles[at].column.name == "confidence" and {"label", "origin"} <= names
+        roles.setdefault(at, Role.IGNORE if is_ours else _plain_role(profiles[at]))
+
+    categories = [at for at in open_ones if at not in ids and _is_category(profiles[at])]
+    used = sum(role in LEARNED_FROM for role in roles.values())
+    if len(categories) > max(used, 1 if used else 0):  # a few are likelier groupings than traits
+        roles |= dict.fromkeys(categories, Role.FEATURE)
+    elif not used:
+        _use_any_words(profiles, roles)
+    elif not classes and len(profiles) - 1 in categories:
+        roles[len(profiles) - 1] = Role.TRUTH
+    return [replace(profile.column, role=roles[at]) for at, profile in enumerate(profiles)]
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
+
+
+def _class_columns(profiles: list[Profile], has_header: bool) -> list[int]:
+    if not has_header:
+        is_picture = len(profiles) > _LONG_RUN and math.isqrt(len(profiles)) ** 2 == len(profiles)
+        ends = [] if len(profiles) < 2 or is_picture else [len(profiles) - 1, 0]
+        found = [at for at in ends if _has_few_values(profiles[at])]
+        return sorted(found, key=lambda at: profiles[at].column.kind == Kind.NUMBER)[:1]
+    ranks = {}
+    names = {profile.column.name.lower() for profile in profiles}
+    for at, profile in enumerate(profiles):
+        column, words = profile.column, _words(profile.column.name)
+        if words[-1:] in (["name"], ["id"]) and len(words) == 2:
+            words = words[:1] if words[0] in _CLASS_ENDINGS else []
+        if not words or words[-1] not in (_CLASS_NAMES if len(words) == 1 else _CLASS_ENDINGS):
+            continue
+        rank = _CLASS_NAMES.index(words[-1])
+        is_coordinate = words == ["y"] and "x" in names and not _has_few_values(profile)
+        is_names = column.kind in (Kind.CATEGORY, Kind.TEXT, Kind.EMPTY) or profile.whole
+        is_sure = len(words) == 1 and rank < len(_CLASS_ENDINGS)
+        if is_names and not is_coordinate and (is_sure or column.distinct <= _MOST_CATEGORIES * 4):
+            ranks[at] = (len(words) > 1, rank, column.kind == Kind.NUMBER)
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _has_few_values(profile: Profile) -> bool:
+    column = profile.column
+    is_names = column.kind == Kind.CATEGORY or profile.whole
+    return is_names and 2 <= column.distinct <= min(_MOST_CLASSES, profile.n_rows / 2)
+
+
+def _is_id(profile: Profile, position: int, has_header: bool) -> bool:
+    column, words = profile.column, _words(profile.column.name)
+    if column.kind != Kind.CATEGORY and not profile.whole:
+        return False
+    if profile.counts_up or (words and {words[0], words[-1]} & _ID_WORDS):
+        return True
+    if profile.repeats > _FEW_REPEATS:
+        return words in (["index"], ["row"], ["unnamed"]) or words == ["sample", "number"]
+    if column.kind == Kind.CATEGORY or profile.padded:
+        return True
+    is_nameless = not has_header or words in (["column"], ["unnamed"])
+    is_counter = bool(words) and words[-1] in _COUNTER_WORDS and not _is_date(profile)
+    is_long = is_nameless and (has_header or (column.mean or 0) >= _LONG_ID)
+    return is_counter or column.name == "#" or (is_long and (position == 0 or not has_header))
+
+
+def _is_date(profile: Profile) -> bool:
+    words = _words(profile.column.name)
+    is_epoch = any(low < profile.low <= profile.high < high for low, high in _EPOCH_RANGES)
+    is_year = "year" in words and 1800 < profile.low <= profile.high < 2200
+    is_calendar = len(words) == 1 and words[0] in _CALENDAR_NAMES
+    return is_epoch or is_year or is_calendar or bool(_DATE_WORDS.intersection(words))
+
+
+def _plain_role(profile: Profile) -> Role:
+    column = profile.column
+    if column.kind == Kind.PICTURE:
+        return Role.PICTURE
+    if column.kind == Kind.TEXT and column.missing <= profile.n_rows / 2:
+        return Role.TEXT
+    words = _words(column.name)
+    is_code = profile.padded or bool(_CODE_WORDS.intersection(words)) or words == ["target"]
+    is_measure = column.kind == Kind.NUMBER and not is_code and not _is_date(profile)
+    return Role.FEATURE if is_measure or column.kind == Kind.VECTOR else Role.IGNORE
+
+
+def _is_category(profile: Profile) -> bool:
+    column = profile.column
+    is_usable = 2 <= column.distinct <= _MOST_CATEGORIES and column.missing <= profile.n_rows / 2
+    return column.kind == Kind.CATEGORY and is_usable and not _is_date(profile)
+
+
+def _use_any_words(profiles: list[Profile], roles: dict[int, Role]) -> None:
+    """With nothing else to learn from, short names are the text."""
+    for at, profile in enumerate(profiles):
+        column = profile.column
+        is_free = roles[at] in (Role.ID, Role.IGNORE) and not _ID_WORDS & set(_words(column.name))
+        if is_free and Role.TEXT in column.allowed_roles:
+            roles[at] = Role.TEXT
+
+
+def find_common_scale(
+    profiles: list[Profile], columns: list[Column], image_shape: tuple[int, ...] | None
+) -> tuple[list[Column], tuple[int, ...] | None]:
+    """Mark a run of pixel or embedding columns, and give the pixels' shape if it is known."""
+    runs = defaultdict(list)
+    for at, column in enumerate(columns):
+        if column.kind == Kind.NUMBER and column.role not in (Role.TRUTH, Role.LABELS, Role.ID):
+            runs[" ".join(_words(column.name))].append(at)
+    stem, run = max(runs.items(), key=lambda item: len(item[1]), default=("", []))
+    if image_shape is None or math.prod(image_shape) != len(run):
+        image_shape = None
+        if len(run) < _LONG_RUN and not (len(run) > 1 and re.fullmatch(_EMBEDDING, stem)):
+            return columns, None
+        low, high = min(profiles[at].low for at in run), max(profiles[at].high for at in run)
+        is_bytes = all(profiles[at].whole for at in run) and low == 0 and 15 <= high <= 255
+        is_pixels = is_bytes or stem in ("pixel", "px", "pix") or (low == 0 and high == 1)
+        narrow, wide = np.percentile([columns[at].spread for at in run], [5, 95])
+        if not (is_pixels or re.fullmatch(_EMBEDDING, stem) or wide <= 3 * narrow):
+            return columns, None
+        side = math.isqrt(len(run))
+        if is_pixels and side**2 == len(run) and (is_bytes or side >= 16 or "p" in stem):
+            image_shape = (side, side)
+    marked = list(columns)
+    for at in run:
+        marked[at] = replace(columns[at], role=Role.FEATURE, common_scale=True)
+    return marked, image_shape
