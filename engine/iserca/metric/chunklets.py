@@ -8,6 +8,7 @@ from iserca.arrays import Floats, Ints
 from iserca.links import Links, components
 
 MAX_LINKED_ROWS = 1000  # learning gains little from more, and has to answer at once
+MAX_CANNOT_LINKS = 600  # each costs two messages in every EM step
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,22 +20,17 @@ class Chunklets:
 
     rows: Ints  # (r,) row numbers in the data
     ids: Ints  # (r,) ascending from 0
-    must: Ints  # (m, 2) positions in `rows`
-    cannot: Ints  # (c, 2) positions in `rows`
+    must: Ints  # (m, 2) positions in `rows`: a chain through each chunklet
+    cannot: Ints  # (c, 2) positions in `rows`; a sample, if there are very many
+    apart: Ints  # (e, 2) every pair of chunklets that a cannot-link separates, in random order
 
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.ids)
 
-    @property
-    def apart(self) -> Ints:
-        """The distinct pairs of chunklets that a cannot-link separates, shape (e, 2)."""
-        pairs: Ints = np.unique(np.sort(self.ids[self.cannot], axis=1), axis=0)
-        return pairs
-
     def with_singles(self, n_points: int) -> Ints:
         """The chunklet of each of `n_points` rows, where an unlinked row is one of its own."""
-        return np.r_[self.ids, len(self.sizes) + np.arange(n_points - len(self.ids))]
+        return np.concatenate([self.ids, len(self.sizes) + np.arange(n_points - len(self.ids))])
 
 
 def group_means(points: Floats, ids: Ints) -> Floats:
@@ -59,9 +55,12 @@ def find_chunklets(links: Links, rng: np.random.Generator) -> Chunklets:
     position = stand_in[ids]
     position[kept] = np.arange(len(kept))
     cannot = position[cannot]
+    cannot = rng.permutation(cannot[(cannot >= 0).all(axis=1)])
     kept_ids = np.unique(ids[kept], return_inverse=True)[1]
     follows = np.flatnonzero(kept_ids[1:] == kept_ids[:-1])
-    return Chunklets(rows[kept], kept_ids, np.c_[follows, follows + 1], cannot[cannot.min(1) >= 0])
+    apart = rng.permutation(np.unique(np.sort(kept_ids[cannot], axis=1), axis=0))
+    chains = np.c_[follows, follows + 1]
+    return Chunklets(rows[kept], kept_ids, chains, cannot[:MAX_CANNOT_LINKS], apart)
 
 
 def _fair_share(ids: Ints, cannot: Ints, rng: np.random.Generator) -> Ints:

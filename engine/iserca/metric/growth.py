@@ -5,11 +5,10 @@ import numpy as np
 from iserca.arrays import Floats, Ints
 from iserca.metric.chunklets import Chunklets, group_means
 
-THRESHOLD = 0.8  # the paper gives none; at four to one, few joins are wrong
 MAX_LEADERS = 64  # later leaders gather only a few rows each
 
 
-def grow(factor: Floats, chunklets: Chunklets, threshold: float = THRESHOLD) -> Ints:
+def grow(factor: Floats, chunklets: Chunklets, threshold: float) -> Ints:
     """The grown chunklet of each row, shape (n,), numbered from 0.
 
     The surest chunklet gathers all that are similar enough to it, closest first and never

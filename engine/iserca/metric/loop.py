@@ -1,7 +1,8 @@
 """The ISERCA loop, without scikit-learn's validation."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,18 +10,22 @@ from iserca.arrays import Floats, Ints
 from iserca.edits import Settings
 from iserca.links import Links
 from iserca.metric.baselines import principal
+from iserca.metric.blend import Blend
 from iserca.metric.boosting import Round, boost, similarity_change, similarity_factor
+from iserca.metric.candidates import telling_columns
 from iserca.metric.chunklets import Chunklets, find_chunklets
+from iserca.metric.frame import Frame
 from iserca.metric.growth import grow
 from iserca.metric.linear_map import LinearMap
-from iserca.metric.mixture import fit_mixtures
+from iserca.metric.mmc import mmc
 from iserca.metric.rca import rca
+from iserca.metric.recipe import DEFAULT, PUBLISHED, Recipe
 from iserca.metric.sample import Sample, prepare
 
 __all__ = ["Sample", "Step", "Trace", "iterate", "prepare"]
 
-N_UNLINKED = 600
-SIZES = (2, 3, 5, 8, 12)
+SIZES = (2, 3, 4, 6, 9, 14)  # mixtures to try when the number of groups is not known
+SETTLED = 0.02  # a root mean square change in the similarity this small moves no chunklet
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,36 +50,75 @@ class Step:
     trace: Trace
 
 
-def iterate(sample: Sample, links: Links, settings: Settings) -> Iterator[Step]:
+def iterate(
+    sample: Sample, links: Links, settings: Settings, recipe: Recipe | None = None
+) -> Iterator[Step]:
     """Learn from links that hold no contradiction, yielding the space after each iteration."""
+    recipe = recipe or (PUBLISHED if settings.published else DEFAULT)
+    max_iter = recipe.max_iter if settings.max_iter is None else settings.max_iter
     rng = np.random.default_rng([settings.seed, 1])
-    chunklets = find_chunklets(links, rng)
-    unlinked = np.flatnonzero(~np.isin(sample.landmarks, chunklets.rows))[:N_UNLINKED]
-    rows = np.r_[chunklets.rows, sample.landmarks[unlinked]]
-    points = np.vstack([sample.scaled(chunklets.rows) @ sample.basis, sample.points[unlinked]])
-    max_iter = 3 if settings.max_iter is None else settings.max_iter
-    ridge = 1e-3 if settings.published else 0.5
 
-    grown = chunklets.with_singles(len(rows))
+    chunklets = find_chunklets(links, rng)  # step 1
+    unlinked = np.flatnonzero(~np.isin(sample.landmarks, chunklets.rows))[: recipe.n_unlinked]
+    rows = np.concatenate([chunklets.rows, sample.landmarks[unlinked]])
+    given = chunklets.with_singles(len(rows))
     factor: Floats = np.empty((len(rows), 0))
-    transform = rca(points, grown, ridge)
-    settled = len(chunklets.rows) == 0 or max_iter == 0
-    trace = Trace(rows, chunklets, principal(sample), (), factor, grown)
-    step = Step(sample.linear_map(transform), 0, settled, trace)
+    trace = Trace(rows, chunklets, principal(sample), (), factor, given)
+    if len(chunklets.rows) == 0:
+        yield Step(trace.before, 0, True, trace)
+        return
+
+    frame = _frame(sample, chunklets, recipe)
+    points = np.vstack([frame.scaled(chunklets.rows) @ frame.basis, frame.points[unlinked]])
+    extract = _extractor(recipe, frame, sample.neighbors, points, chunklets, rng)
+    in_must_links = chunklets.sizes[chunklets.sizes > 1].sum()
+    too_few = recipe.least_ratio > 0 and in_must_links <= recipe.least_ratio * len(rows)
+    transform = np.eye(points.shape[1]) if too_few else extract(given)  # step 2
+    step = Step(frame.linear_map(transform), 0, max_iter == 0, trace)
     yield step
+
+    sizes = [min(settings.n_groups, len(rows))] * recipe.n_starts if settings.n_groups else SIZES
     while not step.settled:
-        space = points @ transform
-
-        def fit(weights: Floats, space: Floats = space) -> Floats:
-            size = settings.n_groups or int(rng.choice(SIZES))
-            posteriors: Floats = fit_mixtures(space, weights, chunklets, [size], rng)[0].T
-            return posteriors
-
-        rounds = boost(fit, len(rows), chunklets, 5)
+        space = _leading(points @ transform, recipe.n_axes)
+        fit = partial(recipe.grouper, space, chunklets, sizes, rng)
+        rounds = boost(fit, len(rows), chunklets, recipe.n_rounds)  # step 3
         earlier, factor = factor, similarity_factor(rounds)
-        grown = grow(factor, chunklets)
-        transform = rca(points, grown, ridge)
-        settled = step.iteration + 1 >= max_iter or similarity_change(earlier, factor) < 0.02
+        grown = grow(factor, chunklets, recipe.threshold)  # step 4
+        if factor.size:
+            transform = extract(grown)  # step 5
+        settled = step.iteration + 1 >= max_iter or similarity_change(earlier, factor) < SETTLED
         trace = Trace(rows, chunklets, step.map, rounds, factor, grown)
-        step = Step(sample.linear_map(transform), step.iteration + 1, settled, trace)
+        step = Step(frame.linear_map(transform), step.iteration + 1, settled, trace)
         yield step
+
+
+def _frame(sample: Sample, chunklets: Chunklets, recipe: Recipe) -> Frame:
+    if recipe.extractor != "blend":
+        return sample
+    columns = telling_columns(sample.robust, chunklets)
+    return sample.robust.including(columns) if len(columns) else sample.robust
+
+
+def _extractor(
+    recipe: Recipe,
+    frame: Frame,
+    neighbors: Ints,
+    points: Floats,
+    chunklets: Chunklets,
+    rng: np.random.Generator,
+) -> Callable[[Ints], Floats]:
+    """A function from each row's chunklet to a transform of the frame."""
+    match recipe.extractor:
+        case "blend":
+            return Blend(frame, neighbors, points, chunklets, rng)
+        case "rca":
+            return partial(rca, points)
+        case "mmc":
+            return partial(mmc, points, cannot=chunklets.cannot)
+
+
+def _leading(space: Floats, n_axes: int) -> Floats:
+    """Centered, on its leading axes, and in float32, which is twice as fast and precise enough."""
+    space = space - space.mean(axis=0)
+    axes: Floats = np.linalg.eigh(space.T @ space)[1][:, -n_axes:]
+    return (space @ axes).astype(np.float32)

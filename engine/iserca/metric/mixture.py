@@ -1,106 +1,99 @@
-"""Step 3's weak learner: Gaussian mixtures fitted by EM that honors both kinds of link.
+"""Step 3's weak learners: Gaussian mixtures, or k-means, that honor both kinds of link.
 
-Several mixtures are fitted at once. Arrays have the shape (mixtures, components, rows), and a
-smaller mixture's spare components have a log weight of ABSENT.
+Several are fitted at once, so arrays have the shape (mixtures, components, rows). Each returns
+its posteriors *without* the links: with them every link is met, and boosting learns nothing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from iserca.arrays import Floats, Ints
+from iserca.arrays import Floats
 from iserca.cancel import checkpoint
 from iserca.metric.chunklets import Chunklets
+from iserca.metric.propagation import cost_of_another, honor_links, softmax
 
-ABSENT = -1e9
-EPSILON = 1e-6  # stands for a hard zero, so that too few components still give an answer
-N_STEPS = 10  # a weak learner need not converge
+Grouper = Callable[[Floats, Chunklets, Sequence[int], np.random.Generator, Floats], Floats]
+
+ABSENT = -1e9  # the log weight of a smaller mixture's spare components
+N_STEPS = 8  # a weak learner need not converge
+N_SWEEPS = 2  # a link's pull on chunklets further away than this is slight
 RIDGE = 1e-3  # of the mean variance
 
 
-def softmax(scores: Floats) -> Floats:
-    """Log scores as chances over the components."""
-    # The floor keeps float32 away from subnormal numbers, which are a hundred times slower.
-    odds: Floats = np.exp(np.maximum(scores - scores.max(axis=-2, keepdims=True), -30))
-    odds /= odds.sum(axis=-2, keepdims=True)
-    return odds
-
-
-def honor_cannot_links(scores: Floats, apart: Ints, n_sweeps: int) -> Floats:
-    """Chunklets' log scores (..., k, c) after belief propagation along the cannot-links.
-
-    Exact on a forest, given as many sweeps as its longest path has edges.
-    """
-    if len(apart) == 0:
-        return scores
-    receivers, senders = apart.T.ravel(), apart[:, ::-1].T.ravel()
-    order = np.argsort(receivers, kind="stable")
-    reached, starts = np.unique(receivers[order], return_index=True)
-    messages = np.zeros((*scores.shape[:-1], len(senders)), scores.dtype)
-    beliefs = scores.copy()
-    for _ in range(n_sweeps):
-        without_reply = beliefs[..., senders] - np.roll(messages, len(apart), axis=-1)
-        messages = np.log(1 + EPSILON - softmax(without_reply))
-        heard = np.add.reduceat(messages[..., order], starts, axis=-1)
-        beliefs[..., reached] = scores[..., reached] + heard
-    return beliefs
-
-
-def constrained_posteriors(
-    likelihoods: Floats, priors: Floats, chunklets: Chunklets, apart: Ints, n_sweeps: int = 2
-) -> Floats:
-    """The E step, from logs. A chunklet has one hidden label, and so one prior."""
-    scores = likelihoods + priors
-    n_linked, sizes = len(chunklets.ids), chunklets.sizes
-    if n_linked:
-        pooled = np.add.reduceat(likelihoods[..., :n_linked], np.cumsum(sizes) - sizes, axis=-1)
-        pooled = honor_cannot_links(pooled + priors, apart, n_sweeps)
-        scores[..., :n_linked] = pooled[..., chunklets.ids]
-    return softmax(scores)
-
-
-def spread_centers(points: Floats, n_mixtures: int, size: int, rng: np.random.Generator) -> Floats:
-    """k-means++ seeds, shape (mixtures, size, p)."""
+def spread_centers(points: Floats, sizes: Sequence[int], rng: np.random.Generator) -> Floats:
+    """k-means++ seeds, shape (mixtures, components, p)."""
     norms = np.einsum("ij,ij->i", points, points)
-    gaps = np.full((n_mixtures, len(points)), 4 * norms.max() + 1)
-    centers = np.empty((n_mixtures, size, points.shape[1]), points.dtype)
-    for k in range(size):
+    gaps = np.full((len(sizes), len(points)), 4 * norms.max() + 1)
+    centers = np.empty((len(sizes), max(sizes), points.shape[1]), points.dtype)
+    for k in range(max(sizes)):
         reach = np.cumsum(gaps, axis=1)
-        chosen = (reach < reach[:, -1:] * rng.random((n_mixtures, 1))).sum(axis=1)
+        chosen = (reach < reach[:, -1:] * rng.random((len(sizes), 1))).sum(axis=1)
         centers[:, k] = points[chosen]
         gaps = np.clip(norms + norms[chosen, None] - 2 * centers[:, k] @ points.T, 0, gaps)
     return centers
 
 
+def _absences(sizes: Sequence[int], like: Floats) -> Floats:
+    spare = np.arange(max(sizes))[:, None] >= np.reshape(sizes, (-1, 1, 1))
+    return (ABSENT * spare).astype(like.dtype)
+
+
+def _likelihoods(points: Floats, means: Floats, slopes: Floats) -> Floats:
+    """Log densities, less the term that a shared covariance makes equal for all components."""
+    scores: Floats = slopes @ points.T - (slopes * means).sum(axis=-1, keepdims=True) / 2
+    return scores
+
+
 def fit_mixtures(
     points: Floats,
-    weights: Floats,
     chunklets: Chunklets,
     sizes: Sequence[int],
     rng: np.random.Generator,
+    weights: Floats,
 ) -> Floats:
-    """Posteriors (equation 4) of one shared-covariance mixture a size, *without* the links.
-
-    With them every link would be met, and boosting would have nothing to learn from.
-    """
+    """Constrained EM for one shared-covariance mixture a size; their posteriors (equation 4)."""
     n, p = points.shape
-    weights = weights / weights.sum()
-    spare = np.where(np.arange(max(sizes)) < np.c_[sizes], 0.0, ABSENT)[..., None]
+    weights = (weights / weights.sum()).astype(points.dtype)
     total = points.T * weights @ points
-    total += (RIDGE * np.trace(total) / p + 1e-12) * np.eye(p)
+    total += (RIDGE * np.trace(total) / p + 1e-12) * np.eye(p, dtype=points.dtype)
     ids = chunklets.with_singles(n)
-    votes, apart = weights / np.bincount(ids)[ids], chunklets.apart
+    votes = (weights / np.bincount(ids)[ids]).astype(points.dtype)  # a chunklet counts once
 
-    means = spread_centers(points, len(sizes), max(sizes), rng)
-    slopes, priors = means, spare
-    for step in range(N_STEPS + 1):
+    means = spread_centers(points, sizes, rng)
+    slopes = means * (2 / total.diagonal().max())
+    priors = absent = _absences(sizes, points)
+    for _ in range(N_STEPS):
         checkpoint()
-        likelihoods = slopes @ points.T - (slopes * means).sum(axis=-1, keepdims=True) / 2
-        if step == N_STEPS:
-            break
-        posteriors = constrained_posteriors(likelihoods, priors, chunklets, apart)
+        scores = honor_links(_likelihoods(points, means, slopes), priors, chunklets, N_SWEEPS)
+        posteriors = softmax(scores)
         mass = (posteriors @ weights)[..., None]
         means = (posteriors * weights) @ points / mass
-        priors = np.log(posteriors @ votes)[..., None] + spare
+        priors = np.log(posteriors @ votes)[..., None] + absent
         slopes = np.linalg.solve(total - (mass * means).mT @ means, means.mT).mT
-    return softmax(likelihoods + priors)
+    return softmax(_likelihoods(points, means, slopes) + priors)
+
+
+def fit_kmeans(
+    points: Floats,
+    chunklets: Chunklets,
+    sizes: Sequence[int],
+    rng: np.random.Generator,
+    weights: Floats,
+) -> Floats:
+    """Constrained k-means (Wagstaff et al.) for each size; the nearest center, as 0 or 1.
+
+    Message passing assigns the chunklets, since the greedy original fails on solvable inputs.
+    """
+    centers, absent = spread_centers(points, sizes, rng), _absences(sizes, points)
+    components = np.arange(max(sizes))[:, None]
+    for _ in range(N_STEPS):
+        checkpoint()
+        nearness = _likelihoods(points, centers, centers)
+        scores = honor_links(nearness, absent, chunklets, 4 * N_SWEEPS, cost_of_another)
+        members = (scores.argmax(axis=1, keepdims=True) == components) * weights
+        mass = members.sum(axis=-1, keepdims=True)
+        centers = np.where(mass > 0, members @ points / np.maximum(mass, 1e-12), centers)
+    closest = (_likelihoods(points, centers, centers) + absent).argmax(axis=1, keepdims=True)
+    assigned: Floats = (closest == components).astype(points.dtype)
+    return assigned

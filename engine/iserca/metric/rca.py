@@ -1,4 +1,4 @@
-"""Steps 2 and 5: Relevant Component Analysis."""
+"""Steps 2 and 5 as published: Relevant Component Analysis."""
 
 import numpy as np
 
@@ -9,7 +9,10 @@ RIDGE = 1e-3  # of the mean variance: keeps a singular scatter invertible, and c
 
 
 def within_scatter(points: Floats, ids: Ints) -> tuple[Floats, int]:
-    """Scatter of rows about their chunklet's mean (equation 1), and its degrees of freedom."""
+    """Scatter of rows about their chunklet's mean (equation 1), and its degrees of freedom.
+
+    It is divided by those, not by the rows, so that it estimates a group's covariance.
+    """
     if len(ids) == 0:
         return np.zeros((points.shape[1],) * 2), 0
     means = group_means(points, ids)
@@ -17,17 +20,10 @@ def within_scatter(points: Floats, ids: Ints) -> tuple[Floats, int]:
     return residuals.T @ residuals / max(freedom, 1), freedom
 
 
-def whitening(scatter: Floats) -> Floats:
-    """The inverse square root of a scatter matrix (equation 2)."""
-    variances, axes = np.linalg.eigh(scatter)
-    transform: Floats = axes / np.sqrt(variances) @ axes.T
+def rca(points: Floats, ids: Ints) -> Floats:
+    """The transform (p, p) that makes the chunklets round (equation 2); the identity if none."""
+    variances, axes = np.linalg.eigh(within_scatter(points, ids)[0])
+    if variances.mean() < 1e-12:
+        return np.eye(len(variances))
+    transform: Floats = axes / np.sqrt(variances + RIDGE * variances.mean()) @ axes.T
     return transform
-
-
-def rca(points: Floats, ids: Ints, ridge: float = RIDGE) -> Floats:
-    """The transform (p, p) that makes the chunklets round. Without any, the identity."""
-    scatter, _ = within_scatter(points, ids)
-    size = np.trace(scatter) / len(scatter)
-    if size < 1e-12:
-        return np.eye(len(scatter))
-    return whitening(scatter + ridge * size * np.eye(len(scatter)))
