@@ -31,7 +31,7 @@ def sets_of(ledger):
 def test_a_second_answer_replaces_the_first_and_becomes_the_newest():
     ledger = ledger_of(Link(1, 0, True), Link(2, 3, True), Link(0, 1, False), Setup())
     assert list(ledger.pairs.items()) == [((2, 3), True), ((0, 1), False)]
-    assert ledger.repeated == {(0, 1)}
+    assert ledger.repeated == {(0, 1): True}
 
 
 def test_unsure_and_unlink_leave_no_link():

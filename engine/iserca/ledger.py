@@ -76,8 +76,8 @@ class Ledger:
         return self._pairs
 
     @property
-    def repeated(self) -> Set[Pair]:
-        """Linked pairs that have been answered more than once."""
+    def repeated(self) -> Mapping[Pair, bool]:
+        """For each pair that was answered again, whether the answer changed."""
         return self._repeated
 
     @property
@@ -101,9 +101,19 @@ class Ledger:
             self._sets = tuple(ConfirmedSet(*member) for member in members)
         return self._sets
 
+    def set_of(self, rows: Ints) -> Ints:
+        """The position in `sets` of each row's set, or -1."""
+        place = self._place[rows]
+        return np.where(place >= 0, np.searchsorted(list(self._names), place), -1)
+
+    def is_aside(self, rows: Ints) -> Mask:
+        """Whether each row is set aside."""
+        aside: Mask = self._place[rows] == _ASIDE
+        return aside
+
     def _replay(self) -> None:
         self._pairs: dict[Pair, bool] = {}
-        self._repeated: set[Pair] = set()
+        self._repeated: dict[Pair, bool] = {}
         self._unsure: set[Pair] = set()
         self._place = np.full(self.n_rows, _FREE, np.int32)
         self._names: dict[int, str | None] = {}  # of the sets that have rows
@@ -152,8 +162,8 @@ class Ledger:
 
     def _link(self, a: int, b: int, same: bool) -> None:
         pair = ordered(a, b)
-        if self._pairs.pop(pair, None) is not None:
-            self._repeated.add(pair)
+        if pair in self._pairs:
+            self._repeated[pair] = self._pairs.pop(pair) != same
         self._pairs[pair] = same
         self._unsure.discard(pair)
         for row in (b, a):  # in a question, b stands for the older group
@@ -162,7 +172,7 @@ class Ledger:
 
     def _unlink(self, pair: Pair) -> None:
         self._pairs.pop(pair, None)
-        self._repeated.discard(pair)
+        self._repeated.pop(pair, None)
 
     def _new_set(self, name: str | None) -> int:
         place = self._tick()
@@ -224,7 +234,7 @@ class Ledger:
                 self._unlink((a, b))
         if (self._place[second] < 0).all():
             self._retire(second)
-        self.since[second] = _NEVER if (self._place[second] < 0).all() else self.since[second]
+            self.since[second] = _NEVER
         rows = np.concatenate([first, second])
         places = self._place[rows]
         touched = [place for place in self._names if (places == place).any()]
@@ -262,21 +272,21 @@ def _check(edit: Edit, n_rows: int) -> None:
             if isinstance(edit, Link) and edit.same not in (True, False):
                 raise ValueError(f"The link ({a}, {b}) must be True or False, not {edit.same!r}.")
         case Confirm(rows, name, joins):
-            _check_rows(rows, n_rows)
+            as_row_numbers(rows, n_rows)
             _check_name(name)
             if joins is not None:
-                _check_rows([joins], n_rows)
+                as_row_numbers([joins], n_rows)
         case Release(rows) | SetAside(rows):
-            _check_rows(rows, n_rows)
+            as_row_numbers(rows, n_rows)
         case Name(row, name):
-            _check_rows([row], n_rows)
+            as_row_numbers([row], n_rows)
             _check_name(name)
         case Merge(first, second):
-            _check_rows(first, n_rows)
-            _check_rows(second, n_rows)
+            as_row_numbers(first, n_rows)
+            as_row_numbers(second, n_rows)
         case Split(rows, stays):
-            _check_rows(rows, n_rows)
-            _check_rows([stays], n_rows)
+            as_row_numbers(rows, n_rows)
+            as_row_numbers([stays], n_rows)
             if (np.asarray(rows) == stays).any():
                 raise ValueError(f"Row {stays} cannot both leave and stay in a split.")
         case Batch(edits):
@@ -297,13 +307,15 @@ def _check_pair(a: int, b: int, n_rows: int) -> None:
         raise ValueError(f"The link ({a}, {b}) joins a row to itself.")
 
 
-def _check_rows(rows: ArrayLike, n_rows: int) -> None:
+def as_row_numbers(rows: ArrayLike, n_rows: int) -> Ints:
+    """Validated row numbers."""
     given = np.asarray(rows)
     if given.ndim != 1 or not given.size or given.dtype.kind not in "iu":
         raise ValueError("Rows must be a list of one or more whole row numbers.")
     for row in (given.min(), given.max()):
         if not 0 <= row < n_rows:
             raise ValueError(f"Row {row} is outside rows 0 to {n_rows - 1}.")
+    return given
 
 
 def _check_name(name: str | None) -> None:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+
 from iserca.arrays import Floats, Ints
-from iserca.edits import Edit, Link
+from iserca.edits import Edit, Link, Merge
 
 
 class Origin(IntEnum):
@@ -61,8 +63,19 @@ class Grouping:
     labels: Ints  # (rows,) a group's key, or -1 for a row that is set aside
     confidence: Floats  # (rows,)
     origin: Ints  # (rows,) an Origin
-    groups: tuple[Group, ...]
+    typicality: Floats  # (rows,) how well a row fits its group, were it not linked or confirmed
+    linked: Ints  # the rows that a link or a set speaks of
+    groups: tuple[Group, ...]  # in the order of their keys
     unfamiliar: Ints  # added rows that are unlike any group
     unmet: tuple[Link, ...]  # the unforced model puts these on the wrong side of even odds
     doubted: tuple[Link, ...]  # probably slips
     conflicts: tuple[Conflict, ...]
+
+    def merge(self, first: Group, second: Group) -> Merge:
+        """The edit that makes one group of two."""
+
+        def rows(group: Group) -> Ints:
+            linked = self.linked[self.labels[self.linked] == group.key]
+            return np.append(group.anchor, linked[linked != group.anchor])
+
+        return Merge(rows(first), rows(second))

@@ -1,0 +1,91 @@
+"""How likely each answer is to be a slip."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from iserca.arrays import Floats, Ints, Mask
+from iserca.labeling.belief import Belief
+from iserca.labeling.kernels import softmax
+from iserca.ledger import Ledger
+
+SLIP_RATE = 0.02  # expected of a person, until rechecks show how careful this one is
+PATIENCE = 4.0  # rechecks that uphold the answer before that rate has halved
+
+
+@dataclass(frozen=True, eq=False)
+class Doubts:
+    """The links that alone decide where some teachers belong."""
+
+    links: Ints  # (e, 2) rows: the one that would move, then the other
+    same: Mask  # (e,)
+    chance: Floats  # (e,) that the answer is wrong
+    moved: Floats  # (e, m) the teachers that would move with it
+
+
+def slip_rate(ledger: Ledger) -> float:
+    changed = sum(ledger.repeated.values())
+    rate = SLIP_RATE * (1 + 2 * changed) / (1 + len(ledger.repeated) / PATIENCE)
+    return min(rate, 0.1)
+
+
+def find_doubts(belief: Belief, ledger: Ledger) -> Doubts:
+    """Weigh each decisive link against what the other answers say of its rows."""
+    teachers, gathering = belief.teachers, belief.gathering
+    slip = np.log(slip_rate(ledger))
+    group_of = np.full(len(teachers.chunklets), -1)
+    group_of[gathering.founders] = np.arange(len(gathering.founders))
+
+    # A wrong "different" keeps a chunklet out of a founder's group.
+    ends = teachers.cannot
+    rank = np.where(group_of >= 0, teachers.sizes, 0)[teachers.block[ends]]
+    ends = np.where(rank[:, :1] > rank[:, 1:], ends[:, ::-1], ends)
+    ends = ends[group_of[teachers.block[ends[:, 1]]] >= 0]
+    block, group = teachers.block[ends[:, 0]], group_of[teachers.block[ends[:, 1]]]
+    scores = gathering.scores.copy()
+    scores[:, :-1] += slip * gathering.denials
+    scores[gathering.founders, np.arange(len(gathering.founders))] = -np.inf
+    kept_out = softmax(scores)[block, group]
+
+    # A wrong "same" keeps a branch of a chunklet in it.
+    bridges, branches = _bridges(teachers.must, teachers.ties, len(teachers.rows))
+    support = branches @ belief.spread.support(belief.weights) * (1 - branches)
+    votes = support @ belief.groups / np.sqrt(branches.sum(axis=1, keepdims=True))
+    for near, far in (teachers.cannot.T, teachers.cannot.T[::-1]):
+        votes += slip * branches[:, near] @ belief.groups[far]
+    chances = softmax(np.column_stack([votes, np.full(len(votes), belief.novelty)]))
+    stays = (chances[:, :-1] * belief.groups[bridges[:, 1]]).sum(axis=1)
+    leaves = np.exp(slip) * (1 - stays)
+    kept_in = leaves / (leaves + stays) * (group_of[teachers.block[bridges[:, 1]]] >= 0)
+
+    links = teachers.rows[np.vstack([ends, bridges])]
+    fresh = np.array([tuple(sorted(link)) not in ledger.repeated for link in links.tolist()], bool)
+    same = np.arange(len(links)) >= len(ends)
+    chance, moved = np.append(kept_out, kept_in), np.vstack([teachers.members[block], branches])
+    return Doubts(links[fresh], same[fresh], chance[fresh], moved[fresh])
+
+
+def _bridges(must: Ints, ties: Ints, m: int) -> tuple[Ints, Floats]:
+    """Same-links on which a branch hangs, that branch's end first, and the branches (e, m)."""
+    edges = np.vstack([must, ties]).tolist()
+    neighbors: list[set[int]] = [set() for _ in range(m)]
+    for a, b in edges:
+        neighbors[a].add(b)
+        neighbors[b].add(a)
+    confirmed = set(ties.ravel().tolist())
+    branch = np.eye(m)
+    bridges = []
+    # Peel leaves, the least linked first, so that each chunklet's hub is left standing.
+    degree = [len(each) for each in neighbors]
+    leaves = [node for node in range(m) if degree[node] == 1]
+    for leaf in leaves:
+        if len(neighbors[leaf]) == 1 and leaf not in confirmed:
+            stem = neighbors[leaf].pop()
+            neighbors[stem].remove(leaf)
+            bridges.append((leaf, stem))
+            branch[stem] += branch[leaf]
+            if len(neighbors[stem]) == 1:
+                leaves.append(stem)
+    found = np.array(bridges, np.intp).reshape(-1, 2)
+    branches = branch[found[:, 0]]
+    return found, branches
