@@ -1,26 +1,52 @@
 """From a saved project to its learner."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+
+from iserca.data.adding import aligned
+from iserca.data.errors import counted, listing
+from iserca.data.export import Labels, added_names, numeric_columns, own_columns
 from iserca.data.features import Features
 from iserca.data.labels import starting_edits
+from iserca.data.options import ReadOptions
+from iserca.data.progress import Progress, silent
 from iserca.data.project import Project
+from iserca.data.reading import NO_OPTIONS, read_in_chunks
+from iserca.data.writers import Table, write_table
 from iserca.edits import Setup
 from iserca.labeling.labeler import Labeler
+from iserca.snapshot import Origin
+
+
+def new_labeler(features: Features, setup: Setup, first_new_row: int | None = None) -> Labeler:
+    return Labeler(
+        features.X,
+        scale=features.scale,
+        random_state=setup.settings.seed,
+        settings=setup.settings,
+        first_new_row=first_new_row,
+    )
 
 
 def labeler_for(project: Project, setup: Setup) -> tuple[Labeler, Features]:
     """A Labeler without edits, and the setup's kept features, which it learns from."""
     features = project.features(setup).only(setup.kept)
-    labeler = Labeler(
-        features.X,
-        scale=features.scale,
-        random_state=setup.settings.seed,
-        settings=setup.settings,
-        first_new_row=project.first_new_row,
-    )
-    return labeler, features
+    return new_labeler(features, setup, project.first_new_row), features
+
+
+@dataclass
+class Applied:
+    """How labeling a file went."""
+
+    n_rows: int = 0
+    unfamiliar: int = 0  # rows that are unlike any group
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -30,6 +56,47 @@ class Saved:
     project: Project
     labeler: Labeler
     features: Features
+
+    def label_file(
+        self,
+        path: Path | str,
+        out: Path | str,
+        options: ReadOptions = NO_OPTIONS,
+        progress: Progress = silent,
+    ) -> Applied:
+        """Write a file's rows with label, confidence, origin and unfamiliar, a few at a time."""
+        classifier = self.labeler.classifier()
+        needed = dict.fromkeys(self.features.sources)
+        chunks = read_in_chunks(path, replace(options, subfolders="ignore"))
+        first, done = next(chunks)
+        own, applied = own_columns(first), Applied()
+        gaps, skipped = Counter[str](), dict[str, None]()
+
+        def batches() -> Iterator[list[pa.Array]]:
+            for chunk, fraction in chain([(first, done)], chunks):
+                matched = aligned(chunk, self.project.dataset, needed)
+                keys, confidence, unfamiliar = classifier.predict(self.features.of(matched))
+                labels = Labels(
+                    keys, classifier.names, confidence, np.full(len(keys), Origin.PREDICTED)
+                )
+                flags = pa.array(np.where(unfamiliar, "yes", "no"))
+                yield [*map(chunk.values, own), *labels.columns().values(), flags]
+                applied.n_rows += chunk.n_rows
+                applied.unfamiliar += int(unfamiliar.sum())
+                gaps.update({name: matched.column(name).missing for name in needed})
+                skipped.update(dict.fromkeys(chunk.skipped))
+                progress(f"Labeling {chunk.name}", fraction)
+
+        header = added_names(own, ["label", "confidence", "origin", "unfamiliar"])
+        table = Table(header, batches(), numeric=numeric_columns(first), decimal=first.decimal)
+        write_table(out, table, [path, self.project.path, *self.project.dataset.sources])
+        if gaps.total():
+            cells = counted(gaps.total(), "missing or unreadable cell")
+            applied.notes.append(
+                f"Filled in {cells} to label the rows, in: {listing(list(+gaps))}."
+            )
+        applied.notes += [f"Could not read {line}" for line in skipped]
+        return applied
 
 
 def open_project(path: Path | str) -> Saved:

@@ -20,16 +20,9 @@ def replacing(path: Path | str, protect: Iterable[Path | str] = ()) -> Iterator[
     Raises InputError if it cannot be written, or is one of the files in `protect`.
     """
     path = Path(path).resolve()
-    draft = path.parent / f"{_DRAFT}{secrets.token_hex(6)}{path.suffix}"
-    sweep_drafts()
     try:
         refuse_overwriting(path, protect)
-        with ExitStack() as cleanup:
-            with suppress(OSError):  # the note only serves to tidy up after a kill
-                cleanup.callback(home.Lock(draft).release)
-                cleanup.callback(home.note_path("drafts", draft).unlink, missing_ok=True)
-            draft.touch()
-            cleanup.callback(draft.unlink, missing_ok=True)
+        with drafting(path.parent, path.suffix) as draft:
             yield draft
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())
@@ -40,13 +33,29 @@ def replacing(path: Path | str, protect: Iterable[Path | str] = ()) -> Iterator[
         raise InputError(f"Cannot write {path}: {reason(error)}.") from error
 
 
+@contextmanager
+def drafting(folder: Path, suffix: str = "") -> Iterator[Path]:
+    """An empty file that is deleted after the block or, after a kill, by the next writer."""
+    _sweep_drafts()
+    draft = folder / f"{_DRAFT}{secrets.token_hex(6)}{suffix}"
+    with ExitStack() as cleanup:
+        with suppress(OSError):  # a missing data folder must not stop an export
+            cleanup.callback(home.Lock(draft).release)
+            cleanup.callback(home.note_path("drafts", draft).unlink, missing_ok=True)
+        draft.touch()
+        cleanup.callback(draft.unlink, missing_ok=True)
+        yield draft
+
+
 def refuse_overwriting(path: Path, inputs: Iterable[Path | str]) -> None:
     """Raise InputError if `path` is one of the inputs, under any name."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a file. Choose another name.")
     if path.exists() and any(Path(other).exists() and path.samefile(other) for other in inputs):
         raise InputError(f"{path.name} is an input, and is never overwritten. Choose another name.")
 
 
-def sweep_drafts() -> None:
+def _sweep_drafts() -> None:
     """Delete the drafts of writers that were killed."""
     for draft, note in home.noted_paths("drafts").items():
         with suppress(home.Taken, OSError):

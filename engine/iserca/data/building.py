@@ -7,14 +7,14 @@ import pyarrow as pa
 
 from iserca.data.columns import LEARNED_FROM, Column, Kind
 from iserca.data.dataset import THUMBNAILS, Dataset, cells_key
-from iserca.data.describing import Profile, describe, settle_decimal_mark
 from iserca.data.errors import InputError, counted, listing
+from iserca.data.guessing.describing import Profile, describe, profile_words, settle_decimal_mark
+from iserca.data.guessing.roles import find_common_scale, guess_roles
 from iserca.data.limits import check_size
 from iserca.data.options import ReadOptions
 from iserca.data.pictures import add_thumbnails
 from iserca.data.progress import Progress
 from iserca.data.readers.source import Source
-from iserca.data.roles import find_common_scale, guess_roles
 from iserca.data.store import Store
 from iserca.edits import Role
 
@@ -24,18 +24,21 @@ def build_dataset(
 ) -> Dataset:
     """Drain a source into a store, then decide what each column is and is for."""
     n_rows = _store_cells(name, source, progress, store)
-    names = _unique_names(source.names)
+    names = unique_names(source.names)
     profiles: list[Profile] = []
     for position, column_name in enumerate(names):
         progress("Looking at the columns", position / len(names))
-        profiles.append(describe(store, position, column_name, n_rows))
+        if column_name in source.nominal:
+            profiles.append(profile_words(column_name, store.read(cells_key(position), 0, n_rows)))
+        else:
+            profiles.append(describe(store, position, column_name, n_rows))
     profiles = settle_decimal_mark(store, profiles, n_rows, options.decimal, source.semicolons)
     while len(profiles) > 1 and _is_padding(profiles[-1], source.names[len(profiles) - 1]):
         profiles.pop()
 
     has_header = any(written.strip() for written in source.names)
     columns = guess_roles(profiles, has_header, source.is_matrix)
-    columns = [replace(c, role=source.roles.get(c.name, c.role)) for c in columns]
+    columns = [_with_role(column, source.roles.get(column.name)) for column in columns]
     columns = _with_chosen_roles(name, columns, options)
     columns, image_shape = find_common_scale(profiles, columns, source.image_shape)
     dataset = Dataset(
@@ -49,6 +52,8 @@ def build_dataset(
         image_shape=image_shape,
         skipped=tuple(source.skipped),
         folder=str(source.folder) if source.folder else None,
+        embeddings_beside=source.beside,
+        file_column=source.file_column,
         decimal=next((profile.mark for profile in profiles if profile.mark), None),
     )
     return add_thumbnails(dataset, progress)
@@ -58,8 +63,7 @@ def _store_cells(name: str, source: Source, progress: Progress, store: Store) ->
     check_size(*source.size)
     n_rows = 0
     for batch in source.batches:
-        width = sum(getattr(column.type, "list_size", 1) for column in batch.columns)
-        check_size(n_rows + len(batch.columns[0]), width)
+        check_size(n_rows + len(batch.columns[0]), max(len(batch.columns), source.size[1]))
         series: dict[str, pa.Array] = {
             cells_key(position): column for position, column in enumerate(batch.columns)
         }
@@ -79,7 +83,7 @@ def _is_padding(profile: Profile, written_name: str) -> bool:
     return profile.column.kind == Kind.EMPTY and not written_name.strip()
 
 
-def _unique_names(written: list[str]) -> list[str]:
+def unique_names(written: list[str]) -> list[str]:
     names = [name.strip() or f"column {at + 1}" for at, name in enumerate(written)]
     taken, seen = set(names), Counter[str]()
     for at, name in enumerate(names):
@@ -89,6 +93,17 @@ def _unique_names(written: list[str]) -> list[str]:
                 seen[name] += 1
             names[at] = f"{name} ({seen[name]})"
     return names
+
+
+def _with_role(column: Column, role: Role | None) -> Column:
+    """A reader that knows a column's role also knows its kind."""
+    kinds = {Role.PICTURE: Kind.PICTURE, Role.TEXT: Kind.TEXT}
+    if role is None:
+        return column
+    is_name = role == Role.ID or role not in column.allowed_roles
+    return replace(
+        column, role=role, kind=kinds.get(role, Kind.CATEGORY if is_name else column.kind)
+    )
 
 
 def _with_chosen_roles(name: str, columns: list[Column], options: ReadOptions) -> list[Column]:

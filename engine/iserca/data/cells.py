@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +15,7 @@ MISSING = frozenset(
     {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
-_MISSING = pa.array(sorted(MISSING))
-NO_TEXT = pa.scalar(None, pa.string())
+NO_TEXT = pa.nulls(1, pa.string())[0]
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -87,8 +87,10 @@ def joined(pieces: Sequence[pa.Array]) -> pa.Array:
 def meaningful(cells: pa.Array) -> pa.Array:
     """Cells as trimmed text, null where missing."""
     text = pc.utf8_trim_whitespace(as_text(cells))
+    if pc.all(pc.string_is_ascii(text)).as_py() is False:  # macOS keeps accents as separate marks
+        text = pa.array([cell and normalize("NFC", cell) for cell in text.to_pylist()], text.type)
     start = pc.utf8_lower(pc.utf8_slice_codeunits(text, 0, 8))  # longer than any of MISSING
-    return pc.if_else(pc.is_in(start, _MISSING), NO_TEXT, text)
+    return pc.if_else(pc.is_in(start, pa.array(list(MISSING))), NO_TEXT, text)
 
 
 def encoded(cells: pa.Array) -> tuple[Ints, pa.Array]:

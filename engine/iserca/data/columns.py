@@ -43,6 +43,7 @@ class Column:
     mean: float | None  # of the other cells, for numbers
     distinct: int  # values; for numbers, more than MANY is given as MANY + 1
     spread: float = 0.0  # the standard deviation, for numbers
+    width: int = 1  # the numbers in each cell of a vector
     common_scale: bool = False  # one of a run of pixels or of an embedding's dimensions
 
     @property
@@ -56,3 +57,8 @@ LEARNED_FROM = (Role.FEATURE, Role.TEXT, Role.PICTURE)
 def columns_with(roles: dict[str, Role], *wanted: Role) -> list[str]:
     """The names of the columns that have one of these roles."""
     return [name for name, role in roles.items() if role in wanted]
+
+
+def id_column(roles: dict[str, Role]) -> str | None:
+    """The column that names the rows: the id, or else the path of the picture."""
+    return next(iter(columns_with(roles, Role.ID) + columns_with(roles, Role.PICTURE)), None)

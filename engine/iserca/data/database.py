@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,15 +33,16 @@ CREATE TABLE tiles (
 class Database:
     """A connection whose every failure is an InputError that says what to do."""
 
-    def __init__(self, path: Path, *, read_only: bool = False, new: bool = False) -> None:
-        self.path = path
+    def __init__(self, path: Path | None, *, read_only: bool = False, new: bool = False) -> None:
+        """With no path it is a temporary file, which is gone when the process is."""
+        self.path = path or Path(tempfile.gettempdir(), "a temporary file")
         self.read_only = read_only
-        if not path.is_file():
+        if path and not path.is_file():
             raise InputError(f"There is no project at {path}.")
         with self.explaining():
             # Even a reader opens for writing, to roll back what a killed writer left half done.
             self._connection = sqlite3.connect(
-                path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                path or "", timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
         try:
             with self.explaining():

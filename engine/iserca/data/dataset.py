@@ -45,6 +45,8 @@ class Dataset:
     sources: tuple[str, ...] = ()  # the paths that were read
     folder: str | None = None  # where the paths of pictures or text files start
     decimal: str | None = None  # the decimal mark that the file's numbers show
+    embeddings_beside: bool = False  # the last column came from an NPY file beside the table
+    file_column: str | None = None  # the column of paths that start at `folder`
 
     @property
     def roles(self) -> dict[str, Role]:
@@ -52,14 +54,14 @@ class Dataset:
         return {column.name: column.role for column in self.columns}
 
     @cached_property
-    def _positions(self) -> dict[str, int]:
+    def positions(self) -> dict[str, int]:
         return {column.name: position for position, column in enumerate(self.columns)}
 
     def position(self, name: str) -> int:
-        if name not in self._positions:
-            names = listing(list(self._positions))
+        if name not in self.positions:
+            names = listing(list(self.positions))
             raise InputError(f"{self.name} has no column {name!r}. Its columns are: {names}.")
-        return self._positions[name]
+        return self.positions[name]
 
     def column(self, name: str) -> Column:
         return self.columns[self.position(name)]
@@ -151,9 +153,13 @@ class Dataset:
 
     def original_picture(self, row: int) -> Path | None:
         """The file that a row's thumbnail was made from, if it is still there."""
-        if self.picture_column is None or self.folder is None:
+        return self.original_file(row) if self.picture_column else None
+
+    def original_file(self, row: int) -> Path | None:
+        """The same for a picture or a text."""
+        if self.file_column is None or self.folder is None:
             return None
-        return located(Path(self.folder), self.cells([row], [self.picture_column])[0][0])
+        return located(Path(self.folder), self.cells([row], [self.file_column])[0][0])
 
     def _checked(self, rows: Iterable[int]) -> list[int]:
         checked = [int(row) for row in rows]

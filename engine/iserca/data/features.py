@@ -53,7 +53,7 @@ class Features:
         )
 
     def of(self, dataset: Dataset) -> Floats:
-        """The same features for other rows, whose columns have the same names."""
+        """The same features for other rows, which `adding.aligned` has matched to the columns."""
         X = _filled(self._parts, dataset, self.sources)
         return np.clip(X * self._weights, -_FAR, _FAR)[:, self._kept]
 
@@ -134,4 +134,4 @@ def _weights(X: Floats, parts: Sequence[Part]) -> Floats:
     shares = np.array([1 if is_plain else sharing[block] for block, _ in numbers])
     # A column that is constant in the sample has too few other values to be magnified.
     weights = np.divide(1, np.sqrt(totals * shares), out=np.zeros(len(totals)), where=totals > 0)
-    return weights[unit_of].astype(np.float32)
+    return np.asarray(weights[unit_of], np.float32)

@@ -10,13 +10,15 @@ import pyarrow.compute as pc
 from iserca.arrays import Ints
 from iserca.data.building import find_column
 from iserca.data.cells import encoded, meaningful
-from iserca.data.columns import Kind, columns_with
+from iserca.data.columns import Kind, columns_with, id_column
 from iserca.data.dataset import Dataset
 from iserca.data.errors import InputError, listing
+from iserca.data.export import PREFIX
 from iserca.data.labels import named_sets
 from iserca.data.progress import Progress, silent
 from iserca.data.project import Project
 from iserca.data.reading import read
+from iserca.data.writers import unescaped
 from iserca.edits import Edit, Link, Role
 
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "same", "must"), True) | dict.fromkeys(
@@ -32,6 +34,13 @@ class Matched:
 
     edits: tuple[Edit, ...]
     unmatched: tuple[str, ...]  # one line for each of its rows that was left out, with the cause
+
+    def all_or_error(self, name: str) -> tuple[Edit, ...]:
+        """The edits, for a caller with nobody to show the unmatched rows to."""
+        if self.unmatched:
+            more = f" ({len(self.unmatched) - 1:,} more do not fit.)" * (len(self.unmatched) > 1)
+            raise InputError(f"{name}: {self.unmatched[0]}{more}")
+        return self.edits
 
 
 def read_links(path: Path | str, dataset: Dataset, roles: dict[str, Role]) -> Matched:
@@ -56,14 +65,9 @@ def import_into(
         return import_table(path, project.dataset, roles)
 
 
-def id_column(dataset: Dataset, roles: dict[str, Role]) -> str | None:
-    """The column that names the rows: the id, or else the path of the picture."""
-    return next(iter(columns_with(roles, Role.ID)), dataset.picture_column)
-
-
 def _cells(table: Dataset, name: str) -> pa.Array | None:
     at = find_column(list(table.roles), name)
-    return None if at is None else meaningful(table.values(table.columns[at].name))
+    return None if at is None else unescaped(meaningful(table.values(table.columns[at].name)))
 
 
 def _rows_by_id(ids: pa.Array, dataset: Dataset, column: str) -> Ints:
@@ -78,7 +82,7 @@ def _rows_by_id(ids: pa.Array, dataset: Dataset, column: str) -> Ints:
         if len(pc.unique(bare[1])) == len(known):
             found = pc.coalesce(found, pc.index_in(*bare))
     rows[-1] = _ABSENT
-    return rows[found.fill_null(-1).to_numpy()]
+    return np.asarray(rows[found.fill_null(-1).to_numpy()])
 
 
 def _rows_by_number(numbers: pa.Array, n_rows: int) -> Ints:
@@ -115,7 +119,7 @@ def _link_ends(
 ) -> tuple[Ints, str]:
     """The rows that the cells of a and b stand for, and in what way."""
     by_number = _rows_by_number(ends, dataset.n_rows), f"a row from 0 to {dataset.n_rows - 1}"
-    column = id_column(dataset, roles)
+    column = id_column(roles)
     if column is None:
         return by_number
     # Our own export gives the ids too, which still hold when the rows are in another order.
@@ -136,7 +140,7 @@ def _fault(written: str, row: int, meaning: str) -> str:
 
 
 def _labels(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Matched:
-    column = id_column(dataset, roles)
+    column = id_column(roles)
     ids = _cells(table, column) if column else None
     if column and ids is not None:
         key, rows, meaning = column, _rows_by_id(ids, dataset, column), f"a value of {column}"
@@ -146,8 +150,11 @@ def _labels(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Matched
         wanted = f"{column!r} or 'row'" if column else "'row', or this project an id column"
         names = listing(list(table.roles))
         raise InputError(f"To match rows, {table.name} needs a column {wanted}. It has: {names}.")
-    codes, names_of = table.categories(_label_column(table, key))
-    if (origin := _cells(table, "origin")) is not None and _cells(table, "confidence") is not None:
+    prefix = PREFIX if f"{PREFIX}label" in table.positions else ""
+    codes, labels = encoded(
+        _cells(table, f"{prefix}label") or _cells(table, _label_column(table, key))
+    )
+    if (origin := _cells(table, f"{prefix}origin")) is not None:
         is_guess = pc.equal(origin, "predicted").fill_null(False).to_numpy(zero_copy_only=False)
         codes = np.where(is_guess, -1, codes)  # a model's guesses are not someone's labels
     unmatched = [
@@ -158,15 +165,14 @@ def _labels(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Matched
     is_torn = np.bincount(pairs[:, 0])[pairs[:, 0]] > 1
     for row in np.unique(pairs[is_torn, 0]):
         unmatched.append(f"{ids[(rows == row).argmax()].as_py()!r} has several labels.")
-    edits = named_sets(pairs[~is_torn, 0], pairs[~is_torn, 1], names_of)
+    edits = named_sets(pairs[~is_torn, 0], pairs[~is_torn, 1], labels.to_pylist())
     return Matched(tuple(edits), tuple(unmatched))
 
 
 def _label_column(table: Dataset, key: str) -> str:
     names = list(table.roles)
     others = [name for at, name in enumerate(names) if at != find_column(names, key)]
-    found = [name for name in others if name.lower() == "label"]
-    found += [name for name in columns_with(table.roles, Role.LABELS, Role.TRUTH) if name in others]
+    found = [name for name in columns_with(table.roles, Role.LABELS, Role.TRUTH) if name in others]
     if not found and len(others) != 1:
         raise InputError(f"{table.name} needs a column 'label'. It has: {listing(names)}.")
     return (found or others)[0]

@@ -7,12 +7,12 @@ MAX_COLUMNS = 50_000
 MAX_CELLS = 500_000_000
 
 
-def check_size(n_rows: int, n_columns: int) -> None:
+def check_size(n_rows: int, n_columns: int, n_cells: int = 0) -> None:
     """Refuse a table that has at least this many rows and columns, if that is too many."""
     for count, limit, what, remedy in (
         (n_columns, MAX_COLUMNS, "columns", "Keep fewer columns"),
         (n_rows, MAX_ROWS, "rows", "Open a sample, and label the rest with `iserca apply`"),
-        (n_rows * n_columns, MAX_CELLS, "cells", "Keep fewer rows or columns"),
+        (max(n_rows * n_columns, n_cells), MAX_CELLS, "cells", "Keep fewer rows or columns"),
     ):
         if count > limit:
             raise InputError(f"The data has more than {limit:,} {what}, the limit. {remedy}.")

@@ -1,23 +1,19 @@
 """The slow jobs that make and fill projects. Each can be killed at any moment without harm."""
 
-import hashlib
 import time
-import zlib
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import pyarrow as pa
-
 from iserca.data import home
+from iserca.data.adding import add_rows as add_rows
 from iserca.data.atomic import replacing
-from iserca.data.cells import as_text
-from iserca.data.columns import Kind
 from iserca.data.database import Database
 from iserca.data.dataset import THUMBNAILS, Dataset, cells_key, numbers_key
 from iserca.data.errors import InputError
 from iserca.data.features import fit_parts
+from iserca.data.fingerprint import fingerprint
 from iserca.data.options import ReadOptions
 from iserca.data.progress import Progress, silent
 from iserca.data.project import SUFFIX, Project, load_dataset, save_dataset, unnamed_path
@@ -26,6 +22,7 @@ from iserca.data.store import FileStore, Store
 from iserca.edits import Setup
 
 _ABANDONED_SECONDS = 600  # a window opens a new project long before this
+_ANY_EDIT = "SELECT 1 FROM edits LIMIT 1"
 
 
 @dataclass(frozen=True)
@@ -67,8 +64,8 @@ def _create(name: str, fill: Callable[[Store], Dataset], progress: Progress) -> 
         progress("Saving", None)
         save_dataset(database, dataset)
         database.set_fact("history", {"cursor": 0, "revision": 0})
-        database.set_fact("fingerprint", fingerprint := _fingerprint(dataset))
-        earlier = _earlier(fingerprint)
+        database.set_fact("fingerprint", mark := fingerprint(dataset))
+        earlier = _earlier(mark)
     return Imported(path, earlier)
 
 
@@ -112,9 +109,6 @@ def _has_work(database: Database) -> bool:
     return bool(database.fact("history", {}).get("revision") and database.query(_ANY_EDIT))
 
 
-_ANY_EDIT = "SELECT 1 FROM edits LIMIT 1"
-
-
 def _earlier(value: str, fact: str = "fingerprint") -> Path | None:
     for path in recent_projects():
         with suppress(InputError), closing(Database(path, read_only=True)) as database:
@@ -136,26 +130,3 @@ def _sweep_abandoned() -> None:
     for path, note in home.noted_paths("recent").items():
         if path.parent == home.folder("unnamed") and not path.exists():
             note.unlink(missing_ok=True)
-
-
-def _fingerprint(dataset: Dataset) -> str:
-    """Equal for the same values in the same order, whatever file they came from."""
-    digest = hashlib.sha256(repr((dataset.n_rows, dataset.sheet, [*dataset.roles])).encode())
-    for column in dataset.columns:
-        check = 0
-        if column.kind == Kind.NUMBER:
-            check = zlib.crc32(dataset.numbers(column.name).data)
-        elif column.kind == Kind.PICTURE:
-            for piece in dataset.store.pieces(THUMBNAILS, 0, dataset.n_rows):
-                check = zlib.crc32(b"".join(piece.drop_null().to_pylist()), check)
-        else:
-            for piece in dataset.pieces(column.name):
-                check = zlib.crc32(_content(piece), check)
-        digest.update(check.to_bytes(4))
-    return digest.hexdigest()
-
-
-def _content(cells: pa.Array) -> bytes:
-    if pa.types.is_fixed_size_list(cells.type):
-        return bytes(cells.flatten().to_numpy(zero_copy_only=False).tobytes())
-    return "".join(f"{text}\0" for text in as_text(cells).fill_null("").to_pylist()).encode()

@@ -11,14 +11,16 @@ from iserca.arrays import Floats
 from iserca.data import encoders, pictures, words
 from iserca.data.cells import encoded
 from iserca.data.columns import Column, Kind
+from iserca.data.database import Database
 from iserca.data.dataset import Dataset
 from iserca.data.errors import InputError
 from iserca.data.progress import Progress
 from iserca.data.readers.source import batch_rows
 from iserca.data.store import MemoryStore, as_matrix, as_vectors
+from iserca.data.vectors import vector_rows
 from iserca.edits import Role
 
-MODELS = "model/"  # the series that are not one value a row start with this
+_MODELS = "model/"  # the series that are not one value a row start with this
 _MOST_CATEGORIES = 50  # the commonest ones of a column each get a feature
 _FAR_OFFSET = 100  # standard deviations from zero, past which float32 starts to lose digits
 _SAFE_SPREAD = (1e-12, 1e12)  # float32 can still square these
@@ -74,9 +76,6 @@ def _number(column: Column, block: str) -> Part:
     factor = 1.0 if is_safe else 1 / spread
 
     def values(dataset: Dataset) -> Iterator[Floats]:
-        found = dataset.column(column.name)
-        if found.kind not in (Kind.NUMBER, Kind.EMPTY):
-            raise InputError(f"The column {column.name!r} of {dataset.name} must hold numbers.")
         numbers = dataset.numbers(column.name)
         numbers[np.isnan(numbers)] = mean
         yield ((numbers - offset) * factor if offset or not is_safe else numbers)[:, None]
@@ -102,16 +101,10 @@ def _category(fitted: Dataset, name: str) -> Part:
 
 
 def _vector(fitted: Dataset, name: str) -> Part:
-    width = fitted.values(name, 0, 1).type.list_size
+    width = fitted.column(name).width
 
     def raw(dataset: Dataset) -> Iterator[Floats]:
-        for piece in dataset.pieces(name):
-            if getattr(piece.type, "list_size", None) != width:
-                raise InputError(f"{name!r} in {dataset.name} must hold lists of {width} numbers.")
-            matrix = np.full((len(piece), width), np.nan)
-            flat = piece.flatten().to_numpy(zero_copy_only=False)
-            matrix[piece.is_valid().to_numpy(zero_copy_only=False)] = flat.reshape(-1, width)
-            yield matrix
+        return (vector_rows(piece, width) for piece in dataset.pieces(name))
 
     total, count = np.zeros((2, width))
     for matrix in raw(fitted):
@@ -154,7 +147,7 @@ def _kept(
 
 def _model(fitted: Dataset, key: str, fit: Callable[[], pa.Array]) -> pa.Array:
     """Something that is fitted once and stored, so that new rows are treated as the old were."""
-    store, key = fitted.store, MODELS + key
+    store, key = fitted.store, _MODELS + key
     if length := store.length(key):
         return store.read(key, 0, length)
     model = fit()
@@ -168,8 +161,6 @@ def _pixels(fitted: Dataset, name: str, progress: Progress) -> Part:
     shape = tuple(stored.to_pylist())
 
     def compute(dataset: Dataset, start: int, stop: int) -> Floats:
-        if not dataset.has_pictures:
-            raise InputError(f"None of the pictures that {dataset.name} names can be found.")
         return pictures.scaled_pixels(dataset, start, stop, shape)
 
     width, values = _kept(
@@ -200,11 +191,20 @@ def _encoded(fitted: Dataset, name: str, block: str, model: str, progress: Progr
     def compute(dataset: Dataset, start: int, stop: int) -> Floats:
         if block == "texts":
             return encoders.encode_texts(model, dataset.values(name, start, stop))
-        if not dataset.has_pictures:
-            raise InputError(f"None of the pictures that {dataset.name} names can be found.")
         return encoders.encode_pictures(model, list(pictures.stored_pictures(dataset, start, stop)))
 
     key = f"encoded/{fitted.position(name)}/{model}"
     report = encoders.countdown(f"Encoding {block}", progress)
     width, values = _kept(fitted, key, compute, encoders.ROWS_A_STEP[block], report)
     return Part(name, block, _numbered(name, width), values)
+
+
+def forget_beyond(database: Database, n_rows: int) -> None:
+    """Delete what was stored for another number of rows: outdated, or left by a killed job."""
+    database.query(
+        "DELETE FROM tiles WHERE (start >= ?1 AND series NOT GLOB ?2 || '*') OR ("
+        "(series GLOB 'words/*' OR series GLOB ?2 || 'words/*') "
+        "AND series NOT GLOB '*words/' || ?1 || '/*')",
+        n_rows,
+        _MODELS,
+    )

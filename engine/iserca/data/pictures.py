@@ -1,53 +1,27 @@
 """Thumbnails for a dataset's rows, and pixels as features."""
 
 import math
-import warnings
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
 from iserca.arrays import Floats
 from iserca.data import thumbnails
 from iserca.data.cells import as_text
 from iserca.data.columns import Kind
 from iserca.data.dataset import THUMBNAILS, Dataset, located
-from iserca.data.errors import counted, reason
+from iserca.data.errors import counted
 from iserca.data.progress import Progress
 from iserca.data.readers.source import batch_rows
 from iserca.edits import Role
 
-FILES_A_BATCH = 64  # a fraction of a second, so that progress moves
 _PROBED_PATHS = 200  # if none of these exists, the column only holds file names
 _SAMPLE = 100  # pictures that decide the size of the pixel features
 _GRAY_PIXELS, _COLOR_PIXELS = 32 * 32, 20 * 20  # about a thousand features either way
-
-
-def thumbnails_of(paths: Sequence[Path | None]) -> list[bytes | str]:
-    """For each file its stored thumbnail, or the reason why it has none."""
-
-    def one(path: Path | None) -> bytes | str:
-        if path is None:
-            return "not found"
-        try:
-            return thumbnails.encode(thumbnails.open_picture(path, thumbnails.SIDE))
-        except UnidentifiedImageError:
-            return "not a picture"
-        except Exception as error:  # Pillow's decoders raise many kinds on damaged files
-            return reason(error)
-
-    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(4) as pool:
-        return list(pool.map(one, paths))  # Pillow lets other threads run while it decodes
-
-
-def array_thumbnails(pictures: Floats, span: tuple[float, float]) -> pa.Array:
-    """For pictures of shape (n, h, w) or (n, h, w, channels), whose values run over `span`."""
-    pixels = thumbnails.as_bytes(pictures, span)
-    return pa.array([thumbnails.encode(Image.fromarray(one)) for one in pixels], pa.binary())
 
 
 def add_thumbnails(dataset: Dataset, progress: Progress) -> Dataset:
@@ -67,12 +41,13 @@ def add_thumbnails(dataset: Dataset, progress: Progress) -> Dataset:
         columns[shown] = replace(columns[shown], missing=len(skipped))
         notes += [f"{counted(len(skipped), 'row')} kept with a gray picture."] * bool(skipped)
     elif dataset.image_shape and not is_done:
-        _from_pixel_columns(dataset, dataset.image_shape, progress)
+        draw_pixel_columns(dataset, dataset.image_shape, progress)
     return replace(
         dataset,
         columns=tuple(columns.values()),
         notes=tuple(notes),
         skipped=(*dataset.skipped, *skipped),
+        file_column=shown if shown and not is_done else dataset.file_column,
     )
 
 
@@ -87,24 +62,34 @@ def _leads_to_files(dataset: Dataset, name: str) -> bool:
 
 def _from_paths(dataset: Dataset, name: str, progress: Progress) -> list[str]:
     skipped = []
-    for start in range(0, dataset.n_rows, FILES_A_BATCH):
+    for start in range(0, dataset.n_rows, thumbnails.FILES_A_BATCH):
         progress("Reading pictures", start / dataset.n_rows)
-        paths = _written_paths(dataset, name, start, start + FILES_A_BATCH)
-        made = thumbnails_of([located(Path(dataset.folder or ""), path) for path in paths])
-        skipped += [f"{p}: {m}" for p, m in zip(paths, made, strict=True) if isinstance(m, str)]
+        paths = _written_paths(dataset, name, start, start + thumbnails.FILES_A_BATCH)
+        made = thumbnails.from_files([located(Path(dataset.folder or ""), path) for path in paths])
+        skipped += [
+            f"{p}: {m}" for p, m in zip(paths, made, strict=True) if isinstance(m, Exception)
+        ]
         stored = [one if isinstance(one, bytes) else None for one in made]
         dataset.store.write(start, {THUMBNAILS: pa.array(stored, pa.binary())})
     return skipped
 
 
-def _from_pixel_columns(dataset: Dataset, shape: tuple[int, ...], progress: Progress) -> None:
+def draw_pixel_columns(dataset: Dataset, shape: tuple[int, ...], progress: Progress) -> None:
+    """Store a thumbnail for each row that has none yet."""
     names = [column.name for column in dataset.columns if column.common_scale]
-    step, span = 10 * batch_rows(len(names)), None
-    for start in range(0, dataset.n_rows, step):
+    step = 10 * batch_rows(len(names))
+
+    def pixels(start: int) -> Floats:
+        return np.array(
+            [dataset.numbers(name, start, start + step) for name in names], np.float32
+        ).T
+
+    span = thumbnails.span_of(pixels(0))
+    for start in range(dataset.store.length(THUMBNAILS), dataset.n_rows, step):
         progress("Making thumbnails", start / dataset.n_rows)
-        pixels = np.array([dataset.numbers(n, start, start + step) for n in names], np.float32).T
-        span = span or (min(float(np.nanmin(pixels)), 0), float(np.nanmax(pixels)))
-        dataset.store.write(start, {THUMBNAILS: array_thumbnails(pixels.reshape(-1, *shape), span)})
+        pictures = thumbnails.as_bytes(pixels(start), span).reshape(-1, *shape)
+        stored = [thumbnails.encode(Image.fromarray(one)) for one in pictures]
+        dataset.store.write(start, {THUMBNAILS: pa.array(stored, pa.binary())})
 
 
 def stored_pictures(

@@ -199,7 +199,7 @@ def unnamed_path(name: str) -> Path:
 def finds_pictures(dataset: Dataset) -> bool:
     """Whether the original pictures are where the dataset expects them."""
     step = max(1, dataset.n_rows // _PROBED_PICTURES)
-    return any(dataset.original_picture(row) for row in range(0, dataset.n_rows, step))
+    return any(dataset.original_file(row) for row in range(0, dataset.n_rows, step))
 
 
 def save_dataset(database: Database, dataset: Dataset) -> None:

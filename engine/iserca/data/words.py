@@ -117,7 +117,7 @@ def word_features(texts: pa.Array, model: pa.Array) -> Floats:
     counts.data = 1 + np.log(counts.data)
     features: Floats = counts @ as_matrix(model.field("direction"))[known[known >= 0]]
     lengths = np.linalg.norm(features, axis=1, keepdims=True)
-    return np.divide(features, lengths, out=np.zeros_like(features), where=lengths > 0)
+    return np.asarray(features / np.where(lengths > 0, lengths, 1))
 
 
 class GroupWords:

@@ -1,6 +1,11 @@
-"""Small public data sets to try the program on."""
+"""Small data sets to try the program on."""
 
 from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from iserca.data.errors import InputError, listing
+from iserca.study.faces import EXPRESSIONS, LIGHTINGS, draw_faces
 
 if TYPE_CHECKING:
     from iserca.data.dataset import Dataset
@@ -15,24 +20,31 @@ DEMOS = {
     "wine": Demo("Wine", "178 Italian wines from three cultivars, with 13 chemical measurements"),
     "iris": Demo("Iris", "150 flowers of three species, with four measurements"),
     "digits": Demo("Digits", "1,797 handwritten digits, as pictures of 8 by 8 pixels"),
+    "faces": Demo("Faces", "135 generated faces, to sort by expression, lighting or person"),
 }
 
 
 def load_demo(name: str) -> "Dataset":
-    """One of DEMOS. The first three come with scikit-learn, from the UCI repository."""
-    from sklearn import datasets
-
-    from iserca.data.building import build_dataset
-    from iserca.data.errors import InputError, listing
-    from iserca.data.options import ReadOptions
-    from iserca.data.progress import silent
-    from iserca.data.readers.arrays import matrix_source
-    from iserca.data.store import MemoryStore
+    """The faces are drawn here. The others come with scikit-learn, from the UCI repository."""
+    from iserca.data.reading import from_arrays
 
     if name not in DEMOS:
         raise InputError(f"There is no demo {name!r}. The demos are: {listing(list(DEMOS))}.")
+    title = DEMOS[name].title
+    if name == "faces":
+        faces = draw_faces()
+        pixels = faces.pictures.reshape(len(faces.pictures), -1)
+        about = {
+            "expression": np.array(EXPRESSIONS)[faces.expression],
+            "lighting": np.array(LIGHTINGS)[faces.lighting],
+            "person": faces.person + 1,
+        }
+        names = [f"pixel {number + 1}" for number in range(pixels.shape[1])]
+        return from_arrays(title, pixels, names, about, "expression", faces.pictures.shape[1:])
+
+    from sklearn import datasets
+
     bunch = getattr(datasets, f"load_{name}")()
     truth = {"wine": "cultivar", "iris": "species", "digits": "digit"}[name]
     classes = bunch.target_names[bunch.target].astype(str)
-    source = matrix_source(bunch.data, bunch.feature_names, {truth: classes})
-    return build_dataset(DEMOS[name].title, source, ReadOptions(truth=truth), silent, MemoryStore())
+    return from_arrays(title, bunch.data, bunch.feature_names, {truth: classes}, truth)

@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from iserca.data.errors import InputError
-from iserca.data.limits import check_size
-from iserca.data.numbers import look_like_numbers
+from iserca.data.guessing.numbers import look_like_numbers
+from iserca.data.limits import MAX_CELLS, MAX_ROWS, check_size
 from iserca.data.options import ReadOptions
 from iserca.data.readers.layout import HEAD_ROWS, data_rows, find_layout
 from iserca.data.readers.source import Batch, Source, batch_rows, batched
@@ -86,11 +86,14 @@ def _fewest_rows(path: Path, lines: list[str], rows: list[list[str]]) -> int:
     """A count that is quick and never too high, so that a huge file is refused before reading."""
     if len(lines) != len(rows) or not all(rows[-HEAD_ROWS // 2 :]):
         return 0  # lines are not rows here
-    if path.stat().st_size < 10 * BLOCK_BYTES:
-        return 0
+    most = min(MAX_ROWS, MAX_CELLS // len(rows[-1]))
+    if 2 * path.stat().st_size * len(lines) < most * sum(map(len, lines)):
+        return 0  # too small to be worth counting
+    count = -HEAD_ROWS
     with path.open("rb") as file:
-        blocks = iter(lambda: file.read(BLOCK_BYTES), b"")
-        return sum(block.count(b"\n") for block in blocks) - HEAD_ROWS
+        while count <= most and (block := file.read(BLOCK_BYTES)):
+            count += block.count(b"\n")
+    return count
 
 
 def _sniff(lines: list[str], suffix: str) -> Dialect:
@@ -153,9 +156,9 @@ class _Body:
                 return
             except pa.ArrowInvalid:
                 pass
-        with self.path.open(encoding=self.encoding, newline="") as file:
+        with self.path.open("rb") as raw, io.TextIOWrapper(raw, self.encoding, newline="") as file:
             for columns in batched(islice(self._checked_rows(file), delivered, None), self.width):
-                yield Batch(columns, file.buffer.tell() / self.path.stat().st_size)
+                yield Batch(columns, raw.tell() / self.path.stat().st_size)
 
     def _regular(self) -> Iterator[Batch]:
         names = [str(position) for position in range(self.width)]

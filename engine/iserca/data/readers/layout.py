@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from iserca.arrays import Mask
 from iserca.data.cells import MISSING, as_text, is_text
 from iserca.data.errors import counted
-from iserca.data.numbers import look_like_numbers
+from iserca.data.guessing.numbers import look_like_numbers
 from iserca.data.readers.source import Batch
 
 HEAD_ROWS = 200  # the rows that the layout is judged from

@@ -36,9 +36,12 @@ class Source:
     sheet: str | None = None
     image_shape: tuple[int, ...] | None = None
     folder: Path | None = None  # where paths in cells start
+    file_column: str | None = None  # if each row is a file in that folder
     roles: dict[str, Role] = field(default_factory=dict)  # those that need no guessing
+    nominal: set[str] = field(default_factory=set)  # categories, even if written as numbers
+    beside: bool = False  # the last column is embeddings from another file
     semicolons: bool = False  # as where the decimal mark is a comma
-    is_matrix: bool = False  # all its numbers are measurements, but for a column called y
+    is_matrix: bool = False  # all its numbers are measurements, unless `roles` says otherwise
 
 
 def batch_rows(width: int) -> int:
@@ -52,14 +55,19 @@ def column_of(values: Sequence[object]) -> pa.Array:
     if len(kinds) == 1 or kinds == {int, float}:
         try:
             return pa.array(values)
-        except (pa.ArrowException, OverflowError):
+        except (pa.ArrowException, OverflowError):  # lists that mix types, or huge numbers
             pass
     return pa.array([value_text(value) for value in values], pa.string())
 
 
-def batched(rows: Iterable[Sequence[object]], width: int) -> Iterator[list[pa.Array]]:
-    """The columns of each batch of rows. Short rows are padded, and long ones cut."""
+def batched(
+    rows: Iterable[Sequence[object]], width: int, values: int = 0
+) -> Iterator[list[pa.Array]]:
+    """The columns of each batch of rows. Short rows are padded, and long ones cut.
+
+    `values` is how many a row holds, if its cells are lists.
+    """
     rows = iter(rows)
-    while some := list(islice(rows, batch_rows(width))):
+    while some := list(islice(rows, batch_rows(max(width, values)))):
         columns = [column_of(values) for values in islice(zip_longest(*some), width)]
         yield columns + [pa.nulls(len(some))] * (width - len(columns))

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from iserca.data.columns import LEARNED_FROM, Column, Kind
-from iserca.data.describing import Profile
+from iserca.data.guessing.describing import Profile
 from iserca.edits import Role
 
 # Likeliest first. A name counts if it is one of these, or ends in one of the first few.
@@ -31,13 +31,14 @@ _MOSTLY_FILLED = 0.9  # a class column with fewer cells is partly known labels
 _FEW_REPEATS = 0.15  # ids repeat when something is measured twice
 _LONG_ID = 200_000  # the mean of whole numbers that look like registration numbers
 _LONG_RUN = 32  # like-named columns that may be pixels or an embedding
+_OUR_COLUMNS = r"(iserca_)*(confidence|origin)"  # in a table that we exported
 _EMBEDDING = r"emb|embed|embedding|dim|vec|vector|pc|latent|z"
 
 
 def guess_roles(profiles: list[Profile], has_header: bool, is_matrix: bool) -> list[Column]:
     """The columns, each with its role."""
     roles: dict[int, Role] = {}
-    classes = [] if is_matrix and not has_header else _class_columns(profiles, has_header)
+    classes = [] if is_matrix else _class_columns(profiles, has_header)
     for at in classes:
         roles[at] = Role.IGNORE
         column = profiles[at].column
@@ -47,23 +48,23 @@ def guess_roles(profiles: list[Profile], has_header: bool, is_matrix: bool) -> l
             roles[at] = role
 
     open_ones = [at for at in range(len(profiles)) if at not in roles]
-    ids = [at for at in open_ones if not is_matrix and _is_id(profiles[at], at, has_header)]
+    ids = [at for at in open_ones if _is_id(profiles[at], at, has_header, is_matrix)]
     roles |= dict.fromkeys(ids, Role.IGNORE)
     if ids:  # the one that tells rows apart best, and means something outside this file
         roles[min(ids, key=lambda at: (profiles[at].repeats, profiles[at].counts_up))] = Role.ID
-    names = {profile.column.name for profile in profiles}
+    is_export = sum(bool(re.fullmatch(_OUR_COLUMNS, p.column.name)) for p in profiles) > 1
     for at in open_ones:
-        is_ours = profiles[at].column.name == "confidence" and {"label", "origin"} <= names
+        is_ours = re.fullmatch(_OUR_COLUMNS, profiles[at].column.name) and is_export
         roles.setdefault(at, Role.IGNORE if is_ours else _plain_role(profiles[at]))
 
     categories = [at for at in open_ones if at not in ids and _is_category(profiles[at])]
     used = sum(role in LEARNED_FROM for role in roles.values())
+    if not classes and categories[-1:] == [len(profiles) - 1] and used + len(categories) > 1:
+        roles[categories.pop()] = Role.TRUTH
     if len(categories) > max(used, 1 if used else 0):  # a few are likelier groupings than traits
         roles |= dict.fromkeys(categories, Role.FEATURE)
     elif not used:
         _use_any_words(profiles, roles)
-    elif not classes and len(profiles) - 1 in categories:
-        roles[len(profiles) - 1] = Role.TRUTH
     return [replace(profile.column, role=roles[at]) for at, profile in enumerate(profiles)]
 
 
@@ -100,11 +101,17 @@ def _has_few_values(profile: Profile) -> bool:
     return is_names and 2 <= column.distinct <= min(_MOST_CLASSES, profile.n_rows / 2)
 
 
-def _is_id(profile: Profile, position: int, has_header: bool) -> bool:
+def _is_id(profile: Profile, position: int, has_header: bool, is_matrix: bool) -> bool:
     column, words = profile.column, _words(profile.column.name)
+    if is_matrix:
+        return profile.counts_up or words in (["id"], ["ids"])
     if column.kind != Kind.CATEGORY and not profile.whole:
         return False
-    if profile.counts_up or (words and {words[0], words[-1]} & _ID_WORDS):
+    if (
+        profile.counts_up
+        or words == ["index", "level"]
+        or (words and {words[0], words[-1]} & _ID_WORDS)
+    ):
         return True
     if profile.repeats > _FEW_REPEATS:
         return words in (["index"], ["row"], ["unnamed"]) or words == ["sample", "number"]

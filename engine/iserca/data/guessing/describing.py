@@ -1,6 +1,7 @@
 """Decides what a column's cells are, in the same way for every kind of file."""
 
 from dataclasses import dataclass, replace
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -11,13 +12,15 @@ from iserca.data.cells import as_text, encoded, is_number, is_text, meaningful
 from iserca.data.columns import MANY, Column, Kind
 from iserca.data.dataset import cells_key, numbers_key
 from iserca.data.errors import AmbiguousError, counted
-from iserca.data.numbers import Reading, needs_point, plain_numbers, read_numbers
+from iserca.data.guessing.numbers import Reading, needs_point, plain_numbers, read_numbers
 from iserca.data.options import DECIMAL_MARKS
 from iserca.data.store import Store
 from iserca.data.thumbnails import SUFFIXES
+from iserca.data.vectors import vector_rows, vector_width
 from iserca.edits import Role
 
 _SAMPLE = 2_000  # cells that show what kind a column is
+_VECTOR_SAMPLE = 200
 _MOSTLY = 0.8  # the share of cells that makes a column numbers, dates or pictures
 _PROSE_WORDS = 3  # on average, in cells that are texts and not names
 _UNSPACED_LETTERS = 6  # the same, for scripts that put no spaces between words
@@ -55,11 +58,11 @@ class Profile:
 
 def describe(store: Store, position: int, name: str, n_rows: int, mark: str = "point") -> Profile:
     """Look at a whole column. If it is numbers written as text, store their values too."""
-    pieces = store.pieces(cells_key(position), 0, n_rows)
-    kind = next(pieces).type
-    if pa.types.is_fixed_size_list(kind):
-        gaps = sum(piece.null_count for piece in store.pieces(cells_key(position), 0, n_rows))
-        return Profile(Column(name, Kind.VECTOR, Role.IGNORE, gaps, None, n_rows - gaps), n_rows)
+    if width := vector_width(store.read(cells_key(position), 0, min(n_rows, _VECTOR_SAMPLE))):
+        pieces = store.pieces(cells_key(position), 0, n_rows)
+        gaps = sum(int((~np.isfinite(vector_rows(p, width))).any(axis=1).sum()) for p in pieces)
+        column = Column(name, Kind.VECTOR, Role.IGNORE, gaps, None, n_rows - gaps, width=width)
+        return Profile(column, n_rows)
     cells = store.read(cells_key(position), 0, n_rows)
     if is_number(cells.type):
         values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
@@ -161,7 +164,18 @@ def profile_words(name: str, cells: pa.Array) -> Profile:
     else:
         kind = Kind.CATEGORY
     column = Column(name, kind, Role.IGNORE, len(codes) - filled, None, len(distinct))
-    return Profile(column, len(codes), repeats=repeats)
+    note = _near_twins(name, sample.to_pylist()) if kind == Kind.CATEGORY else None
+    return Profile(column, len(codes), repeats=repeats, note=note)
+
+
+def _near_twins(name: str, values: list[str]) -> str | None:
+    """They may be a typing slip, but `hid` and `hId` are two real classes in a well-known set."""
+    seen: dict[str, str] = {}
+    for value in values:
+        twin = seen.setdefault(normalize("NFKC", value).casefold().rstrip(".\0"), value)
+        if twin != value:
+            return f"{name}: {twin[:30]!r} and {value[:30]!r} look alike, but count as different."
+    return None
 
 
 def settle_decimal_mark(

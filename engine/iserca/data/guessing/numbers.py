@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from iserca.arrays import Floats, Mask
 from iserca.data.cells import NO_TEXT, encoded
 
-_COMMON_GAPS = pa.array(["", "NA", "?", "N/A", "null", "NULL"])
+_COMMON_GAPS = ("", "NA", "?", "N/A", "null", "NULL")
 _SAMPLE = 200  # cells that decide whether a column is worth parsing, and how
 
 
@@ -63,7 +63,7 @@ def plain_numbers(text: pa.Array) -> Floats | None:
         return _cast(text)
     except pa.ArrowInvalid:
         try:
-            return _cast(pc.if_else(pc.is_in(text, _COMMON_GAPS), NO_TEXT, text))
+            return _cast(pc.if_else(pc.is_in(text, pa.array(_COMMON_GAPS)), NO_TEXT, text))
         except pa.ArrowInvalid:
             return None
 

@@ -1,0 +1,46 @@
+"""Label new rows with a project's model and group names."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from iserca_app.commands import reading_options
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, help="an .iserca file")
+    parser.add_argument("file", type=Path, help="a table or a folder, of any size")
+    parser.add_argument("--out", type=Path, required=True, help="a CSV, Excel or Parquet file")
+    parser.add_argument(
+        "--download", action="store_true", help="fetch the project's pretrained encoders if need be"
+    )
+    reading_options.add_arguments(parser, roles=False)
+
+
+def run(args: Namespace) -> None:
+    from iserca.data import encoders
+    from iserca.data.atomic import refuse_overwriting
+    from iserca.data.errors import InputError, counted
+    from iserca.data.writers import check_suffix
+    from iserca.saved import open_project
+    from iserca_app.commands.terminal import progress_bar, say, warn
+
+    refuse_overwriting(args.out, [args.project, args.file])
+    check_suffix(args.out)
+    with progress_bar() as progress:
+        progress("Learning", None)
+        saved = open_project(args.project)
+        with saved.project:
+            models = saved.project.setup.encoders
+            for model in {models[name] for name in models.keys() & set(saved.features.sources)}:
+                if (size := encoders.download_size(model, progress)) and not args.download:
+                    raise InputError(
+                        f"The project needs the model {model!r}, a download of "
+                        f"{size / 1e6:.0f} MB. Allow it with --download."
+                    )
+                encoders.download(model, progress)
+            done = saved.label_file(
+                args.file, args.out, reading_options.read_options(args), progress
+            )
+    for line in done.notes:
+        warn(line)
+    say(f"Wrote {counted(done.n_rows, 'row')} to {args.out}; {done.unfamiliar:,} unlike any group.")

@@ -1,0 +1,58 @@
+"""Label a file's rows from a file of links, without a window."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from iserca_app.commands import reading_options
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, help="a table or a folder")
+    parser.add_argument("--links", type=Path, help="a table with the columns a, b and same")
+    parser.add_argument("--out", type=Path, required=True, help="a CSV, Excel or Parquet file")
+    parser.add_argument("--seed", type=int, default=0, help="for the learner (default: 0)")
+    reading_options.add_arguments(parser)
+
+
+def run(args: Namespace) -> None:
+    from iserca.data.atomic import refuse_overwriting
+    from iserca.data.errors import InputError, counted
+    from iserca.data.export import Labels, write_labels
+    from iserca.data.features import build_features
+    from iserca.data.importing import read_links
+    from iserca.data.labels import starting_edits
+    from iserca.data.reading import read
+    from iserca.data.writers import check_suffix
+    from iserca.edits import Settings, Setup
+    from iserca.saved import new_labeler
+    from iserca_app.commands.terminal import progress_bar, say, warn
+
+    inputs = [args.file, *([args.links] if args.links else [])]
+    refuse_overwriting(args.out, inputs)
+    check_suffix(args.out)
+    if not 0 <= args.seed < 2**32:
+        raise InputError(f"The seed must be from 0 to {2**32 - 1}.")
+    with progress_bar() as progress:
+        dataset = read(args.file, reading_options.read_options(args), progress)
+        if dataset.n_rows < 2:
+            raise InputError(f"{dataset.name} has only one row. Sorting needs at least two.")
+        setup = Setup(dataset.roles, settings=Settings(seed=args.seed))
+        edits = starting_edits(dataset, setup.roles)
+        if args.links:
+            edits += read_links(args.links, dataset, setup.roles).all_or_error(args.links.name)
+        elif not edits:
+            raise InputError("There is nothing to learn from. Give --links, or --labels COLUMN.")
+        labeler = new_labeler(build_features(dataset, setup, progress), setup)
+        progress("Learning", None)
+        for edit in edits:
+            labeler.apply(edit)
+        grouping = labeler.grouping()
+        write_labels(dataset, args.out, Labels.of(grouping), progress, inputs)
+
+    say(dataset.summary())
+    for line in (*dataset.notes, *(f"Could not read {line}" for line in dataset.skipped)):
+        warn(line)
+    for conflict in grouping.conflicts:
+        links = [f"{s.link.a} {'=' if s.link.same else '!='} {s.link.b}" for s in conflict.steps]
+        warn(f"These rows contradict: {', '.join(links)}. Left out {links[conflict.weakest]}.")
+    say(f"Wrote {counted(len(grouping.groups), 'group')} to {args.out}.")
