@@ -1,0 +1,127 @@
+"""Drives the real window, and times what a user would wait for."""
+
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtTest import QTest
+
+from iserca_app.launch import application
+from iserca_app.window import MainWindow
+from iserca_app.workspace import Workspace
+
+
+def write_generated(path: Path, n_rows: int, n_groups: int = 10) -> None:
+    """Rows of 50 columns, of which 10 hold overlapping groups."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(n_groups, size=n_rows)
+    X = rng.standard_normal((n_rows, 50), np.float32)
+    X[:, :10] += 1.5 * rng.standard_normal((n_groups, 10), np.float32)[y]
+    np.savez(path, X=X, y=y)
+
+
+class Driver(QObject):
+    def __init__(self) -> None:
+        self.app = application()
+        super().__init__()
+        self.window = MainWindow()
+        self.window.resize(1280, 720)
+        self.window.show()
+        self.frames: list[float] = []  # the window's busy time for each frame of a moving map
+        self.n_paints = 0
+        self._busy = 0.0
+
+    @property
+    def workspace(self) -> Workspace:
+        assert self.window.workspace
+        return self.window.workspace
+
+    def open(self, path: Path) -> None:
+        self.window.opening.open_path(path)
+        self.until(lambda: self.window.workspace and self.workspace.maps.view.n_rows)
+        self.workspace.maps.view.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        self.n_paints += event.type() == QEvent.Type.Paint
+        return False
+
+    def until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            if problems := self.window.notices.problems:
+                raise RuntimeError(problems[0])
+            began, paints = time.perf_counter(), self.n_paints
+            self.app.processEvents()
+            moving = self.window.workspace and self.workspace.maps.view.motion.moving
+            self._busy = self._busy + time.perf_counter() - began if moving else 0.0
+            if self.n_paints > paints and moving:
+                self.frames.append(self._busy)
+                self._busy = 0.0
+            time.sleep(0.0005)
+
+    def rest(self) -> None:
+        self.until(lambda: self.window.at_rest)
+
+    def seconds(self, act: Callable[[], object], done: Callable[[], object]) -> float:
+        self.rest()
+        began = time.perf_counter()
+        act()
+        self.until(done)
+        return time.perf_counter() - began
+
+    def link(self, a: int, classes: np.ndarray, b: int) -> tuple[float, float]:
+        """Drag a true link. Returns the time to the first moved frame, and to the settled space."""
+        self.rest()
+        view, learning = self.workspace.maps.view, self.workspace.learning
+        start, end = view.point(a).toPoint(), view.point(b).toPoint()
+        hit = [view.row_at(point.toPointF()) for point in (start, end)]
+        same = classes[hit[0]] == classes[hit[1]]
+        button = Qt.MouseButton.LeftButton if same else Qt.MouseButton.RightButton
+        QTest.mousePress(view, button, pos=start)
+        QTest.mouseMove(view, end)
+        old, settled = learning.layout, []
+
+        def note(layout: object) -> None:
+            settled.extend([time.perf_counter()] * learning.layout.settled)
+
+        learning.laid_out.connect(note)
+        began = time.perf_counter()
+        QTest.mouseRelease(view, button, pos=end)
+        self.until(lambda: learning.layout is not old)
+        paints = self.n_paints
+        self.until(lambda: self.n_paints > paints)
+        first = time.perf_counter() - began
+        self.until(lambda: settled)
+        learning.laid_out.disconnect(note)
+        return first, settled[0] - began
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Keeps the benchmark's projects out of the user's data folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["ISERCA_HOME"] = folder
+        yield Path(folder)
+
+
+def watch_memory() -> Callable[[], float]:
+    """Gives the peak so far, in MB, of this process and its children, sampled every 100 ms."""
+    peak = 0
+
+    def sample() -> None:
+        nonlocal peak
+        own = psutil.Process()
+        while True:
+            with suppress(psutil.Error):
+                sizes = (each.memory_info().rss for each in [own, *own.children()])
+                peak = max(peak, sum(sizes))
+            time.sleep(0.1)
+
+    threading.Thread(target=sample, daemon=True).start()
+    return lambda: peak / 1e6

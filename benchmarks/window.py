@@ -1,0 +1,171 @@
+"""How quickly the real window follows links and answers, and what its other features take."""
+
+import argparse
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pyqtgraph as pg
+from driver import Driver, scratch_folder, watch_memory, write_generated
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPolygonF
+
+from iserca.edits import Link
+from iserca_app.map.gestures import Gestures
+
+N_LINKS, N_ANSWERS = 20, 60
+
+
+def ms(*seconds: float) -> str:
+    return " / ".join(
+        f"{1000 * each:,.0f}" if each > 0.01 else f"{1000 * each:.1f}" for each in seconds
+    )
+
+
+def live_loop(driver: Driver, classes: np.ndarray) -> dict[str, str]:
+    rng, workspace = np.random.default_rng(0), driver.workspace
+    view, timings = workspace.maps.view, []
+    driver.frames.clear()
+    while len(timings) < N_LINKS:
+        a = rng.integers(len(classes))
+        b = rng.choice(np.flatnonzero((classes == classes[a]) == (len(timings) % 2 == 0)))
+        driver.rest()
+        inside = all(QRectF(view.rect()).contains(view.point(row)) for row in (a, b))
+        if inside and view.line(a, b).length() > 40:
+            timings.append(driver.link(a, classes, b))
+    first, settled = np.transpose(timings)
+    frames, waits = driver.frames.copy(), []
+    for _ in range(N_ANSWERS):
+        question, began = workspace.card.question, time.perf_counter()
+        workspace.card.answer(bool(classes[question.row] == classes[question.other]))
+        driver.until(lambda: workspace.card.question)
+        waits.append(time.perf_counter() - began)
+        driver.until(lambda began=began: time.perf_counter() > began + 0.5)  # a quick reader
+    return {
+        "Link to first redraw, median / worst (ms)": ms(np.median(first), max(first)),
+        "Link to settled, median / worst (ms)": ms(np.median(settled), max(settled)),
+        "Answer to next question, median / worst (ms)": ms(np.median(waits), max(waits)),
+        "Frame, median / 95th percentile (ms)": ms(*np.quantile(frames, [0.5, 0.95])),
+    }
+
+
+def other_features(driver: Driver, folder: Path) -> dict[str, str]:
+    workspace, flows, slow = driver.workspace, driver.window.flows, driver.window.slow
+    view, sheet, learning = workspace.maps.view, flows.sheets.sheet, workspace.learning
+    half = QPolygonF(QRectF(QPointF(), QPointF(view.width() / 2, view.height())))
+    document, took = workspace.document, {}
+
+    def time_to_new_groups(act) -> float:
+        driver.rest()
+        old = learning.groups
+        return driver.seconds(act, lambda: learning.groups is not old)
+
+    gestures: Gestures = workspace.maps.main.gestures
+    took["Lasso half the map, to its sheet"] = driver.seconds(
+        lambda: gestures.lassoed.emit(view.rows_within(half)), sheet.isVisible
+    )
+    bar = sheet.table.verticalScrollBar()
+    took["Jump within the sheet"] = driver.seconds(
+        lambda: (bar.setValue(bar.maximum() // 2), sheet.table.viewport().repaint()), lambda: True
+    )
+    took["Confirm the sheet, to saved"] = driver.seconds(sheet.confirm_button.click, lambda: True)
+    took["Undo, to new labels"] = time_to_new_groups(document.undo)
+    took["Save one link"] = driver.seconds(lambda: document.apply(Link(0, 1, False)), lambda: True)
+    document.undo()
+    took["Rank the columns"] = driver.seconds(
+        lambda: workspace.tabs.setCurrentWidget(workspace.columns),
+        lambda: workspace.columns.is_current,
+    )
+    workspace.tabs.setCurrentIndex(0)
+    took["t-SNE, to settled"] = driver.seconds(
+        lambda: workspace.toolbar.choose_space("t-SNE"), lambda: learning.idle and slow.idle
+    )
+    workspace.toolbar.choose_space("ISERCA")
+    labels = folder / "labels.parquet"
+    took["Export labels to Parquet"] = driver.seconds(
+        lambda: flows.exporting.export_labels(labels), labels.exists
+    )
+    project = folder / "saved.iserca"
+    took["Save As"] = driver.seconds(lambda: document.save_as(project), lambda: True)
+    driver.rest()
+    driver.window.close_project()
+    took["Reopen, to the map"] = driver.seconds(lambda: driver.open(project), lambda: True)
+    return {f"{name} (ms)": ms(seconds) for name, seconds in took.items()}
+
+
+def against_pyqtgraph(driver: Driver) -> dict[str, str]:
+    """Our whole frame, beside pyqtgraph's `setData` alone with the same colored points."""
+    view = driver.workspace.maps.view
+    driver.rest()
+    (x, y), colors = view.motion.target, view.points.coloring
+    brushes = np.array([pg.mkBrush(color) for color in colors.palette])[colors.codes]
+    item = pg.ScatterPlotItem(pen=None, size=3)
+    ours = min(
+        driver.seconds(lambda: (view.motion.finish(), view.repaint()), lambda: True)
+        for _ in range(9)
+    )
+    theirs = min(
+        driver.seconds(lambda: item.setData(x=x, y=y, brush=brushes), lambda: True)
+        for _ in range(3)
+    )
+    return {"Frame / `ScatterPlotItem.setData` (ms)": f"{ms(ours, theirs)} ({theirs / ours:.0f}×)"}
+
+
+def measure(path: Path) -> dict[str, str]:
+    with scratch_folder() as folder:
+        peak, driver = watch_memory(), Driver()
+        opening = driver.seconds(lambda: driver.open(path), lambda: True)
+        classes = np.load(path)["y"]
+        figures = {"Open, to the map (ms)": ms(opening)} | live_loop(driver, classes)
+        figures["Peak memory until here, all processes (MB)"] = f"{peak():,.0f}"
+        figures |= other_features(driver, folder)
+        figures["Peak memory with those too (MB)"] = f"{peak():,.0f}"
+        figures |= against_pyqtgraph(driver)
+        driver.window.close()
+        command = ["apply", folder / "saved.iserca", path, "--out", folder / "applied.parquet"]
+        began = time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", "iserca_app", *command], check=True, capture_output=True
+        )
+        return figures | {"`iserca apply`, whole command (ms)": ms(time.perf_counter() - began)}
+
+
+def time_to_window() -> float:
+    code = """
+import os
+from iserca_app import cli, launch
+launch.QApplication.exec = lambda app: (app.processEvents(), print(flush=True))
+cli.main([])
+"""
+    began = time.perf_counter()
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as app:
+        app.stdout.readline()
+        return time.perf_counter() - began
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="*", default=[2000, 100_000, 1_000_000])
+    parser.add_argument("--data", type=Path, help="a folder of NPZ files with X and y")
+    args = parser.parse_args()
+    results = {}
+    with scratch_folder() as folder:
+        print(f"Command to window: {ms(np.median([time_to_window() for _ in range(5)]))} ms\n")
+        paths = sorted(args.data.glob("*.npz")) if args.data else []
+        for n_rows in [] if args.data else args.rows:
+            paths.append(folder / f"{n_rows:,} rows.npz")
+            write_generated(paths[-1], n_rows)
+        for path in paths:  # each in a process of its own, so that its memory is its own
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                results[path.stem] = pool.submit(measure, path).result()
+    print("| |", " | ".join(results), "|\n" + "|---" * (len(results) + 1) + "|")
+    for name in next(iter(results.values())):
+        print("|", name, "|", " | ".join(figures[name] for figures in results.values()), "|")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""A simulated person, who answers from the truth and sometimes slips."""
+
+from collections.abc import Container
+
+import numpy as np
+
+from iserca.arrays import Ints
+from iserca.edits import Link, Unsure
+from iserca.ledger import Pair, ordered
+
+_TRIES = 200  # at a random pair, before concluding that none is left
+
+
+class Answerer:
+    """What it does depends on the seed and the turn alone, so a run can be undone and repeated."""
+
+    def __init__(self, classes: Ints, seed: int) -> None:
+        """`classes` holds -1 for a row whose truth is missing."""
+        self._classes, self._seed = classes, seed
+        self._known = np.flatnonzero(classes >= 0)
+
+    def answer(self, a: int, b: int, turn: int, error_rate: float = 0.0) -> Link | Unsure:
+        first, second = self._classes[[a, b]]
+        if min(first, second) < 0:
+            return Unsure(a, b)
+        slips = np.random.default_rng([self._seed, turn, 0]).random() < error_rate
+        return Link(a, b, bool(first == second) != slips)
+
+    def random_pair(
+        self, turn: int, taken: Container[Pair], same: bool | None = None
+    ) -> Pair | None:
+        """Two rows that are not linked yet: of one class, of two, or any."""
+        rng = np.random.default_rng([self._seed, turn, 1])
+        known = self._known
+        for _ in range(_TRIES if len(known) else 0):
+            a = rng.choice(known)
+            fitting = (
+                known if same is None else known[(self._classes[known] == self._classes[a]) == same]
+            )
+            b = rng.choice(fitting) if len(fitting) else a
+            if a != b and ordered(a, b) not in taken:
+                return ordered(a, b)
+        return None

@@ -1,0 +1,141 @@
+"""Exports. Each asks the worker for the present result, so that none can be out of date."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QObject
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+
+from iserca.data.atomic import replacing
+from iserca.data.errors import InputError, counted
+from iserca.data.group_folders import Copied, has_files
+from iserca.metric.linear_map import LinearMap
+from iserca_app.dialogs import common
+from iserca_app.flows.ranking import NEEDS_LINKS, ColumnRanking
+from iserca_app.jobs.messages import Ranking
+from iserca_app.map.view import MapView
+from iserca_app.worker import Job
+from iserca_app.workspace import Workspace
+
+_TOPIC = "export"
+_TABLES = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet"}
+_PICTURES = {".png": "PNG picture", ".svg": "SVG drawing"}
+_PICTURE_SCALE = 2  # sharp on a slide or in print
+_EXPORT = "iserca.data.export:export_"
+
+
+class Exporting(QObject):
+    def __init__(self, workspace: Workspace, ranking: ColumnRanking) -> None:
+        super().__init__(workspace)
+        self._workspace, self._ranking = workspace, ranking
+        handlers = {
+            "export_labels": lambda: self._ask("labels", self.export_labels),
+            "export_links": lambda: self._ask("links", self._export_links),
+            "export_coordinates": lambda: self._ask(
+                "coordinates", lambda out: self._export_space("coordinates", out)
+            ),
+            "export_linear_map": lambda: self._ask(
+                "linear map", lambda out: self._export_space("linear_map", out)
+            ),
+            "export_ranking": lambda: self._ask("ranking", self._export_ranking),
+            "export_picture": lambda: self._ask("map", self._export_picture, _PICTURES),
+        }
+        if has_files(workspace.document.dataset):
+            handlers["export_folders"] = self._export_folders
+        workspace.commands.bind(handlers)
+
+    def export_labels(self, out: Path) -> None:
+        self._workspace.learning.query(
+            "labels", then=lambda labels: self._write(_EXPORT + "labels", out, labels)
+        )
+
+    def _ask(
+        self, what: str, export: Callable[[Path], None], kinds: dict[str, str] = _TABLES
+    ) -> None:
+        stem = f"{Path(self._workspace.document.dataset.name).stem}-{what.replace(' ', '-')}"
+        if out := common.file_to_save(self._workspace, f"Export {what.title()}", stem, kinds):
+            export(out)
+
+    def _export_links(self, out: Path) -> None:
+        ledger = self._workspace.document.ledger
+        self._write("iserca_app.jobs.slow:export_assertions", out, dict(ledger.pairs), ledger.sets)
+
+    def _export_space(self, what: str, out: Path) -> None:
+        def write(learned: LinearMap) -> None:
+            self._write(
+                _EXPORT + what,
+                out,
+                self._workspace.document.setup,
+                learned.mean,
+                learned.components,
+            )
+
+        self._workspace.learning.query("linear_map", then=write)
+
+    def _export_ranking(self, out: Path) -> None:
+        def write(ranking: Ranking | None) -> None:
+            if ranking:
+                self._write(_EXPORT + "ranking", out, ranking.names, ranking.scores)
+            else:
+                self._workspace.notices.tell(_TOPIC, NEEDS_LINKS)
+
+        self._ranking.rank(write, lambda job: self._workspace.slow.run("Ranking the columns", job))
+
+    def _export_folders(self) -> None:
+        if out := common.folder(self._workspace, "Copy the Files into Folders Under"):
+            function = "iserca.data.group_folders:export_folders"
+            self._workspace.learning.query(
+                "labels", then=lambda labels: self._write(function, out, labels)
+            )
+
+    def _export_picture(self, out: Path) -> None:
+        document, view = self._workspace.document, self._workspace.maps.view
+        try:
+            with replacing(out, [document.project.path, *document.dataset.sources]) as draft:
+                if not (_save_drawing if out.suffix.lower() == ".svg" else _save_picture)(
+                    view, draft
+                ):
+                    raise InputError(f"Cannot write {out}. The name must end in .png or .svg.")
+        except InputError as error:
+            self._warn(error)
+        else:
+            self._report(out)
+
+    def _write(self, function: str, out: Path, *arguments: object) -> None:
+        workspace = self._workspace
+        arguments = (workspace.document.project.path, out, *arguments)
+        job = Job(function, arguments, lambda outcome: self._report(out, outcome), self._warn)
+        workspace.slow.run("Exporting", job)
+
+    def _report(self, out: Path, copied: Copied | None = None) -> None:
+        text = (
+            f"Copied {counted(copied.count, 'file')} to {out}" if copied else f"Exported to {out}"
+        )
+        if copied and copied.missing:
+            text += f". Not found: {len(copied.missing):,}; see File > Locate Moved Files."
+        self._workspace.notices.tell(_TOPIC, text, problem=bool(copied and copied.missing))
+
+    def _warn(self, error: Exception) -> None:
+        self._workspace.notices.warn(_TOPIC, error)
+
+
+def _save_picture(view: MapView, path: Path) -> bool:
+    image = QImage(view.size() * _PICTURE_SCALE, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_PICTURE_SCALE)
+    with QPainter(image) as painter:
+        view.paint_map(painter)
+    return image.save(str(path))
+
+
+def _save_drawing(view: MapView, path: Path) -> bool:
+    drawn = QBuffer()  # the generator would not tell of a full disk
+    generator = QSvgGenerator()
+    generator.setOutputDevice(drawn)
+    generator.setSize(view.size())
+    generator.setViewBox(view.rect())
+    generator.setResolution(view.logicalDpiX())
+    generator.setTitle("ISERCA map")
+    with QPainter(generator) as painter:
+        view.paint_map(painter)
+    return path.write_bytes(drawn.data().data()) > 0

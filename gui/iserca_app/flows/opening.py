@@ -1,0 +1,134 @@
+"""From a file, a folder, a demo or a saved project to an open project."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from iserca.data.errors import AmbiguousError, InputError
+from iserca.data.options import ReadOptions
+from iserca.data.project import SUFFIX, Project, ReadOnlyError
+from iserca.study.lessons import Lesson
+from iserca_app.panels.notices import Notices
+from iserca_app.state.slow_jobs import SlowJobs
+from iserca_app.worker import Job
+
+if TYPE_CHECKING:
+    from iserca.data.opening import Imported
+
+TOPIC = "opening"
+READABLE = (
+    "Tables and projects (*.iserca *.csv *.tsv *.txt *.data *.xlsx *.xls *.xlsm *.xlsb *.ods "
+    "*.parquet *.jsonl *.ndjson *.arff *.mat *.npy *.npz);;All files (*)"
+)
+_CHOICE_WORDS = {
+    "labels": "Known labels",
+    "truth": "The truth, to score against",
+    "ignore": "Nothing",
+    "point": "Decimal point",
+    "comma": "Decimal comma",
+}
+
+
+@dataclass(frozen=True)
+class Wish:
+    """How to read the data, and what to do with it once it is open."""
+
+    options: ReadOptions = field(default_factory=ReadOptions)
+    links: Path | None = None
+    scratch: bool = False  # start fresh, and keep nothing
+    resume: bool = False  # go straight to earlier work on the same data
+    lesson: Lesson | None = None
+
+
+class Opening(QObject):
+    opened = Signal(object, object)  # the Project, and the Wish
+
+    def __init__(self, parent: QObject, slow: SlowJobs, notices: Notices) -> None:
+        super().__init__(parent)
+        self._slow, self._notices = slow, notices
+        self.current: Path | None = None
+
+    def open_path(self, path: Path, wish: Wish | None = None) -> None:
+        wish = wish or Wish()
+        if path.suffix.lower() == SUFFIX:
+            self._slow.cancel()
+            self._open_project(path, wish)
+            return
+
+        def fail(error: Exception) -> None:
+            def retry(options: ReadOptions) -> None:
+                self.open_path(path, replace(wish, options=options))
+
+            ask_or_warn(self._notices, error, wish.options, retry)
+
+        self._import("iserca.data.opening:import_file", (path, wish.options), wish, fail)
+
+    def open_demo(self, name: str, wish: Wish | None = None) -> None:
+        self._import("iserca_app.jobs.slow:import_demo", (name,), wish or Wish(), self._warn)
+
+    def _import(
+        self,
+        function: str,
+        arguments: tuple[object, ...],
+        wish: Wish,
+        fail: Callable[[Exception], None],
+    ) -> None:
+        self._notices.dismiss(TOPIC)
+        self._slow.cancel()
+        self._slow.run("Opening", Job(function, arguments, partial(self._finish, wish), fail))
+
+    def _finish(self, wish: Wish, imported: "Imported") -> None:
+        earlier = None if wish.scratch else imported.earlier
+        if earlier and wish.resume:
+            self._open_project(earlier, wish)
+        elif self._open_project(imported.path, wish) and earlier and earlier.exists():
+            self._notices.tell(
+                "resume",
+                f"You worked on this data before, last on {last_changed(earlier)}.",
+                {"Resume that work": lambda: self._open_project(earlier, Wish())},
+            )
+
+    def _open_project(self, path: Path, wish: Wish) -> bool:
+        if path.resolve() == self.current:
+            return False
+        try:
+            project = Project.open(path)
+        except ReadOnlyError:
+            self._import("iserca.data.opening:copy_project", (path,), wish, self._warn)
+            self._notices.tell("copy", f"{path.name} is read-only, so you are working on a copy.")
+            return False
+        except InputError as error:
+            self._warn(error)
+            return False
+        self.opened.emit(project, wish)
+        return self.current == project.path
+
+    def _warn(self, error: Exception) -> None:
+        self._notices.warn(TOPIC, error)
+
+
+def ask_or_warn(
+    notices: Notices, error: Exception, options: ReadOptions, retry: Callable[[ReadOptions], None]
+) -> None:
+    """Where a file has several readings, offer each as a button."""
+    choices: dict[str, Callable[[], object]] = {}
+    if isinstance(error, AmbiguousError):
+        for choice in error.choices[:6]:
+            value = choice == "yes" if error.option == "header" else choice
+            words = (
+                choice
+                if error.option == "sheet"
+                else _CHOICE_WORDS.get(choice, choice.capitalize())
+            )
+            choices[words] = partial(retry, replace(options, **{error.option: value}))  # type: ignore[arg-type]
+    notices.tell(TOPIC, str(error), choices, problem=True)
+
+
+def last_changed(path: Path) -> str:
+    moment = datetime.fromtimestamp(path.stat().st_mtime)
+    return f"{moment:%b} {moment.day}, {moment:%Y at %H:%M}"

@@ -1,0 +1,38 @@
+"""Runs a quality check, and hands its answers to the learner when it is over."""
+
+from PySide6.QtCore import QObject
+
+from iserca_app.dialogs.quality import QualityDialog
+from iserca_app.jobs.messages import Grouped
+from iserca_app.workspace import Workspace
+
+
+class QualityChecks(QObject):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        workspace.commands.bind({"check_quality": self._begin})
+        workspace.purity.check_wanted.connect(self._begin)
+
+    def _begin(self) -> None:
+        self._workspace.close_below()  # which also stops a simulated answerer
+        self._workspace.learning.query("grouped", then=self._show)
+
+    def _show(self, grouped: Grouped) -> None:
+        workspace = self._workspace
+        dialog = QualityDialog(workspace, workspace.items, grouped)
+
+        def finish() -> None:
+            if dialog.report:
+                workspace.notices.tell("quality", dialog.report)
+            if dialog.edit.edits:
+                workspace.apply(dialog.edit)
+            workspace.learning.withdraw("check")
+            dialog.deleteLater()
+
+        def sample(kind: str, n_questions: int) -> None:
+            workspace.learning.query("check", kind, n_questions, then=dialog.start)
+
+        dialog.check_wanted.connect(sample)
+        dialog.finished.connect(finish)
+        dialog.open()

@@ -1,0 +1,75 @@
+"""Ranks the columns in the background, and relearns on the best of them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject
+
+from iserca.data.errors import counted
+from iserca.edits import Setup
+from iserca_app.jobs.messages import Ranking, Space
+from iserca_app.worker import Job
+from iserca_app.workspace import Workspace
+
+_TOPIC = "ranking"
+NEEDS_LINKS = "Draw a few links, some same and some different, to see which columns matter."
+
+
+class ColumnRanking(QObject):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        panel, learning = workspace.columns, workspace.learning
+        panel.picked.connect(workspace.colors.choose_feature)
+        panel.kept.connect(self._keep)
+        panel.show_message(NEEDS_LINKS)
+        workspace.tabs.currentChanged.connect(self._rank_if_shown)
+        workspace.document.changed.connect(self._expire)
+        learning.finished.connect(self._rank_if_shown)
+        learning.scored.connect(self._show_effect)
+
+    def rank(self, then: Callable[[Ranking | None], None], run: Callable[[Job], None]) -> None:
+        """The links go to the slow process, so that ranking never holds up the map."""
+        workspace = self._workspace
+
+        def fail(error: Exception) -> None:
+            workspace.columns.show_message(f"The columns could not be ranked. {error}")
+
+        def start(links: object) -> None:
+            run(Job("iserca_app.jobs.slow:rank", (workspace.learning.source, links), then, fail))
+
+        workspace.learning.query("links", then=start)
+
+    def _expire(self) -> None:
+        self._workspace.columns.is_current = False
+        self._workspace.slow.drop(_TOPIC)
+
+    def _rank_if_shown(self) -> None:
+        workspace = self._workspace
+        if workspace.tabs.currentWidget() is workspace.columns and not workspace.columns.is_current:
+            if workspace.columns.ranking is None:
+                workspace.columns.show_message("Ranking the columns…")
+            self.rank(self._show, lambda job: workspace.slow.run_in_background(_TOPIC, job))
+
+    def _show(self, ranking: Ranking | None) -> None:
+        if ranking:
+            self._workspace.columns.show_ranking(ranking)
+        else:
+            self._workspace.columns.show_message(NEEDS_LINKS)
+
+    def _keep(self, kept: tuple[str, ...] | None) -> None:
+        document = self._workspace.document
+        document.apply(replace(document.setup, kept=kept))
+
+    def _show_effect(self) -> None:
+        document = self._workspace.document
+        kept, cursor = document.setup.kept, document.cursor
+        effect = f"Learning from {counted(len(kept), 'column')}." if kept else ""
+        if cursor and isinstance(document.edits[cursor - 1], Setup) and kept:
+            before, after = (
+                document.purity_at(at).get(Space.ISERCA) for at in (cursor - 1, cursor)
+            )
+            if before and after:
+                kind = "Purity" if document.truth else "Estimated purity"
+                effect += f" {kind} went from {before.p7:.2f} to {after.p7:.2f}."
+        self._workspace.columns.show_kept(kept, effect)

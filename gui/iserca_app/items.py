@@ -1,0 +1,90 @@
+"""How a row looks to a person: its title, and its picture, text or cells."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from functools import lru_cache, partial
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPixmap
+
+from iserca.arrays import Ints
+from iserca.data.columns import Kind, columns_with
+from iserca.data.dataset import Dataset
+from iserca.edits import Role
+
+_MOST_FIELDS = 60  # nobody compares more columns than this by eye
+_KEPT_PICTURES = 1500  # a few screens of thumbnails
+_LONGEST_TEXT = 2000  # characters; laying out a whole book would stall the window
+_UNREADABLE = (Kind.VECTOR, Kind.EMPTY)
+_SMOOTH_FROM = 48  # pixels: a smaller picture is clearer with its pixels showing
+
+
+class Items:
+    def __init__(self, dataset: Dataset, roles: dict[str, Role], show_truth: bool) -> None:
+        having = partial(columns_with, roles)
+        self.dataset = dataset
+        self.has_pictures = dataset.has_pictures
+        self.truth = having(Role.TRUTH)[:1] if show_truth else []
+        self._texts = having(Role.TEXT)
+        self._id = having(Role.ID)[:1]
+        shown = having(Role.LABELS, Role.IGNORE)
+        if not self.has_pictures:
+            shown = having(Role.FEATURE) + shown
+        shown = [name for name in shown if dataset.column(name).kind not in _UNREADABLE]
+        self.fields = (self.truth + shown)[:_MOST_FIELDS]
+        self._pictures: OrderedDict[int, QPixmap] = OrderedDict()
+        self._row = lru_cache(2000)(self._read_row)
+
+    @property
+    def has_texts(self) -> bool:
+        return bool(self._texts) and not self.has_pictures
+
+    def title(self, row: int) -> str:
+        return (self._id and self._row(row)[self._id[0]]) or f"Row {row}"
+
+    def text(self, row: int) -> str:
+        return "\n".join(self._row(row)[name] for name in self._texts)
+
+    def cells(self, row: int) -> Sequence[str]:
+        """One for each of `fields`."""
+        return [self._row(row)[name] for name in self.fields]
+
+    def picture(self, row: int) -> QPixmap:
+        return self.pictures(np.array([row]))[0]
+
+    def pictures(self, rows: Ints) -> list[QPixmap]:
+        wanted = rows.tolist()
+        absent = [row for row in wanted if row not in self._pictures]
+        if absent:
+            arrays = self.dataset.pictures(np.array(absent)) or []
+            self._pictures.update(zip(absent, map(to_pixmap, arrays), strict=True))
+        for row in wanted:
+            self._pictures.move_to_end(row)
+        found = [self._pictures[row] for row in wanted]
+        while len(self._pictures) > _KEPT_PICTURES:
+            self._pictures.popitem(last=False)
+        return found
+
+    def _read_row(self, row: int) -> dict[str, str]:
+        names = self._id + self._texts + self.fields
+        cells = self.dataset.cells(np.array([row]), names)[0]
+        return {name: cell[:_LONGEST_TEXT] for name, cell in zip(names, cells, strict=True)}
+
+
+def to_pixmap(pixels: Ints) -> QPixmap:
+    """From bytes of shape (height, width) or (height, width, 3)."""
+    pixels = np.ascontiguousarray(pixels, np.uint8)
+    form = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
+    height, width = pixels.shape[:2]
+    return QPixmap.fromImage(QImage(pixels.data, width, height, pixels.strides[0], form).copy())
+
+
+def draw_picture(painter: QPainter, box: QRectF, picture: QPixmap) -> None:
+    """As large as fits, in the middle of the box."""
+    target = QRectF(box)
+    target.setSize(picture.size().toSizeF().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    target.moveCenter(box.center())
+    smooth = picture.width() >= min(_SMOOTH_FROM, target.width())
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+    painter.drawPixmap(target, picture, QRectF(picture.rect()))

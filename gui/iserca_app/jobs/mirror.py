@@ -1,0 +1,114 @@
+"""A Labeler that mirrors the window's edits, and turns its results into updates."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from iserca.arrays import Floats
+from iserca.cancel import cancel_when
+from iserca.data.columns import columns_with
+from iserca.data.project import Project
+from iserca.data.words import GroupWords
+from iserca.edits import Edit, Role
+from iserca.labeling import layout
+from iserca.metric import baselines
+from iserca.metric.linear_map import LinearMap
+from iserca.metric.loop import Step
+from iserca.saved import labeler_for
+from iserca.snapshot import Group
+from iserca_app.jobs.messages import Asked, Grouped, Layout, Source, Space, shared_length
+from iserca_app.jobs.scoring import Scorer
+
+_FLAT_NOTE = "The rows vary in one direction only; they are spread upward to be seen"
+_MOST_GAPS = 200
+
+
+class Mirror:
+    def __init__(self, source: Source) -> None:
+        roles = source.setup.roles
+        # Loading is never canceled, or quick edits would keep it from ever finishing.
+        with cancel_when(lambda: False), Project.open(source.project, read_only=True) as project:
+            dataset = project.dataset
+            self.labeler, self.features = labeler_for(project, source.setup)
+            truth = next(iter(columns_with(roles, Role.TRUTH)), None)
+            classes = dataset.categories(truth)[0] if truth else None
+            self._words = GroupWords(dataset, roles) if Role.TEXT in roles.values() else None
+            self._is_readable = [
+                roles[name] == Role.FEATURE and not dataset.column(name).common_scale
+                for name in self.features.sources
+            ]
+        self.X = self.features.X
+        self.scorer = Scorer(self.labeler, truth, classes)
+        self._spreads = self.X[layout.survey(len(self.X), 1000)].std(axis=0, dtype=np.float64)
+
+    def follow(self, edits: Sequence[Edit]) -> None:
+        keep = shared_length(self.labeler.edits, edits)
+        for _ in range(len(self.labeler.edits) - keep):
+            self.labeler.undo()
+        for edit in edits[keep:]:
+            self.labeler.apply(edit)
+
+    def linear_map(self, space: Space) -> LinearMap:
+        match space:
+            case Space.ISERCA:
+                return self.labeler.linear_map()
+            case Space.RCA:
+                return baselines.plain_rca(self.labeler.sample, self.labeler.links())
+            case _:  # the original columns have the same neighbors as their principal axes
+                return baselines.principal(self.labeler.sample)
+
+    def learned_layout(self, step: Step) -> Layout:
+        points, note = on_map(step.map.apply(self.X, 2))
+        return Layout(Space.ISERCA, points, note, step.map, step.iteration, step.settled)
+
+    def baseline_layout(self, space: Space) -> Layout:
+        if space != Space.ORIGINAL:
+            return Layout(space, *on_map(self.linear_map(space).apply(self.X, 2)))
+        sample = self.labeler.sample
+        scaled_spreads = (
+            self._spreads * sample.gain if self.features.scale == "common" else sample.gain > 0
+        )
+        shown = np.argsort(-scaled_spreads.astype(float).round(6), kind="stable")[:2]
+        points, note = on_map((self.X[:, shown] - sample.mean[shown]) * sample.gain[shown])
+        axes = zip(("Across", "up"), shown, strict=False)
+        return Layout(
+            space,
+            points,
+            note or "; ".join(f"{way}: {self.features.names[at]}" for way, at in axes),
+        )
+
+    def asked(self) -> Asked:
+        question = self.labeler.question()
+        gaps: dict[str, float] = {}
+        if question:
+            apart = abs(self.X[question.row] - self.X[question.other])
+            apart = np.divide(apart, self._spreads, np.zeros(len(apart)), where=self._spreads > 0)
+            for at in np.argsort(apart)[-_MOST_GAPS:]:
+                gaps[self.features.sources[at]] = float(apart[at])
+        return Asked(question, gaps)
+
+    def grouped(self) -> Grouped:
+        grouping = self.labeler.grouping()
+        words = self._words.distinctive(grouping.labels) if self._words else {}
+        traits = {
+            group.key: ", ".join([*words.get(group.key, ()), *self._traits(group)])
+            for group in grouping.groups
+        }
+        return Grouped(grouping, traits, self.scorer.agreement(grouping.labels))
+
+    def _traits(self, group: Group) -> list[str]:
+        names, sources = self.features.names, self.features.sources
+        return [
+            f"{('low', 'high')[offset > 0]} {names[at]}"
+            if names[at] == sources[at]
+            else f"{('seldom', 'often')[offset > 0]} {names[at]}"
+            for at, offset in group.traits
+            if self._is_readable[at] and (names[at] == sources[at] or " = " in names[at])
+        ]
+
+
+def on_map(axes: Floats) -> tuple[Floats, str]:
+    """Two coordinates for each row, and what needs saying about them."""
+    if layout.is_flat(axes):
+        return layout.strip(axes).astype(np.float32), _FLAT_NOTE
+    return axes.astype(np.float32, copy=False), ""

@@ -1,0 +1,70 @@
+"""Scores spaces and labels against the truth column, which is kept here and nowhere else."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from iserca.labeling.labeler import Labeler
+from sklearn.metrics import adjusted_rand_score
+
+from iserca.arrays import Floats, Ints
+from iserca.labeling.layout import survey
+from iserca.labeling.purity import nearest
+from iserca.metric import baselines
+from iserca.metric.linear_map import LinearMap
+from iserca_app.jobs.messages import Purity, Score, Space
+
+_MOST_SCORED = 4000  # rows; the panel says so when this is a sample
+_NEIGHBORS = 7
+
+
+class Scorer:
+    def __init__(self, labeler: Labeler, truth: str | None, classes: Ints | None) -> None:
+        """`classes` holds -1 where the truth is missing; those rows are left out."""
+        known = np.flatnonzero(classes >= 0) if classes is not None else np.empty(0, np.intp)
+        self._labeler = labeler
+        self._truth = truth if len(known) > 1 else None
+        self._rows = known[survey(len(known), _MOST_SCORED)]
+        self._classes = known if classes is None else classes[self._rows]
+        self._unlearned: dict[Space, Floats] = {}
+
+    def agreement(self, labels: Ints) -> float | None:
+        return (
+            float(adjusted_rand_score(self._classes, labels[self._rows])) if self._truth else None
+        )
+
+    def purity(self, maps: Sequence[LinearMap], shown: Space) -> Purity:
+        """`maps` holds the learned space after each iteration."""
+        if not self._truth:
+            return self._estimate(len(maps) - 1)
+        sample = self._labeler.sample
+        X = sample.X[self._rows]
+        if not self._unlearned:
+            self._unlearned = {Space.PCA: self._hits(baselines.principal(sample).apply(X))}
+        if shown == Space.ORIGINAL and shown not in self._unlearned:
+            self._unlearned[shown] = self._hits((X - sample.mean) * sample.gain)
+        iterations = [self._hits(each.apply(X)) for each in maps]
+        rca = self._hits(baselines.plain_rca(sample, self._labeler.links()).apply(X))
+        hits = self._unlearned | {Space.RCA: rca, Space.ISERCA: iterations[-1]}
+        spaces = {space: _score(each) for space, each in hits.items()}
+        by_iteration = tuple(map(_score, iterations))
+        return Purity(
+            self._truth, spaces, len(maps) - 1, by_iteration, self._rows, hits[shown].mean(axis=1)
+        )
+
+    def _hits(self, space: Floats) -> Floats:
+        """Whether each of a row's nearest neighbors has its class, nearest first."""
+        neighbors = nearest(space, np.arange(len(space)), _NEIGHBORS)
+        hits: Floats = (self._classes[neighbors] == self._classes[:, None]).astype(np.float32)
+        return hits
+
+    def _estimate(self, n_iterations: int) -> Purity:
+        labeler = self._labeler
+        n_neighbors = min(_NEIGHBORS, len(labeler.sample.X) - 1)
+        rows, each = labeler.row_purity(n_neighbors)
+        score = Score(labeler.estimated_purity(1), float(each.mean()))
+        spaces = {Space.ISERCA: score} if len(labeler.links().cannot) else {}
+        return Purity(None, spaces, n_iterations, (), rows, each)
+
+
+def _score(hits: Floats) -> Score:
+    return Score(float(hits[:, 0].mean()), float(hits.mean()))

@@ -1,0 +1,69 @@
+"""The slow process's jobs, other than those that `iserca.data` offers as they are."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from iserca.arrays import Floats
+from iserca.data.export import export_links
+from iserca.data.features import Features
+from iserca.data.opening import Imported, import_dataset
+from iserca.data.progress import Progress
+from iserca.data.project import Project
+from iserca.edits import Link
+from iserca.ledger import ConfirmedSet, Pair
+from iserca.links import Links
+from iserca.metric.linear_map import LinearMap
+from iserca.study.demos import load_demo
+from iserca.study.toys import TOYS, load_toy
+from iserca_app.jobs.messages import Ranking, Source
+
+_loaded: list[tuple[Source, Features]] = []  # the last one, since each link brings another job
+
+
+def import_demo(name: str, progress: Progress) -> Imported:
+    return import_dataset(load_toy(name) if name in TOYS else load_demo(name), progress)
+
+
+def rank(source: Source, links: Links) -> Ranking | None:
+    """All features, kept or not, so that one that was dropped can come back."""
+    from iserca import LocalDiscriminativeSelector
+
+    if not len(links.must) and not len(links.cannot):
+        return None
+    features = _features(source)
+    selector = LocalDiscriminativeSelector().fit(
+        features.X, must_link=links.must, cannot_link=links.cannot
+    )
+    return Ranking(features.names, selector.scores_, features.image_shape)
+
+
+def embed(source: Source, linear_map: LinearMap, start: Floats, resume: bool) -> Iterator[Floats]:
+    from iserca.labeling.neighborhoods import neighborhoods
+
+    X = _features(source).only(source.setup.kept).X
+    return neighborhoods(X, linear_map, start, resume, source.setup.settings.seed)
+
+
+def export_assertions(
+    project: Path,
+    out: Path,
+    pairs: dict[Pair, bool],
+    sets: Sequence[ConfirmedSet],
+    progress: Progress,
+) -> None:
+    """The links, and each confirmed set as a star of same-links."""
+    links = [Link(*pair, same) for pair, same in pairs.items()]
+    for each in sets:
+        center, *others = each.rows.tolist()
+        links += [Link(center, row, True) for row in others if (center, row) not in pairs]
+    export_links(project, out, links, progress)
+
+
+def _features(source: Source) -> Features:
+    source = replace(source, setup=replace(source.setup, kept=None))
+    if not _loaded or _loaded[0][0] != source:
+        _loaded.clear()
+        with Project.open(source.project, read_only=True) as project:
+            _loaded.append((source, project.features(source.setup)))
+    return _loaded[0][1]

@@ -1,0 +1,72 @@
+"""The card beside the pointer that shows the row under it."""
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from iserca_app import theme
+from iserca_app.items import Items, draw_picture
+from iserca_app.map.view import MapView, Overlay
+
+_PAD = 8
+_GAP = 16  # from the pointer, so that the card hides neither the point nor a link to it
+_MOST_FIELDS = 9
+_MOST_TEXT_LINES = 7
+_WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
+
+
+def card(items: Items, row: int, pointer: QPointF, status: str) -> Overlay:
+    """Painted rather than a tooltip, so that it comes at once and shows text only as text."""
+    fields = list(zip(items.fields, items.cells(row), strict=True))[:_MOST_FIELDS]
+    more = len(items.fields) - len(fields)
+    lines = fields + ([(f"and {more} more", "")] if more else [])
+
+    def paint(painter: QPainter, view: MapView) -> None:
+        current, metrics = theme.current(), painter.fontMetrics()
+        line = metrics.height() + 1
+        width = line * (9 if items.has_pictures else 14)
+        text = items.text(row)
+        text_height = painter.boundingRect(QRectF(0, 0, width, 0), _WRAPPED, text).height()
+        text_height = min(text_height, _MOST_TEXT_LINES * metrics.lineSpacing()) if text else 0
+        picture_height = width + 4 if items.has_pictures else 0
+        height = line * (1 + bool(status) + len(lines)) + 4 + picture_height + text_height
+        box = _place(QSizeF(width + 2 * _PAD, height + 2 * _PAD), pointer, QRectF(view.rect()))
+        painter.setPen(QColor(current.border))
+        painter.setBrush(theme.faded(current.canvas, 0.96))
+        painter.drawRoundedRect(box, 7, 7)
+        top = box.top() + _PAD
+
+        def take(height: float) -> QRectF:
+            nonlocal top
+            top += height
+            return QRectF(box.left() + _PAD, top - height, width, height)
+
+        def write(area: QRectF, words: str, color: str, right: bool = False) -> float:
+            words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(area.width()))
+            painter.setPen(QColor(color))
+            side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+            painter.drawText(area, side | Qt.TextFlag.TextSingleLine, words)
+            return metrics.horizontalAdvance(words)
+
+        write(take(line), items.title(row), current.text)
+        if status:
+            write(take(line), status, current.accent)
+        take(4)
+        if items.has_pictures:
+            draw_picture(painter, take(picture_height).adjusted(0, 0, 0, -4), items.picture(row))
+        painter.setPen(QColor(current.text))
+        painter.drawText(take(text_height), _WRAPPED, text)
+        for name, cell in lines:
+            area = take(line)
+            used = write(area.adjusted(0.4 * width, 0, 0, 0), cell, current.text, right=True)
+            write(area.adjusted(0, 0, -used - _PAD, 0), name, current.muted)
+
+    return paint
+
+
+def _place(size: QSizeF, pointer: QPointF, within: QRectF) -> QRectF:
+    box = QRectF(pointer + QPointF(_GAP, _GAP), size)
+    if box.right() > within.right():
+        box.moveRight(pointer.x() - _GAP)
+    box.moveBottom(min(box.bottom(), within.bottom() - 4))
+    box.moveTop(max(box.top(), within.top() + 4))
+    return box

@@ -1,0 +1,66 @@
+"""Overlays that call attention to some rows or links."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from iserca.arrays import Ints
+from iserca.edits import Link
+from iserca.labeling.layout import survey
+from iserca_app import theme
+from iserca_app.map.links import paint_emphasis
+from iserca_app.map.view import MapView, Overlay
+
+_MOST_RINGS = 400  # enough to show where a large set lies, and quick to draw
+
+
+def paint_rings(
+    painter: QPainter, view: MapView, rows: Ints, color: str | QColor, width: float
+) -> None:
+    painter.setPen(QPen(QColor(color), width))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    radius = view.points.radius + 1.5 * width
+    for x, y in view.locate(rows).T.tolist():
+        painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+def rings(rows: Ints, width: float = 1.0) -> Overlay:
+    shown = rows[survey(len(rows), _MOST_RINGS)]
+
+    def paint(painter: QPainter, view: MapView) -> None:
+        paint_rings(painter, view, shown, theme.faded(theme.current().text, 0.8), width)
+
+    return paint
+
+
+def links(chosen: Sequence[Link], warning: bool = False) -> Overlay:
+    def paint(painter: QPainter, view: MapView) -> None:
+        color = theme.current().warning if warning else theme.current().accent
+        for link in chosen:
+            paint_emphasis(painter, view.line(link.a, link.b), link.same, color)
+            paint_rings(painter, view, np.array([link.a, link.b]), color, 2)
+
+    return paint
+
+
+def question(row: int, other: int) -> Overlay:
+    """The pair on the question card, tagged A and B as it is there."""
+
+    def paint(painter: QPainter, view: MapView) -> None:
+        current = theme.current()
+        painter.setPen(QPen(QColor(current.accent), 2, Qt.PenStyle.DotLine))
+        painter.drawLine(view.line(row, other))
+        paint_rings(painter, view, np.array([row, other]), current.accent, 2.5)
+        side = painter.fontMetrics().height() + 2
+        for each, letter in ((row, "A"), (other, "B")):
+            corner = view.point(each) + QPointF(1, -1) * (view.points.radius + 3)
+            tag = QRectF(corner.x(), corner.y() - side, side, side)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(current.accent))
+            painter.drawRoundedRect(tag, 4, 4)
+            painter.setPen(QColor(current.on_accent))
+            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, letter)
+
+    return paint

@@ -1,0 +1,163 @@
+"""The main map, and beside it a second one that shares its camera, colors and links."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from iserca.snapshot import Grouping, Origin
+from iserca_app import group_edits
+from iserca_app.items import Items
+from iserca_app.jobs.messages import Layout, Purity, Space
+from iserca_app.map import hover, marks
+from iserca_app.map.camera import Camera
+from iserca_app.map.coloring import Coloring
+from iserca_app.map.gestures import Gestures, Tool
+from iserca_app.map.view import MapView, Overlay
+from iserca_app.widgets import STRETCH, column, holding, label, row
+
+
+class Pane(QWidget):
+    """A map with its gestures, under a heading that shows while two are compared."""
+
+    def __init__(self, camera: Camera, space: Space) -> None:
+        super().__init__()
+        self.view = MapView(camera)
+        self.gestures = Gestures(self.view)
+        self.space_box = QComboBox()
+        self.space_box.addItems(list(Space))
+        self.space_box.setCurrentText(space)
+        self.purity = label(look="bold")
+        self.heading = holding(row(self.space_box, STRETCH, self.purity, margin=6))
+        self.heading.hide()
+        layout = column(self.heading, self.view, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    @property
+    def space(self) -> Space:
+        return Space(self.space_box.currentText())
+
+
+class Maps(QWidget):
+    linked = Signal(object)  # a Link
+    picked = Signal(object)  # a Link or None
+    lassoed = Signal(object)  # rows
+    opened = Signal(int)  # a row
+    spaces_chosen = Signal()
+
+    def __init__(self, items: Items) -> None:
+        super().__init__()
+        self.camera = Camera(self)
+        self.main, self.second = Pane(self.camera, Space.ISERCA), Pane(self.camera, Space.PCA)
+        self.panes = (self.main, self.second)
+        self.view = self.main.view
+        self.pointed_row: int | None = None
+        self.grouping: Grouping | None = None
+        self.borrowed = False  # the main map shows something other than its space's own axes
+        self._hint = ""
+        for pane in self.panes:
+            for name in ("linked", "picked", "lassoed", "opened"):
+                getattr(pane.gestures, name).connect(getattr(self, name))
+            pane.gestures.hovered.connect(partial(self._hover, pane))
+            pane.gestures.began.connect(lambda advice: self.view.show_hint(advice or self._hint))
+            pane.space_box.currentIndexChanged.connect(self.spaces_chosen)
+        layout = row(self.second, self.main, spacing=1)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.second.hide()
+        self.show_items(items)
+
+    @property
+    def comparing(self) -> bool:
+        return not self.second.isHidden()
+
+    @property
+    def spaces(self) -> tuple[Space, ...]:
+        return (self.main.space, self.second.space) if self.comparing else (self.main.space,)
+
+    def compare(self, on: bool) -> None:
+        self.second.setVisible(on)
+        for pane in self.panes:
+            pane.heading.setVisible(on)
+        if on and self.view.n_rows:  # so that the second map starts out turned like the first
+            self.second.view.show_layout(self.view.motion.target.T, align=False)
+            self.second.view.motion.finish()
+        self.spaces_chosen.emit()
+
+    def show_items(self, items: Items) -> None:
+        self._items = items
+        for pane in self.panes:
+            pane.view.points.pictures = items.pictures if items.has_pictures else None
+
+    def show_layout(self, layout: Layout) -> None:
+        for pane in self.panes[self.borrowed : 1 + self.comparing]:
+            if pane.space == layout.space:
+                pane.view.note = layout.note
+                pane.view.show_layout(layout.points, align=not layout.note)
+
+    def show_purity(self, purity: Purity) -> None:
+        for pane in self.panes:
+            score = purity.spaces.get(pane.space)
+            kind = "Purity" if purity.truth else "Estimated purity"
+            pane.purity.setText(f"{kind} {score.p7:.2f}" if score else "")
+
+    def show_coloring(self, coloring: Coloring) -> None:
+        for pane in self.panes:
+            pane.view.show_coloring(coloring)
+
+    def show_links(self, pairs: Mapping[tuple[int, int], bool]) -> None:
+        for pane in self.panes:
+            pane.view.show_links(pairs)
+
+    def show_hint(self, hint: str) -> None:
+        self._hint = hint
+        self.view.show_hint(hint)
+
+    def set_overlay(self, name: str, overlay: Overlay | None) -> None:
+        for pane in self.panes:
+            pane.view.set_overlay(name, overlay)
+
+    def set_tool(self, tool: Tool) -> None:
+        for pane in self.panes:
+            pane.gestures.tool = tool
+            pane.gestures.cancel()
+
+    def magnify(self, factor: float) -> None:
+        for pane in self.panes:
+            pane.view.points.magnify = factor
+            pane.view.redraw()
+
+    def zoom(self, factor: float) -> None:
+        self.camera.zoom_about(self.camera.center, factor)
+
+    def cancel_gesture(self) -> bool:
+        return self.main.gestures.cancel() | self.second.gestures.cancel()
+
+    def point_at(self, row: int | None) -> None:
+        """Ring a row in both maps."""
+        if row != self.pointed_row:
+            self.pointed_row = row
+            self.set_overlay("pointed", None if row is None else marks.rings(np.array([row]), 2))
+
+    def _hover(self, pane: Pane, row: int | None, pointer: QPointF) -> None:
+        if row is not None:
+            pane.view.set_overlay("card", None)  # so that it goes back on top
+            pane.view.set_overlay("card", hover.card(self._items, row, pointer, self._status(row)))
+        elif self.pointed_row is not None:
+            pane.view.set_overlay("card", None)
+        self.point_at(row)
+
+    def _status(self, row: int) -> str:
+        grouping = self.grouping
+        if grouping is None or row >= len(grouping.labels) or len(grouping.groups) < 2:
+            return ""
+        name = group_edits.group_name(grouping, row)
+        if grouping.labels[row] < 0:
+            return name
+        if grouping.origin[row] != Origin.PREDICTED:
+            return f"{name} ({Origin(grouping.origin[row]).name.lower()})"
+        return f"{name}, {grouping.confidence[row]:.0%} sure"

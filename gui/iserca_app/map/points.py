@@ -1,0 +1,146 @@
+"""Draws the points: as thumbnails, discs or single dots, by how many are in view."""
+
+from collections.abc import Callable
+
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
+
+from iserca.arrays import Floats, Ints
+from iserca_app import theme
+from iserca_app.items import draw_picture
+from iserca_app.map.coloring import BLANK, Coloring
+
+Pictures = Callable[[Ints], list[QPixmap]]
+
+_MOST_DISCS = 30_000  # more would miss a frame, and overlap too much to look like discs
+_MOST_THUMBNAILS = 250
+_MOST_COARSE_DOTS = 150_000  # up to here a dot is two pixels wide
+_BLOCK = 1 << 16  # rows whose temporaries stay in the processor's cache
+
+
+class Points:
+    def __init__(self) -> None:
+        self.coloring = Coloring(np.empty(0, np.uint8), ())
+        self.pictures: Pictures | None = None
+        self.magnify = 1.0
+        self.radius = 4.0  # as last drawn
+        self._depth: Ints = np.empty(0, np.uint32)
+        self._shuffle: Ints = np.empty(0, np.uint32)
+        self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+        self._sprites: tuple[tuple[float, float], QPixmap] | None = None
+
+    def set_coloring(self, coloring: Coloring) -> None:
+        codes = coloring.codes
+        if len(codes) != len(self._shuffle):
+            self._shuffle = np.random.default_rng(0).integers(1, 1 << 22, len(codes), np.uint32)
+            self._shuffle <<= 8
+        # A row's depth decides what covers what, and its low byte is its color. Random depths
+        # keep the last group from hiding the others; rows without a value go underneath.
+        self._depth = np.where(codes == BLANK, np.uint32(1 << 8), self._shuffle | codes)
+        self.coloring, self._sprites = coloring, None
+
+    def paint(
+        self,
+        painter: QPainter,
+        positions: Floats,
+        transform: tuple[Floats, Floats],
+        size: QSize,
+        zoomed: bool,
+    ) -> None:
+        scale, offset = transform
+        # Counting a sample is enough to tell that most of a large set is in view.
+        stride = max(1, positions.shape[1] // _MOST_DISCS)
+        count = stride * len(_in_view(positions[:, ::stride] * scale + offset, size))
+        if count > _MOST_DISCS:
+            self._paint_dots(painter, positions, transform, size, count)
+            return
+        pixels = positions * scale + offset
+        rows = _in_view(pixels, size)
+        rows = rows[np.argsort(self._depth[rows])]
+        room = np.sqrt(size.width() * size.height() / max(len(rows), 1))
+        self.radius = self.magnify * round(2 * np.clip(0.55 * np.sqrt(room), 1.5, 5)) / 2
+        if self.pictures and zoomed and len(rows) <= _MOST_THUMBNAILS:
+            side = float(np.clip(0.6 * room, 26, 80))
+            self._paint_thumbnails(painter, pixels[:, rows], rows, self.pictures(rows), side)
+        elif painter.paintEngine().type() == painter.paintEngine().Type.SVG:
+            for (x, y), code in zip(pixels.T[rows], self.coloring.codes[rows], strict=True):
+                self._paint_disc(painter, QPointF(x, y), self.coloring.palette[code])
+        elif len(rows):
+            self._paint_sprites(painter, pixels[:, rows], self.coloring.codes[rows])
+
+    def _paint_disc(self, painter: QPainter, center: QPointF, color: QColor) -> None:
+        painter.setPen(QPen(theme.faded(theme.current().canvas, 0.7), self.radius / 6))
+        painter.setBrush(theme.faded(color, 0.9))
+        painter.drawEllipse(center, self.radius, self.radius)
+
+    def _paint_sprites(self, painter: QPainter, pixels: Floats, codes: Ints) -> None:
+        ratio = painter.device().devicePixelRatioF()
+        side = 2 * int(self.radius * ratio + 2)
+        if self._sprites is None or self._sprites[0] != (self.radius, ratio):
+            self._sprites = (self.radius, ratio), self._draw_sprites(side, ratio)
+        self._fragments.resize(len(codes))
+        fragments = self._fragments.ndarray()
+        fragments[:, :2] = np.rint(pixels.T * ratio)
+        fragments[:, 2] = codes.astype(float) * side
+        fragments[:, 3:] = (0, side, side, 1, 1, 0, 1)  # top, size, scale, rotation, opacity
+        painter.save()
+        painter.scale(1 / ratio, 1 / ratio)  # whole device pixels take Qt's fast path
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.drawPixmapFragments(*(*self._fragments.drawargs(), self._sprites[1]))
+        painter.restore()
+
+    def _draw_sprites(self, side: int, ratio: float) -> QPixmap:
+        sprites = QPixmap(side * len(self.coloring.palette), side)
+        sprites.fill(Qt.GlobalColor.transparent)
+        with QPainter(sprites) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(ratio, ratio)
+            for code, color in enumerate(self.coloring.palette):
+                self._paint_disc(painter, QPointF(code + 0.5, 0.5) * (side / ratio), color)
+        return sprites
+
+    def _paint_thumbnails(
+        self, painter: QPainter, pixels: Floats, rows: Ints, pictures: list[QPixmap], side: float
+    ) -> None:
+        self.radius = side / 2
+        for (x, y), code, picture in zip(
+            pixels.T, self.coloring.codes[rows], pictures, strict=True
+        ):
+            box = QRectF(x - side / 2, y - side / 2, side, side)
+            painter.fillRect(box.adjusted(-2, -2, 2, 2), self.coloring.palette[code])
+            draw_picture(painter, box, picture)
+
+    def _paint_dots(
+        self,
+        painter: QPainter,
+        positions: Floats,
+        transform: tuple[Floats, Floats],
+        size: QSize,
+        count: int,
+    ) -> None:
+        cell = 2 if count <= _MOST_COARSE_DOTS else 1
+        self.radius = 2.0
+        # A border of one cell, never shown, catches the rows that are out of view.
+        width, height = size.width() // cell + 3, size.height() // cell + 3
+        scale, offset = transform[0] / cell, transform[1] / cell + 1
+        top = np.zeros(width * height, np.uint32)
+        for start in range(0, positions.shape[1], _BLOCK):
+            block = slice(start, start + _BLOCK)
+            x, y = positions[:, block] * scale + offset
+            cells = y.clip(0, height - 1, out=y).astype(np.int32) * width
+            cells += x.clip(0, width - 1, out=x).astype(np.int32)
+            np.maximum.at(top, cells.astype(np.intp), self._depth[block])
+        codes = top.astype(np.uint8)
+        codes += top > 0  # 0 is left for empty cells
+        image = QImage(codes.data, width, height, width, QImage.Format.Format_Indexed8)
+        colors = (QColor(theme.current().canvas), *self.coloring.palette)
+        image.setColorTable([color.rgb() for color in colors])
+        shown = QRectF(1, 1, width - 2, height - 2)
+        painter.drawImage(QRectF(QPointF(), shown.size() * cell), image, shown)
+
+
+def _in_view(pixels: Floats, size: QSize) -> Ints:
+    x, y = pixels
+    return np.flatnonzero((x > -8) & (x < size.width() + 8) & (y > -8) & (y < size.height() + 8))

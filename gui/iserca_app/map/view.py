@@ -1,0 +1,164 @@
+"""The map widget: points, links and what is marked on them."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QPolygonF, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from iserca.arrays import Floats, Ints
+from iserca_app import theme
+from iserca_app.map import captions, coloring
+from iserca_app.map.camera import Camera
+from iserca_app.map.links import LinkLines
+from iserca_app.map.motion import Motion
+from iserca_app.map.points import Points
+
+Overlay = Callable[[QPainter, "MapView"], None]
+
+_SNAP = 12.0  # pixels within which the pointer is on a point
+_THUMBNAIL_ZOOM = 1.5  # the whole map stays a map of colors, however few its rows
+
+
+class MapView(QWidget):
+    """Knows rows only by their number. Gestures and marks are added from outside."""
+
+    def __init__(self, camera: Camera) -> None:
+        super().__init__()
+        self.camera = camera
+        self.motion = Motion(self)
+        self.points = Points()
+        self.lines = LinkLines()
+        self.hint = ""
+        self.note = ""
+        self._overlays: dict[str, Overlay] = {}
+        self._backdrop: QPixmap | None = None  # points and links, which overlays leave as is
+        self.setMinimumSize(240, 160)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAccessibleName("Map")
+        self.motion.moved.connect(self.redraw)
+        self.camera.changed.connect(self.redraw)
+
+    @property
+    def n_rows(self) -> int:
+        return int(self.motion.positions.shape[1])
+
+    @property
+    def ready(self) -> bool:
+        """False before the first layout, and between new rows and a layout that has them."""
+        return 0 < self.n_rows == len(self.points.coloring.codes)
+
+    @property
+    def transform(self) -> tuple[Floats, Floats]:
+        return self.camera.transform(self.size(), self.motion.extent)
+
+    def show_layout(self, layout: Floats, align: bool = True) -> None:
+        self.motion.move_to(layout, align)
+
+    def show_coloring(self, colors: coloring.Coloring) -> None:
+        self.points.set_coloring(colors)
+        self.redraw()
+
+    def show_links(self, pairs: Mapping[tuple[int, int], bool]) -> None:
+        self.lines.set_pairs(pairs)
+        self.redraw()
+
+    def show_hint(self, hint: str) -> None:
+        self.hint = hint
+        self.update()
+
+    def set_overlay(self, name: str, overlay: Overlay | None) -> None:
+        """Paint something over the points on every frame, or stop doing so."""
+        if overlay is None:
+            self._overlays.pop(name, None)
+        else:
+            self._overlays[name] = overlay
+        self.update()
+
+    def redraw(self) -> None:
+        self._backdrop = None
+        self.update()
+
+    def locate(self, rows: Ints | slice) -> Floats:
+        """The rows' pixels, with a first axis of x and y."""
+        positions = self.motion.positions[:, rows]
+        scale, offset = (part.reshape(2, *[1] * (positions.ndim - 1)) for part in self.transform)
+        pixels: Floats = positions * scale + offset
+        return pixels
+
+    def point(self, row: int) -> QPointF:
+        return QPointF(*self.locate(np.array([row])).ravel().tolist())
+
+    def line(self, a: int, b: int) -> QLineF:
+        return QLineF(self.point(a), self.point(b))
+
+    def position_at(self, pointer: QPointF) -> Floats:
+        scale, offset = self.transform
+        return (np.array([pointer.x(), pointer.y()]) - offset.ravel()) / scale.ravel()
+
+    def row_at(self, pointer: QPointF, other_than: int | None = None) -> int | None:
+        """The nearest point, if the pointer is close enough to snap to it."""
+        reach = max(_SNAP, self.points.radius) / float(self.transform[0][0, 0])
+        x, y = self.position_at(pointer).tolist()
+        xs, ys = self.motion.positions
+        near = np.flatnonzero((xs > x - reach) & (xs < x + reach))
+        near = near[near != other_than]
+        gaps = np.hypot(xs[near] - x, ys[near] - y)
+        return int(near[gaps.argmin()]) if len(near) and gaps.min() <= reach else None
+
+    def rows_within(self, outline: QPolygonF) -> Ints:
+        """Looks points up in a picture of the region, which is as quick for any outline."""
+        region = QPixmap(self.size()).toImage()
+        region.convertTo(region.Format.Format_Grayscale8)
+        region.fill(0)
+        with QPainter(region) as painter:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(Qt.GlobalColor.white)
+            painter.drawPolygon(outline, Qt.FillRule.WindingFill)
+        inside = np.frombuffer(region.constBits(), np.uint8).reshape(region.height(), -1)
+        x, y = self.locate(slice(None))
+        rows = np.flatnonzero((x >= 0) & (x < self.width()) & (y >= 0) & (y < self.height()))
+        return np.compress(inside[y[rows].astype(np.intp), x[rows].astype(np.intp)], rows)
+
+    def reveal(self, row: int) -> None:
+        """Pan to a row that is out of view."""
+        if self.n_rows and not QRectF(self.rect()).contains(self.point(row)):
+            self.camera.look_at(self.motion.target[:, row].astype(float), self.camera.zoom)
+
+    def paint_map(self, painter: QPainter) -> None:
+        """The picture that is exported: points, links and legend."""
+        painter.fillRect(self.rect(), QColor(theme.current().canvas))
+        if not self.ready:
+            return
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        zoomed = self.camera.zoom >= _THUMBNAIL_ZOOM
+        self.points.paint(painter, self.motion.positions, self.transform, self.size(), zoomed)
+        self.lines.paint(painter, self.locate, self.points.magnify)
+        painter.setFont(self.font())
+        captions.paint_legend(painter, QRectF(self.rect()), self.points.coloring)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ratio = self.devicePixelRatioF()
+        if self._backdrop is None or self._backdrop.devicePixelRatio() != ratio:
+            self._backdrop = QPixmap(self.size() * ratio)
+            self._backdrop.setDevicePixelRatio(ratio)
+            with QPainter(self._backdrop) as painter:
+                self.paint_map(painter)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._backdrop)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for overlay in self._overlays.values() if self.ready else ():
+                painter.save()
+                overlay(painter, self)
+                painter.restore()
+            captions.paint_hint(painter, QRectF(self.rect()), self.hint, self.note)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.redraw()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
+            self.redraw()

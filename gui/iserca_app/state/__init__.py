@@ -1,0 +1,1 @@
+"""The open project and what has been learned from it, without any widget."""

@@ -1,0 +1,1 @@
+"""Lessons, the step-through and the simulated answerer."""

@@ -1,0 +1,137 @@
+"""Lets the truth column do the answering."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, QTimer
+
+from iserca.ledger import Pair
+from iserca.study.answerer import Answerer
+from iserca.study.lessons import Task
+from iserca_app.jobs.messages import Grouped
+from iserca_app.teaching.curve_panel import CurvePanel
+from iserca_app.workspace import Workspace
+
+_HEIGHT_SHARE = 0.32
+
+
+@dataclass(frozen=True)
+class Plan:
+    task: Task = Task.ANSWER
+    error_rate: float = 0.0
+
+    @property
+    def name(self) -> str:
+        source = "Suggested" if self.task in (Task.ANSWER, Task.SLIP) else "Random"
+        return source + (f", {self.error_rate:.0%} wrong" if self.error_rate else "")
+
+
+class Simulator(QObject):
+    """Gives each answer only once the last one's labels are in, so that no point is skipped."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.panel = panel = CurvePanel()
+        self.curves: dict[str, dict[int, float]] = {}
+        self.plan = Plan()
+        self.start = 0  # the cursor at which the run began
+        self._left: float = 0
+        self._labels_in = False
+        self._answerer: Answerer | None = None
+        self._pause = QTimer(self, singleShot=True)
+        self._pause.timeout.connect(self._act)
+        workspace.below.addWidget(panel)
+        workspace.below.currentChanged.connect(self.stop)
+        workspace.learning.restarted.connect(self._wait)
+        workspace.learning.grouped.connect(self._record)
+        workspace.document.rebuilt.connect(self._forget)
+        panel.play_toggled.connect(
+            lambda: self.stop() if self._left else self._play_by_hand(float("inf"))
+        )
+        panel.step_wanted.connect(lambda: self._play_by_hand(1))
+        panel.restart_wanted.connect(self._start_over)
+        panel.closed.connect(workspace.close_below)
+
+    @property
+    def playing(self) -> bool:
+        return self._left > 0
+
+    @property
+    def answerer(self) -> Answerer:
+        document = self._workspace.document
+        if self._answerer is None:
+            classes = document.dataset.categories(document.truth or "")[0]
+            self._answerer = Answerer(classes, document.setup.settings.seed)
+        return self._answerer
+
+    def show(self, with_controls: bool = True) -> None:
+        workspace = self._workspace
+        if not workspace.document.truth:
+            choices = {"Table and roles…": workspace.commands["table"].trigger}
+            workspace.notices.tell("truth", "The simulated answerer needs a truth column.", choices)
+            return
+        if with_controls and not self.curves:
+            self.start = workspace.document.cursor
+        self.panel.controls.setVisible(with_controls)
+        workspace.show_below(self.panel, _HEIGHT_SHARE * with_controls)
+        self.panel.show_curves(self.curves)
+
+    def play(self, plan: Plan, count: float, pause_ms: int) -> None:
+        self.plan, self._left = plan, count
+        self._pause.setInterval(pause_ms)
+        self.panel.play_button.setText("Pause")
+        if self._labels_in and (groups := self._workspace.learning.groups):
+            self._record(groups)
+
+    def stop(self) -> None:
+        self._left = 0
+        self.panel.play_button.setText("Play")
+
+    def _play_by_hand(self, count: float) -> None:
+        panel = self.panel
+        task = Task.LINKS if panel.source_box.currentIndex() else Task.ANSWER
+        self.play(Plan(task, panel.error_box.value() / 100), count, panel.pause_ms)
+
+    def _start_over(self) -> None:
+        self.stop()
+        self._workspace.document.move_to(self.start)
+
+    def _wait(self) -> None:
+        self._labels_in = False
+
+    def _forget(self) -> None:
+        self.stop()
+        self._answerer, self.curves = None, {}
+        self.start = self._workspace.document.cursor
+
+    def _record(self, grouped: Grouped) -> None:
+        self._labels_in = True
+        count = self._workspace.document.cursor - self.start
+        shown = self._workspace.below.currentWidget() is self.panel
+        if shown and grouped.agreement is not None and (count > 0 or self.playing):
+            earlier = self.curves.get(self.plan.name, {})
+            kept = {at: quality for at, quality in earlier.items() if at < count}
+            self.curves[self.plan.name] = kept | {count: grouped.agreement}
+            self.panel.show_curves(self.curves)
+        self._act()
+
+    def _act(self) -> None:
+        if not (self.playing and self._labels_in) or self._pause.isActive():
+            return
+        document = self._workspace.document
+        turn, pair = document.cursor - self.start, self._next_pair()
+        self._left = self._left - 1 if pair else 0
+        if not self.playing:
+            self.stop()
+        if pair:
+            self._pause.start()
+            error_rate = 1.0 if self.plan.task == Task.SLIP else self.plan.error_rate
+            document.apply(self.answerer.answer(*pair, turn, error_rate))
+
+    def _next_pair(self) -> Pair | None:
+        document, question = self._workspace.document, self._workspace.card.question
+        if self.plan.task in (Task.ANSWER, Task.SLIP):
+            return (question.row, question.other) if question else None
+        turn = document.cursor - self.start
+        same = {Task.SAME: True, Task.LINKS: turn % 2 == 0}.get(self.plan.task)
+        return self.answerer.random_pair(turn, document.ledger.pairs, same)

@@ -1,0 +1,98 @@
+"""Walks through the stages of the loop's real run on the present links."""
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from iserca.study.stages import Stage
+from iserca_app.jobs.messages import Space
+from iserca_app.map import coloring
+from iserca_app.teaching.caption import Caption
+from iserca_app.teaching.stage_marks import stage_overlay
+from iserca_app.workspace import Workspace
+
+
+class StepThrough(QObject):
+    toggled = Signal(bool)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.caption = Caption()
+        self.active = False
+        self.stages: list[Stage] = []
+        self.position = 0
+        workspace.above.insertWidget(0, self.caption)
+        self.caption.forward_wanted.connect(self.forward)
+        self.caption.back_wanted.connect(self.back)
+        self.caption.end_wanted.connect(self.toggle)
+        workspace.document.changed.connect(self._rerun)
+
+    def toggle(self) -> None:
+        workspace = self._workspace
+        self.active = on = not self.active
+        self.stages, self.position = [], 0
+        workspace.toolbar.choose_space(Space.ISERCA)
+        if workspace.commands["compare"].isChecked():
+            workspace.commands["compare"].trigger()
+        workspace.maps.borrowed = workspace.colors.paused = on
+        for control in (
+            workspace.toolbar.space_box,
+            workspace.toolbar.color_box,
+            workspace.commands["compare"],
+        ):
+            control.setDisabled(on)
+        workspace.show_side(question=not on)
+        self.toggled.emit(on)
+        if on:
+            self._rerun()
+        else:
+            self.caption.hide()
+            workspace.maps.set_overlay("stage", None)
+            workspace.colors.repaint()
+            workspace.maps.spaces_chosen.emit()
+
+    def forward(self) -> None:
+        self._go_to(self.position + 1)
+
+    def back(self) -> None:
+        self._go_to(self.position - 1)
+
+    def _rerun(self) -> None:
+        if self.active:
+            self._workspace.maps.set_overlay("stage", None)
+            self._workspace.learning.query("stages", then=self._take)
+
+    def _take(self, stages: list[Stage]) -> None:
+        if not self.active:
+            return
+        ledger = self._workspace.document.ledger
+        self.stages = stages if ledger.pairs or ledger.sets else []
+        if self.stages:
+            self._go_to(min(self.position, len(stages) - 1))
+            return
+        self._workspace.maps.view.show_layout(stages[0].points)
+        self._workspace.colors.paused = False
+        self._workspace.colors.repaint()
+        self.caption.show_step(
+            "Step through", "The loop starts from links. Draw a few, and its stages appear here."
+        )
+        self._enable_buttons()
+
+    def _go_to(self, position: int) -> None:
+        if not 0 <= position < len(self.stages):
+            return
+        self.position, stage, maps = position, self.stages[position], self._workspace.maps
+        colors = np.full(len(stage.points), -1)
+        colors[stage.rows] = stage.colors
+        self._workspace.colors.paused = True
+        maps.show_coloring(coloring.by_category("", colors, []))
+        maps.view.show_layout(stage.points)
+        maps.set_overlay("stage", stage_overlay(stage))
+        self.caption.show_step(
+            f"{stage.title}  ·  {position + 1} of {len(self.stages)}", stage.text, stage.formula
+        )
+        self._enable_buttons()
+
+    def _enable_buttons(self) -> None:
+        self.caption.back_button.setEnabled(bool(self.stages) and self.position > 0)
+        self.caption.forward_button.setEnabled(self.position + 1 < len(self.stages))

@@ -1,0 +1,134 @@
+"""The window's end of a background process."""
+
+import multiprocessing
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from iserca_app.jobs.serve import Channel, Done, Failed, Partial, Progress, Reply, Request, serve
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """A function to call in the background, and who hears of it."""
+
+    function: str  # "module:name"
+    arguments: tuple[object, ...]
+    on_done: Callable[[Any], None] = _ignore
+    on_failed: Callable[[Exception], None] = _ignore
+    on_partial: Callable[[Any], None] = _ignore
+    on_progress: Callable[[Progress], None] = _ignore
+
+
+class _Process:
+    """A spawned process. Threads do the sending and receiving, so the window never blocks."""
+
+    def __init__(
+        self,
+        preload: tuple[str, ...],
+        yields_cpu: bool,
+        deliver: Callable[["_Process", object], None],
+    ) -> None:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        self._channel: Channel = ours
+        self._process = context.Process(
+            target=serve, args=(theirs, preload, yields_cpu), daemon=True
+        )
+        self._process.start()
+        theirs.close()
+        self.pid = self._process.pid
+        self._sender = ThreadPoolExecutor(1)
+        self._receiver = threading.Thread(target=self._receive, args=(deliver,), daemon=True)
+        self._receiver.start()
+
+    def send(self, request: Request | None) -> None:
+        self._sender.submit(self._channel.send, request)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._sender.shutdown(cancel_futures=True)
+        self._receiver.join()
+        self._channel.close()
+
+    def _receive(self, deliver: Callable[["_Process", object], None]) -> None:
+        try:
+            while True:
+                deliver(self, self._channel.recv())
+        except (EOFError, OSError):
+            deliver(self, None)
+
+
+class Worker(QObject):
+    """Runs one job at a time. A new job replaces the last, whose replies are then dropped."""
+
+    died = Signal()  # on its own, with no job to tell
+    _received = Signal(object, object)
+
+    def __init__(self, parent: QObject, preload: tuple[str, ...], yields_cpu: bool = False) -> None:
+        super().__init__(parent)
+        self._start = partial(_Process, preload, yields_cpu, self._received.emit)
+        self._process: _Process | None = None
+        self._numbers = count()
+        self._number = -1
+        self.job: Job | None = None
+        self._received.connect(self._dispatch)
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    def warm_up(self) -> None:
+        """Start the process now, so that its imports are done when the first job comes."""
+        self._process = self._process or self._start()
+
+    def submit(self, job: Job) -> None:
+        self._process = self._process or self._start()
+        self.job, self._number = job, next(self._numbers)
+        self._process.send(Request(self._number, job.function, job.arguments))
+
+    def forget(self) -> None:
+        """Stop the job at its next checkpoint, and drop its replies."""
+        self.job = None
+        if self._process:
+            self._process.send(None)
+
+    def stop(self) -> None:
+        """End the process at once. The next job starts a fresh one."""
+        process, self._process, self.job = self._process, None, None
+        if process:
+            process.kill()
+
+    def _dispatch(self, source: _Process, message: tuple[int, Reply] | None) -> None:
+        if source is not self._process:
+            return
+        job = self.job
+        if message is None:
+            self.stop()
+            if job:
+                job.on_failed(RuntimeError("The background process ended unexpectedly."))
+            else:
+                self.died.emit()
+        elif job and message[0] == self._number:
+            match message[1]:
+                case Progress() as progress:
+                    job.on_progress(progress)
+                case Partial(value):
+                    job.on_partial(value)
+                case Done(value):
+                    self.job = None
+                    job.on_done(value)
+                case Failed(error):
+                    self.job = None
+                    job.on_failed(error)

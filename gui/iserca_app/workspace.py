@@ -1,0 +1,288 @@
+"""The panels around one open project, wired to its document and to the learner."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
+
+from iserca.edits import Edit, Link
+from iserca.ledger import Ledger
+from iserca_app.actions import Actions
+from iserca_app.flows.colors import Colors
+from iserca_app.group_edits import DIGITS
+from iserca_app.items import Items
+from iserca_app.jobs.messages import Asked, Grouped, Layout, Space
+from iserca_app.map import marks
+from iserca_app.map.gestures import Tool
+from iserca_app.map.panes import Maps
+from iserca_app.panels.columns import ColumnsPanel
+from iserca_app.panels.groups import GroupsPanel
+from iserca_app.panels.links import LinksPanel
+from iserca_app.panels.notices import Notices
+from iserca_app.panels.purity import PurityPanel
+from iserca_app.panels.question import QuestionCard
+from iserca_app.panels.status import StatusLine
+from iserca_app.panels.toolbar import Toolbar
+from iserca_app.state.document import Document
+from iserca_app.state.learning import Learning
+from iserca_app.state.slow_jobs import SlowJobs
+from iserca_app.widgets import column, holding
+from iserca_app.worker import Worker
+
+_ZOOM_STEP = 1.4
+_SIDE_WIDTH = 370
+_PURITY_HEIGHT = 150
+
+
+class Workspace(QWidget):
+    def __init__(
+        self, document: Document, live: Worker, slow: SlowJobs, actions: Actions, notices: Notices
+    ) -> None:
+        super().__init__()
+        self.document, self.slow, self.commands, self.notices = document, slow, actions, notices
+        document.setParent(self)
+        self.learning = Learning(self, live, document)
+        self.items = Items(document.dataset, document.setup.roles, show_truth=True)
+        self.toolbar, self.status = Toolbar(actions), StatusLine()
+        self.colors = Colors(self.toolbar.color_box, document, self.learning)
+        self.maps, self.card, self.purity = Maps(self.items), QuestionCard(), PurityPanel()
+        self.groups, self.links, self.columns = GroupsPanel(), LinksPanel(), ColumnsPanel()
+        self._presenting, self._side_wanted = False, (True, False)
+        self._lay_out()
+        self._wire_user()
+        self._wire_learner()
+        self._bind_actions()
+
+    def start(self) -> None:
+        self.commands["reveal"].setChecked(True)
+        self.commands["tool_same"].setChecked(True)
+        self._show_items()
+        self._show_saving()
+        self.document.changed.emit(None)
+        self.maps.view.setFocus()
+
+    def close_down(self) -> None:
+        self.hide()
+        self.learning.close()
+        self.document.close()
+
+    def apply(self, edit: Edit) -> None:
+        """Make an edit that was not drawn on the map."""
+        self.learning.question_first = True
+        self.colors.suggest_groups()
+        self.document.apply(edit)
+        self.learning.question_first = False
+        self.maps.view.setFocus()
+
+    def show_below(self, panel: QWidget, share: float = 0.0) -> None:
+        """Put a panel under the map, with that share of the height, in place of the purity."""
+        if self.below.indexOf(panel) < 0:
+            self.below.addWidget(panel)
+        self.below.setCurrentWidget(panel)
+        total = sum(self._stage.sizes()) or self.height()
+        height = max(int(share * total), _PURITY_HEIGHT * self.fontMetrics().height() // 17)
+        self._stage.setSizes([total - height, height])
+
+    def close_below(self) -> None:
+        if self.below.currentWidget() is not self.purity:
+            self.show_below(self.purity)
+        self.maps.view.setFocus()
+
+    def show_side(self, question: bool = True, insist_on_tabs: bool = False) -> None:
+        """Choose what is beside the map. A presenter sees the tabs only if a lesson needs them."""
+        self._side_wanted = question, insist_on_tabs
+        tabs = insist_on_tabs or not self._presenting
+        self.card.setVisible(question)
+        self.tabs.setVisible(tabs)
+        self.side.setVisible(question or tabs)
+        self._mark_question()
+
+    def present(self, on: bool) -> None:
+        """Leave only the map, the caption, the question and the purity."""
+        self._presenting = on
+        for part in (self.toolbar, self.status, self.purity.check_button, self.card.shortcuts):
+            part.setHidden(on)
+        self.show_side(*self._side_wanted)
+        self.show_below(self.below.currentWidget() or self.purity)
+        self.maps.show_hint("" if on else _hint(self.document.ledger))
+        self.show_purity()
+
+    def _lay_out(self) -> None:
+        self.tabs = QTabWidget()
+        for title, panel in (
+            ("Groups", self.groups),
+            ("Links", self.links),
+            ("Columns", self.columns),
+        ):
+            self.tabs.addTab(panel, title)
+            panel.setContentsMargins(0, 6, 0, 0)
+        self.below = _Stack()
+        self.below.addWidget(self.purity)
+        self._stage = _splitter(Qt.Orientation.Vertical, self.maps, self.below, _PURITY_HEIGHT)
+        self.side = holding(column(self.card, self.tabs, margin=8))
+        self.above = column(self._stage, spacing=0)
+        self.across = _splitter(
+            Qt.Orientation.Horizontal, holding(self.above), self.side, _SIDE_WIDTH
+        )
+        layout = column(self.toolbar, self.notices, self.across, self.status, spacing=0)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+
+    def _wire_user(self) -> None:
+        self.maps.linked.connect(self.document.apply)
+        self.maps.picked.connect(self._pick_link)
+        self.maps.spaces_chosen.connect(lambda: self.learning.show(*self.maps.spaces))
+        self.links.edited.connect(self.document.apply)
+        self.links.chosen.connect(lambda links: self.maps.set_overlay("chosen", marks.links(links)))
+        self.card.answered.connect(self.apply)
+        self.groups.edited.connect(self.apply)
+        self.colors.changed.connect(self.maps.show_coloring)
+        self.document.rebuilt.connect(self._show_items)
+        self.document.changed.connect(self._show_edits)
+        self.document.saved.connect(self._show_saving)
+
+    def _wire_learner(self) -> None:
+        learning = self.learning
+        learning.restarted.connect(lambda: self.status.learning.setText("Learning…"))
+        learning.laid_out.connect(self._show_layout)
+        learning.asked.connect(self._show_question)
+        learning.grouped.connect(self._show_groups)
+        learning.scored.connect(self.show_purity)
+        learning.finished.connect(self._show_settled)
+        learning.failed.connect(lambda message: self.notices.warn("learning", message))
+
+    def _bind_actions(self) -> None:
+        card, maps = self.card, self.maps
+        handlers = {
+            "undo": self.document.undo,
+            "redo": self.document.redo,
+            "delete": self.links.remove_chosen,
+            "cancel": self._cancel,
+            "tool_same": lambda: maps.set_tool(Tool.SAME),
+            "tool_different": lambda: maps.set_tool(Tool.DIFFERENT),
+            "tool_lasso": lambda: maps.set_tool(Tool.LASSO),
+            "yes": lambda: card.answer(True),
+            "no": lambda: card.answer(False),
+            "unsure": lambda: card.answer(None),
+            "type_name": card.name_box.setFocus,
+            "set_aside": card.set_aside,
+            "fit": maps.camera.reset,
+            "zoom_in": lambda: maps.zoom(_ZOOM_STEP),
+            "zoom_out": lambda: maps.zoom(1 / _ZOOM_STEP),
+            "reveal": self._show_items,
+        }
+        self.commands.bind(handlers)
+        for digit in DIGITS:
+            shortcut = QShortcut(digit, self, autoRepeat=False)
+            shortcut.activated.connect(lambda digit=digit: card.answer_digit(digit))
+
+    def _cancel(self) -> None:
+        if self.maps.cancel_gesture():
+            return
+        if self._presenting:
+            self.commands["present"].trigger()
+        else:
+            self.links.choose(None)
+            self.close_below()
+
+    def _pick_link(self, link: Link | None) -> None:
+        if link:
+            self.tabs.setCurrentWidget(self.links)
+        self.links.choose(link)
+
+    def _show_items(self) -> None:
+        revealed = self.commands["reveal"].isChecked()
+        self.items = Items(self.document.dataset, self.document.setup.roles, revealed)
+        self.maps.show_items(self.items)
+        self.card.show_items(self.items)
+        self.colors.list_choices(revealed)
+
+    def _show_edits(self) -> None:
+        document, ledger = self.document, self.document.ledger
+        self.card.expire()
+        self.maps.show_links(ledger.pairs)
+        self.links.show_ledger(ledger, self.items)
+        self.status.show_ledger(ledger)
+        self.commands["undo"].setEnabled(document.cursor > 0)
+        self.commands["redo"].setEnabled(document.cursor < len(document.edits))
+        self.maps.show_hint("" if self._presenting else _hint(ledger))
+
+    def _show_saving(self) -> None:
+        document = self.document
+        if document.save_error:
+            message = f"Your latest changes are not saved. {document.save_error}"
+            if self.notices.texts.get("saving") != message:
+                self.notices.tell(
+                    "saving", message, {"Save As…": self.commands["save_as"].trigger}, True
+                )
+        else:
+            self.notices.dismiss("saving")
+        unsaved = document.save_error or document.scratch
+        state = "Not saved" if unsaved else "Saved" if document.edits else "Saves as you go"
+        self.status.show_saving(state, str(document.project.path))
+
+    def _show_layout(self, layout: Layout) -> None:
+        self.maps.show_layout(layout)
+        if layout.space == Space.ISERCA and layout.iteration:
+            self.status.learning.setText(f"Iteration {layout.iteration}…")
+
+    def _show_settled(self) -> None:
+        iterations = self.learning.purity.n_iterations if self.learning.purity else 0
+        self.status.learning.setText(f"Iteration {iterations}, settled" if iterations else "Ready")
+
+    def _show_question(self, asked: Asked) -> None:
+        self.card.show_question(asked)
+        self._mark_question()
+
+    def _mark_question(self) -> None:
+        question = None if self.card.isHidden() else self.card.question
+        mark = marks.question(question.row, question.other) if question else None
+        self.maps.set_overlay("question", mark)
+
+    def _show_groups(self, grouped: Grouped) -> None:
+        grouping = self.maps.grouping = grouped.grouping
+        self.groups.show_groups(grouped, self.items)
+        self.card.show_grouping(grouping)
+        had_conflict = self.links.has_conflict
+        self.links.show_grouping(grouping)
+        chain = [step.link for conflict in grouping.conflicts[:1] for step in conflict.steps]
+        self.maps.set_overlay("conflict", marks.links(chain, warning=True))
+        trouble = len(grouping.conflicts) + len(grouping.doubted)
+        self.tabs.setTabText(1, f"Links ({trouble} to check)" if trouble else "Links")
+        if chain and not had_conflict:
+            self.tabs.setCurrentWidget(self.links)
+
+    def show_purity(self) -> None:
+        if purity := self.learning.purity:
+            history, n_rows = self.document.purity_history(), self.document.dataset.n_rows
+            self.purity.show_purity(purity, history, self.maps.main.space, n_rows)
+            self.maps.show_purity(purity)
+
+
+class _Stack(QStackedWidget):
+    """Needs only as much room as the panel on top."""
+
+    def minimumSizeHint(self) -> QSize:
+        top = self.currentWidget()
+        return top.minimumSizeHint() if top else QSize()
+
+
+def _splitter(way: Qt.Orientation, growing: QWidget, fixed: QWidget, size: int) -> QSplitter:
+    splitter = QSplitter(way, childrenCollapsible=False, handleWidth=1)
+    splitter.addWidget(growing)
+    splitter.addWidget(fixed)
+    splitter.setStretchFactor(0, 1)
+    splitter.setStretchFactor(1, 0)
+    splitter.setSizes([1, size])
+    return splitter
+
+
+def _hint(ledger: Ledger) -> str:
+    """The next gesture to learn."""
+    links, has_sets = list(ledger.pairs.values()), bool(ledger.sets)
+    if not links and not has_sets:
+        return "Drag between two points of the same kind, or answer the question on the right."
+    if links and all(links):
+        return "Drag with the right button between two points that differ."
+    if not has_sets:
+        return "Shift+drag around a cluster to confirm it at once."
+    return ""
