@@ -120,6 +120,7 @@ class Ledger:
         self._sizes: dict[int, int] = {}
         self._sets = None
         self._clock = 0
+        self.n_fresh_starts = 0  # links between two rows that nothing had spoken of
         # When each row was first spoken of. A group is as old as its oldest row.
         self.since = np.full(self.n_rows, _NEVER, np.int32)
         # The (age, row) of groups that edits have ended. Their colors stay taken.
@@ -166,6 +167,7 @@ class Ledger:
             self._repeated[pair] = self._pairs.pop(pair) != same
         self._pairs[pair] = same
         self._unsure.discard(pair)
+        self.n_fresh_starts += bool(self.since[a] == self.since[b] == _NEVER)
         for row in (b, a):  # in a question, b stands for the older group
             if self.since[row] == _NEVER:
                 self.since[row] = self._tick()

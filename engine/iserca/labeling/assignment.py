@@ -8,7 +8,6 @@ from iserca.arrays import Floats, Ints
 from iserca.labeling.belief import Belief
 from iserca.labeling.classifier import Interpolator, interpolator
 from iserca.labeling.evidence import Evidence, find
-from iserca.labeling.kernels import softmax
 from iserca.labeling.views import Views
 
 
@@ -74,22 +73,19 @@ def _with_unreached_clusters(
     views: Views, evidence: Evidence, rows: Ints, chances: Floats, n_groups: int | None
 ) -> Floats:
     """A starting cluster that fits no group is shown as one, with the chance of a new group."""
-    member = (views.clusters == np.arange(views.clusters.max() + 1)[:, None]).astype(np.float32)
-    usual = member @ chances[: member.shape[1]]
+    sketch = views.sketch_at(rows[len(views.landmarks) :])
+    member = sketch.argmax(axis=1) == np.arange(sketch.shape[1])[:, None]
+    usual = member @ chances
     lead = usual[:, -1] - usual[:, :-1].max(axis=1, initial=0)
-    lead[views.cluster_of(evidence.rows[:: len(evidence.rows) // 500 + 1])] = 0
+    if views.sketch is not None:
+        lead = member.sum(axis=1).astype(float)
+    lead[member[:, evidence.chunklet_of(rows) >= 0].any(axis=1)] = 0
     room = None if n_groups is None else max(0, n_groups - chances.shape[1] + 1)
     unreached = np.sort(np.argsort(-lead)[: (lead > 0).sum()][:room])
-    if not len(unreached):
-        return chances[:, :-1]
-    centers = member @ views.near / member.sum(axis=1, keepdims=True)
-    centers /= np.linalg.norm(centers, axis=1, keepdims=True) + 1e-9
-    near = views.kernels(rows[member.shape[1] :])[1].points
-    share = softmax(CLUSTER_SHARPNESS * near @ centers.T)[:, unreached]
-    return np.hstack([chances[:, :-1], chances[:, -1:] * share * UNPROVEN])
+    share = sketch[:, unreached]
+    return np.hstack([chances[:, :-1] * (1 - share.sum(axis=1, keepdims=True)), share * UNPROVEN])
 
 
-CLUSTER_SHARPNESS = 8.0
 UNPROVEN = 0.8  # a cluster alone never makes a label sure
 
 

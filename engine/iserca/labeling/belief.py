@@ -84,11 +84,16 @@ def believe(views: Views, evidence: Evidence, others: Ints, n_groups: int | None
     # Many groups show as many a no, whatever the model made of those answers.
     novelty = float(np.log(NOVELTY * (len(evidence.cannot) + 2) / (len(evidence.must) + 1)))
 
+    leaning = None
+    if views.sketch is not None:
+        each = views.sketch_at(others)[spread.teachers]
+        leaning = softmax(teachers.members @ np.log(each + 0.01) / np.sqrt(teachers.sizes)[:, None])
+
     def gathered(weights: Floats) -> tuple[Gathering, Floats]:
         support = teachers.members @ spread.support(weights) @ teachers.members.T
         np.fill_diagonal(support, 0)
         support /= np.sqrt(teachers.sizes)[:, None]  # a chunklet's rows are not independent
-        gathering = gather(support, teachers.sizes, apart, named, novelty, n_groups)
+        gathering = gather(support, teachers.sizes, apart, named, novelty, n_groups, leaning)
         return gathering, gathering.chances()[teachers.block, :-1]
 
     gathering, groups = gathered(spread.even_weights)

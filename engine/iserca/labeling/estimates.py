@@ -4,9 +4,9 @@ import numpy as np
 
 from iserca.arrays import Floats, Ints
 from iserca.labeling.model import Model
-from iserca.metric.neighbors import nearest
 from iserca.labeling.quality import AccuracyCheck, PurityCheck
 from iserca.metric.linear_map import LinearMap
+from iserca.metric.neighbors import nearest
 from iserca.snapshot import Origin
 
 N_POOL, N_SCORED = 20_000, 2000  # in larger data, purity is that of a sample of this size

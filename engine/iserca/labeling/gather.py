@@ -9,6 +9,7 @@ from iserca.labeling.kernels import softmax
 
 POPULARITY = 0.7  # a group draws rows by this power of its size: questions skew the sizes
 RULED_OUT = -20.0  # the score that a different-link takes away
+SKETCHED, LEAN, RIVAL = 5.0, 1.0, 0.9
 MAX_GUESSED = 30  # groups that are founded without links to prove them
 
 
@@ -34,7 +35,13 @@ class Gathering:
 
 
 def gather(
-    support: Floats, sizes: Ints, apart: Floats, named: Mask, novelty: float, most: int | None
+    support: Floats,
+    sizes: Ints,
+    apart: Floats,
+    named: Mask,
+    novelty: float,
+    most: int | None,
+    leaning: Floats | None,
 ) -> Gathering:
     """Found groups until every chunklet is likelier in one of them than in a new one.
 
@@ -42,12 +49,19 @@ def gather(
     different-links between them, and `novelty` is the score of a new group.
     """
     founders = np.flatnonzero(named).tolist()
-    for chunklet in np.argsort(-sizes, kind="stable").tolist():
-        if not named[chunklet] and apart[chunklet, founders].all():
-            founders.append(chunklet)
+    if leaning is None:
+        for chunklet in np.argsort(-sizes, kind="stable").tolist():
+            if not named[chunklet] and apart[chunklet, founders].all():
+                founders.append(chunklet)
+    else:
+        home = leaning.argmax(axis=1)
+        for chunklet in np.argsort(-sizes * leaning.max(axis=1) ** 2, kind="stable").tolist():
+            if home[chunklet] not in home[founders]:
+                founders.append(chunklet)
+        novelty -= SKETCHED
     limit = len(founders) + MAX_GUESSED if most is None else most
     while True:
-        gathering = _settle(np.array(founders), support, sizes, apart, novelty)
+        gathering = _settle(np.array(founders), support, sizes, apart, novelty, leaning)
         chances = gathering.chances()
         lead = chances[:, -1] - chances[:, :-1].max(axis=1)
         if lead.max() <= 0 or len(founders) >= limit:
@@ -56,13 +70,24 @@ def gather(
 
 
 def _settle(
-    founders: Ints, support: Floats, sizes: Ints, apart: Floats, novelty: float
+    founders: Ints,
+    support: Floats,
+    sizes: Ints,
+    apart: Floats,
+    novelty: float,
+    leaning: Floats | None,
 ) -> Gathering:
     """Let the other chunklets lean on each other, by a few rounds of mean field."""
     denials = apart[:, founders]
     member = np.zeros(denials.shape)
+    prior = POPULARITY * np.log(sizes[founders])
+    if leaning is not None:
+        prior = LEAN * np.log(leaning @ leaning[founders].T + 0.02)
+        member = softmax(prior + RULED_OUT * (denials > 0))
+    among = (apart > 0).astype(float)
+    among[:, founders] = 0
     for _ in range(3):
         member[founders] = np.eye(len(founders))
-        scores = support @ member + POPULARITY * np.log(sizes[founders])
+        scores = support @ member + prior + among @ np.log(1 - RIVAL * member)
         member = softmax(scores + RULED_OUT * (denials > 0))
     return Gathering(founders, np.column_stack([scores, np.full(len(scores), novelty)]), denials)

@@ -187,6 +187,9 @@ class Labeler:
         return read_evidence(ledger, lambda pairs: self._views.closeness(pairs))
 
     def _teach(self, evidence: Evidence) -> Views:
+        if evidence.is_scattered():
+            plain = Settings(n_groups=self.settings.n_groups, seed=self.settings.seed)
+            return self._views.sketched(self.sample, evidence.links(), plain)
         if len(evidence.rows) < FIRST_REFIT:
             return self._views
         belief = believe(self._views, evidence, evidence.rows[:0], self.settings.n_groups)
@@ -206,7 +209,7 @@ def _worth(edit: Edit) -> int:
 
 def _last_refit(worth: int) -> int:
     """The latest of a fixed series of points at which to refit, or 0 before the first."""
-    last, following = 0, FIRST_REFIT
+    last, following = 0, 2
     while following <= worth:
         last, following = following, int(np.ceil(following * REFIT_GROWTH))
     return last

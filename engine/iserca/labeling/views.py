@@ -5,16 +5,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from iserca.arrays import Floats, Ints
+from iserca.edits import Settings
 from iserca.labeling import relevance
+from iserca.labeling.clusters import consensus
+from iserca.labeling.evidence import find
 from iserca.labeling.graph import neighbor_graph
-from iserca.labeling.kernels import Kernel, squared_distances
-from iserca.metric.linear_map import LinearMap
+from iserca.labeling.kernels import Kernel, softmax, squared_distances
+from iserca.links import Links
+from iserca.metric.chunklets import find_chunklets
 from iserca.metric.frame import leading_axes
+from iserca.metric.linear_map import LinearMap
+from iserca.metric.loop import iterate
 from iserca.metric.sample import Sample
 
 N_AXES = 50
 WIDEST = 12  # deviations that a column may span; beyond, its rare values would swamp the rest
 MAX_WEIGHED_ROWS, MAX_WEIGHED_COLUMNS = 250, 2048  # keep a refit within the wait for a question
+N_SKETCH = 3
 N_PLACING = 3  # landmarks whose mean stands for a row that is not in the graph
 
 
@@ -52,6 +59,7 @@ class Views:
     far: Floats  # the landmarks along the graph of `ranged`, with a long reach
     near: Floats  # and with a short one
     clusters: Ints  # of the landmarks, before any link
+    sketch: Floats | None = None  # the landmarks' chances of the clusters that drawn links suggest
 
     def kernels(self, others: Ints) -> list[Kernel]:
         """Each view's kernel on the landmarks, followed by the rows `others`."""
@@ -60,7 +68,8 @@ class Views:
             np.vstack([space.points, space.place(X)])
             for space in (self.ranged, self.standard, self.whitened, self.weighted)
         )
-        beside = self._beside(ranged[len(self.landmarks) :])
+        beside = self._beside(self.ranged, others)
+        sketch = [] if self.sketch is None else [Kernel(self.sketch_at(others))] * N_SKETCH
         return [
             Kernel(np.vstack([self.far, self.far[beside].mean(axis=1)])),
             Kernel(np.vstack([self.near, self.near[beside].mean(axis=1)])),
@@ -70,6 +79,7 @@ class Views:
             Kernel(whitened, 3.0),
             Kernel(weighted, relevance.WIDTH),
             Kernel(weighted / (float(np.sqrt(self.weighted.points.var(axis=0).sum())) or 1)),
+            *sketch,
         ]
 
     def blend(self, weights: Floats) -> Space:
@@ -114,8 +124,38 @@ class Views:
         points = linear_map.apply(self.X[self.landmarks]).astype(np.float32)
         return replace(self, weighted=Space(linear_map, points))
 
-    def _beside(self, ranged: Floats) -> Ints:
-        gaps = squared_distances(ranged, self.ranged.points)
+    def sketched(self, sample: Sample, links: Links, settings: Settings) -> "Views":
+        """With ISERCA's space for `weighted`, and the clusters that the links suggest."""
+        rng = np.random.default_rng([settings.seed, 18])
+        *_, last = iterate(sample, links, settings)
+        learned = Space(last.map, last.map.apply(self.X[self.landmarks])).unit()
+        chunklets = find_chunklets(links, rng)
+        unlinked = np.setdiff1d(self.landmarks, chunklets.rows)
+        rows = np.append(chunklets.rows, unlinked)
+        points = learned.place(self.X[rows])
+        far = self.far[self._beside(self.ranged, rows)].mean(axis=1)
+        position = find(self.landmarks, rows)
+        far[position >= 0] = self.far[position[position >= 0]]
+        spaces = [points, far, neighbor_graph(points, rng).embedding(0.05)]
+        sketch = np.empty((len(self.landmarks), 0))
+        chances = consensus(spaces, chunklets, settings.n_groups, rng)
+        sketch = chances[position >= 0][np.argsort(position[position >= 0])]
+        return replace(self, weighted=learned, sketch=sketch)
+
+    def sketch_at(self, others: Ints) -> Floats:
+        """The chance of each cluster for the landmarks, followed by the rows `others`."""
+        if self.sketch is not None:
+            return np.vstack(
+                [self.sketch, self.sketch[self._beside(self.weighted, others)].mean(1)]
+            )
+        member = (self.clusters[:, None] == np.arange(self.clusters.max() + 1)).astype(np.float32)
+        centers = member.T @ self.near
+        centers /= np.linalg.norm(centers, axis=1, keepdims=True) + 1e-9
+        near = np.vstack([self.near, self.near[self._beside(self.ranged, others)].mean(axis=1)])
+        return softmax(8 * near @ centers.T)
+
+    def _beside(self, space: Space, rows: Ints) -> Ints:
+        gaps = squared_distances(space.place(self.X[rows]), space.points)
         count = min(N_PLACING, len(self.landmarks))
         return np.argpartition(gaps, count - 1, axis=1)[:, :count]
 
