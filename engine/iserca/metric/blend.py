@@ -11,11 +11,15 @@ from iserca.metric.validation import held_out_scores
 
 TRUST = 2.7  # a lead in score of sqrt(links) / TRUST, near one standard error, is worth a factor e
 GROWN_SHARE = 0.5  # grown chunklets are many but only guessed, so the links keep an equal say
-GROWN_SHRINKAGE = 0.5
-# The unlearned metric keeps a share, because it knows local detail that no link speaks of. The
-# share falls from the most to the least as held-out links show that learning gains.
-MOST_UNLEARNED, LEAST_UNLEARNED, CLEAR_GAIN = 0.7, 0.06, 0.1
-LOCAL_SHARE = 0.3
+GROWN_SHRINKAGE = 0.25
+UNLEARNED_SHARE = 0.1  # keeps the local detail that no link speaks of
+
+# Where groups overlap or bend, no few directions separate them, and dropping the others costs
+# purity. So the starting space keeps up to this share, as the held-out score a link falls from
+# that of clean groups to that of overlapping ones.
+MOST_KEPT, CLEAN, OVERLAPPING = 0.5, 0.9, 0.6
+BENEFIT_OF_DOUBT = 3  # links' worth, so that the first few visibly move the space
+FEW_DIMENSIONS = 7  # with many more, the starting space is mostly noise and is not worth keeping
 
 
 class Blend:
@@ -42,9 +46,12 @@ class Blend:
         weights = np.exp(TRUST * (scores - scores.max()) / np.sqrt(n_links))
         weights /= weights.sum()
         self._from_links = np.tensordot(weights, learn(np.ones(len(linked), bool)), 1)
-        gain = max(weights @ scores - scores[-1], 0) / n_links
-        doubt = np.exp(-gain / CLEAR_GAIN)
-        self._unlearned = LEAST_UNLEARNED + (MOST_UNLEARNED - LEAST_UNLEARNED) * doubt
+
+        quality = (weights @ scores + CLEAN * BENEFIT_OF_DOUBT) / (n_links + BENEFIT_OF_DOUBT)
+        overlap = np.interp(quality, [OVERLAPPING, CLEAN], [1, 0.1])
+        self._kept = overlap * min(
+            MOST_KEPT, 1 / (1 + (candidates.dimension / FEW_DIMENSIONS) ** 2)
+        )
 
     def __call__(self, ids: Ints) -> Floats:
         """The transform (p, p) for these chunklets, given or grown."""
@@ -52,7 +59,10 @@ class Blend:
         within, freedom = within_scatter(self._points, ids)
         if freedom > self._n_given:
             grown = candidates.discriminant(within, freedom, GROWN_SHRINKAGE)
-            metric = (1 - GROWN_SHARE) * metric + GROWN_SHARE * grown
-        floor = (1 - LOCAL_SHARE) * candidates.plain + LOCAL_SHARE * candidates.local
-        metric = (1 - self._unlearned) * metric + self._unlearned * floor
-        return np.linalg.cholesky(metric * self._size)
+            metric = _mix(metric, grown, GROWN_SHARE)
+        metric = _mix(metric, (candidates.plain + candidates.local) / 2, UNLEARNED_SHARE)
+        return np.linalg.cholesky(_mix(metric, candidates.standard, self._kept) * self._size)
+
+
+def _mix(metric: Floats, other: Floats, share: float) -> Floats:
+    return (1 - share) * metric + share * other

@@ -18,7 +18,7 @@ from iserca.metric.rca import within_scatter
 # that cuts across the clusters; heavy shrinkage is steadier where it follows them.
 LIGHT, MEDIUM, HEAVY = 0.03, 0.3, 3.0
 NEIGHBOR_SHARE = 0.6  # of the prior: neighbors mostly share a group, so they show its shape
-SHARPNESS = 3  # a direction counts as this power of the share of its variance that groups explain
+SHARPNESS = 2  # a direction counts as this power of the share of its variance that groups explain
 COLUMN_PRIOR = 3  # links' worth of belief that a column tells nothing
 MAX_TELLING = 8  # where more columns than this tell, they make a leading axis anyway
 LUCK = 2  # in log odds, beyond what the luckiest of the columns would reach
@@ -61,11 +61,17 @@ class Candidates:
         local = gaps.T @ gaps + TINY * identity
         local /= np.trace(local) / len(local)
         self._prior = NEIGHBOR_SHARE * local + (1 - NEIGHBOR_SHARE) * identity
+        # How many directions neighbors really differ in.
+        self.dimension = float(np.trace(local) ** 2 / (local**2).sum())
+        # Three metrics that need no links: the frame's own, the standardized columns', and one
+        # that makes neighborhoods round.
         self.plain = self._unit(identity)
+        spreads = np.maximum(frame.basis**2 @ frame.variances, TINY)
+        self.standard = self._unit(frame.basis.T / spreads @ frame.basis)
         self.local = self._unit(np.linalg.inv(0.95 * local + 0.05 * identity))
 
     def from_links(self, must: Evidence, both: Evidence) -> Floats:
-        """All candidates, shape (c, p, p). The last is the unlearned metric."""
+        """All candidates, shape (c, p, p)."""
         return np.array(
             [
                 *(self._from(one, how) for one in (must, both) for how in (LIGHT, MEDIUM)),
@@ -106,7 +112,7 @@ class Candidates:
         alive = total > TINY * total.max()
         explained = np.maximum(1 - within[alive] / total[alive], 0)
         axes = self._basis[alive]
-        return self._unit(axes.T * (explained**SHARPNESS / within[alive]) @ axes * total.max())
+        return self._unit(axes.T * (explained**SHARPNESS / within[alive]) @ axes)
 
     def _unit(self, metric: Floats) -> Floats:
         """A metric that found no direction falls back on the unlearned one."""

@@ -121,4 +121,4 @@ def _leading(space: Floats, n_axes: int) -> Floats:
     """Centered, on its leading axes, and in float32, which is twice as fast and precise enough."""
     space = space - space.mean(axis=0)
     axes: Floats = np.linalg.eigh(space.T @ space)[1][:, -n_axes:]
-    return (space @ axes).astype(np.float32)
+    return np.asarray(space @ axes, np.float32)

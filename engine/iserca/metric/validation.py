@@ -11,6 +11,7 @@ from iserca.metric.chunklets import Chunklets
 N_FOLDS = 5
 N_RIVALS = 60  # landmarks that a linked partner is ranked among
 TOP = 0.15  # ranks within about this share of the nearest all count as near
+CHANCE = np.log(np.linspace(0, 1, 99) + TOP).mean()  # so that a random partner scores 0
 
 
 def assign_folds(chunklets: Chunklets, rng: np.random.Generator) -> Ints:
@@ -50,7 +51,7 @@ def held_out_scores(
         checkpoint()
         held = folds[pairs[:, 0]] == fold
         ranks = _partner_ranks(learn(folds != fold).astype(np.float32), points, pairs[held], rivals)
-        scores.append(-np.log(ranks + TOP) @ signs[held])
+        scores.append((CHANCE - np.log(ranks + TOP)) @ signs[held])
     total: Floats = np.sum(scores, axis=0)
     return total
 
