@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from iserca.data.columns import LEARNED_FROM, Column, Kind
 from iserca.data.dataset import THUMBNAILS, Dataset, cells_key
-from iserca.data.errors import InputError, counted, listing
+from iserca.data.errors import InputError, NoRowsError, counted, listing
 from iserca.data.guessing.describing import Profile, describe, profile_words, settle_decimal_mark
 from iserca.data.guessing.roles import find_common_scale, guess_roles
 from iserca.data.limits import check_size
@@ -74,7 +74,7 @@ def _store_cells(name: str, source: Source, progress: Progress, store: Store) ->
         progress(f"Reading {name}", batch.done)
     if not n_rows:
         cause = f" {source.skipped[0]}" if source.skipped else ""
-        raise InputError(f"{name} has no rows of data.{cause}")
+        raise NoRowsError(f"{name} has no rows of data.{cause}")
     return n_rows
 
 

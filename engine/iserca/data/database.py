@@ -3,7 +3,8 @@
 import json
 import sqlite3
 import tempfile
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -20,9 +21,9 @@ PRAGMA journal_mode = OFF;  -- a new file is a draft until it is whole
 PRAGMA synchronous = OFF;
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
-CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE edits (position INTEGER PRIMARY KEY, edit TEXT NOT NULL);
-CREATE TABLE purity (n_edits INTEGER PRIMARY KEY, scores TEXT NOT NULL);
+CREATE TABLE facts (name TEXT PRIMARY KEY, crc INTEGER NOT NULL, json TEXT NOT NULL);
+CREATE TABLE edits (position INTEGER PRIMARY KEY, crc INTEGER NOT NULL, json TEXT NOT NULL);
+CREATE TABLE purity (n_edits INTEGER PRIMARY KEY, crc INTEGER NOT NULL, json TEXT NOT NULL);
 CREATE TABLE tiles (
     series TEXT NOT NULL, start INTEGER NOT NULL, stop INTEGER NOT NULL,
     crc INTEGER NOT NULL, data BLOB NOT NULL, UNIQUE (series, start)
@@ -79,13 +80,24 @@ class Database:
             with self.explaining():
                 self._connection.executemany(f"REPLACE INTO {table} VALUES ({slots})", rows)
 
-    def fact(self, name: str, default: object = None) -> Any:
-        found = self.query("SELECT value FROM facts WHERE name = ?", name)
+    def put(self, table: str, values: Mapping[str, object] | Mapping[int, object]) -> None:
+        """Store values as JSON. SQLite does not notice a changed byte, so each has a checksum."""
+        texts = {key: json.dumps(value, separators=(",", ":")) for key, value in values.items()}
+        self.insert(table, [(key, zlib.crc32(t.encode()), t) for key, t in texts.items()])
+
+    def get(self, sql: str, *values: object) -> dict[Any, Any]:
+        """The values of a query for (key, crc, json)."""
+        rows = self.query(sql, *values)
         with self.decoding():
-            return json.loads(found[0][0]) if found else default
+            if any(zlib.crc32(text.encode()) != crc for _, crc, text in rows):
+                raise ValueError("a checksum fails")
+            return {key: json.loads(text) for key, _, text in rows}
+
+    def fact(self, name: str, default: object = None) -> Any:
+        return self.get("SELECT * FROM facts WHERE name = ?", name).get(name, default)
 
     def set_fact(self, name: str, value: object) -> None:
-        self.insert("facts", [(name, json.dumps(value))])
+        self.put("facts", {name: value})
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

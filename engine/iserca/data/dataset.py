@@ -110,8 +110,10 @@ class Dataset:
         stop = self.n_rows if stop is None else min(stop, self.n_rows)
         if self.store.length(key) >= self.n_rows:
             cells = self.store.read(key, start, stop)
-        elif not is_number((cells := self.values(name, start, stop)).type):
+        elif self.column(name).kind != Kind.NUMBER:
             return np.full(stop - start, np.nan)
+        elif not is_number((cells := self.values(name, start, stop)).type):
+            raise InputError(f"The project is damaged: the numbers of {name!r} are missing.")
         values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         return np.where(np.isfinite(values), values, np.nan)
 

@@ -1,6 +1,5 @@
 """Edits as the JSON that a project stores."""
 
-import json
 from dataclasses import fields, is_dataclass
 from typing import Any, get_args
 
@@ -12,27 +11,22 @@ _KINDS = {kind.__name__: kind for kind in get_args(Edit)}
 _ROW_LISTS = ("rows", "first", "second")
 
 
-def encode(edit: Edit) -> str:
-    return json.dumps(edit, default=_plain, separators=(",", ":"))
-
-
-def _plain(value: object) -> object:
+def encode(value: object) -> object:
+    """An edit, or a part of one, in JSON's types."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if isinstance(value, tuple):
+        return list(map(encode, value))
     if not is_dataclass(value):
-        raise TypeError(f"An edit cannot hold a {type(value).__name__}.")
+        return value
     kind = {"kind": type(value).__name__} if isinstance(value, Edit) else {}
-    return kind | {field.name: getattr(value, field.name) for field in fields(value)}
+    return kind | {field.name: encode(getattr(value, field.name)) for field in fields(value)}
 
 
-def decode(text: str) -> Edit:
-    return _edit(json.loads(text))
-
-
-def _edit(stored: dict[str, Any]) -> Edit:
+def decode(stored: dict[str, Any]) -> Edit:
     kind = _KINDS[stored.pop("kind")]
     if kind is Batch:
-        return Batch(tuple(map(_edit, stored["edits"])))
+        return Batch(tuple(map(decode, stored["edits"])))
     if kind is Setup:
         stored["roles"] = {name: Role(role) for name, role in stored["roles"].items()}
         stored["kept"] = None if stored["kept"] is None else tuple(stored["kept"])

@@ -9,6 +9,10 @@ class InputError(ValueError):
     """A file cannot be read or written. The message is one line, meant for the user."""
 
 
+class NoRowsError(InputError):
+    """A table has no rows under its header."""
+
+
 class AmbiguousError(InputError):
     """A file has several readings. Setting the read option `option` to a choice settles it."""
 

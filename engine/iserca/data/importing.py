@@ -12,7 +12,7 @@ from iserca.data.building import find_column
 from iserca.data.cells import encoded, meaningful
 from iserca.data.columns import Kind, columns_with, id_column
 from iserca.data.dataset import Dataset
-from iserca.data.errors import InputError, listing
+from iserca.data.errors import InputError, NoRowsError, listing
 from iserca.data.export import PREFIX
 from iserca.data.labels import named_sets
 from iserca.data.progress import Progress, silent
@@ -24,7 +24,6 @@ from iserca.edits import Edit, Link, Role
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "same", "must"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "-1", "different", "cannot"), False
 )
-_LINK_COLUMNS = ("a", "b", "same")
 _ABSENT, _REPEATED = -1, -2
 
 
@@ -34,6 +33,7 @@ class Matched:
 
     edits: tuple[Edit, ...]
     unmatched: tuple[str, ...]  # one line for each of its rows that was left out, with the cause
+    note: str = ""  # how its rows were matched
 
     def all_or_error(self, name: str) -> tuple[Edit, ...]:
         """The edits, for a caller with nobody to show the unmatched rows to."""
@@ -45,13 +45,16 @@ class Matched:
 
 def read_links(path: Path | str, dataset: Dataset, roles: dict[str, Role]) -> Matched:
     """A table with the columns a, b and same."""
-    return _links(read(path), dataset, roles)
+    try:
+        return _links(read(path), dataset, roles)
+    except NoRowsError:
+        return Matched((), ())
 
 
 def import_table(path: Path | str, dataset: Dataset, roles: dict[str, Role]) -> Matched:
-    """Links if the table has the columns a, b and same; otherwise labels, matched by id."""
+    """Links if the table has a column `same`; otherwise labels, matched by id."""
     table = read(path)
-    if all(find_column(list(table.roles), name) is not None for name in _LINK_COLUMNS):
+    if find_column(list(table.roles), "same") is not None:
         return _links(table, dataset, roles)
     return _labels(table, dataset, roles)
 
@@ -91,12 +94,21 @@ def _rows_by_number(numbers: pa.Array, n_rows: int) -> Ints:
     return np.where(rows < n_rows, rows, _ABSENT)
 
 
+def _ends(table: Dataset, suffix: str) -> pa.Array | None:
+    """The cells of the column a, then those of b."""
+    a, b = (_cells(table, end + suffix) for end in "ab")
+    return None if a is None or b is None else pa.concat_arrays([a, b])
+
+
 def _links(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Matched:
-    a, b, same = (_cells(table, name) for name in _LINK_COLUMNS)
-    if a is None or b is None or same is None:
+    same, column = _cells(table, "same"), id_column(roles)
+    plain, ids = _ends(table, ""), _ends(table, "_id") if column else None
+    ends = ids or plain
+    if ends is None or same is None:
         names = listing(list(table.roles))
         raise InputError(f"{table.name} needs the columns a, b and same, but has: {names}.")
-    rows, meaning = _link_ends(table, pa.concat_arrays([a, b]), dataset, roles)
+    rows, meaning = _link_rows(plain, ids, dataset, column)
+    a, b = ends[: table.n_rows], ends[table.n_rows :]
     edits, unmatched = [], []
     written = zip(*(cells.fill_null("").to_pylist() for cells in (a, b, same)), strict=True)
     for (first, second), cells in zip(rows.reshape(2, -1).T.tolist(), written, strict=True):
@@ -111,28 +123,27 @@ def _links(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Matched:
             edits.append(Link(first, second, answer))
             continue
         unmatched.append(f"The link ({cells[0]}, {cells[1]}): {fault}.")
-    return Matched(tuple(edits), tuple(unmatched))
+    return Matched(tuple(edits), tuple(unmatched), f"Each of a and b is read as {meaning}.")
 
 
-def _link_ends(
-    table: Dataset, ends: pa.Array, dataset: Dataset, roles: dict[str, Role]
+def _link_rows(
+    plain: pa.Array | None, ids: pa.Array | None, dataset: Dataset, column: str | None
 ) -> tuple[Ints, str]:
-    """The rows that the cells of a and b stand for, and in what way."""
-    by_number = _rows_by_number(ends, dataset.n_rows), f"a row from 0 to {dataset.n_rows - 1}"
-    column = id_column(roles)
-    if column is None:
-        return by_number
-    # Our own export gives the ids too, which still hold when the rows are in another order.
-    ids = [_cells(table, f"{end}_id") for end in "ab"]
-    if all(cells is not None for cells in ids):
-        rows = _rows_by_id(pa.concat_arrays(ids), dataset, column)
-        own = meaningful(dataset.values(column)).take(np.maximum(by_number[0], 0))
-        agrees = pc.equal(own, pa.concat_arrays(ids)).fill_null(False).to_numpy(False)
-        rows = np.where((rows == _REPEATED) & agrees, by_number[0], rows)
-        return rows, f"a row whose {column} is here"
-    by_id = _rows_by_id(ends, dataset, column), f"a value of {column}"
-    is_better = (by_id[0] != _ABSENT).sum() > (by_number[0] >= 0).sum()
-    return by_id if is_better else by_number
+    """The rows that the ends of links stand for, and in what way.
+
+    Plain ends are row numbers, unless ids explain more of them. Where both are given, as in our
+    own export, ids decide: they still hold when the rows are in another order.
+    """
+    numbered = _rows_by_number(plain or ids, dataset.n_rows)
+    if column:
+        rows = _rows_by_id(ids or plain, dataset, column)
+        if ids and plain:  # the number tells apart the rows that share an id
+            own = meaningful(dataset.values(column)).take(np.maximum(numbered, 0))
+            agrees = pc.equal(own.fill_null(""), ids.fill_null(""))
+            rows = np.where((rows < 0) & agrees.to_numpy(zero_copy_only=False), numbered, rows)
+        if ids or (rows != _ABSENT).sum() > (numbered >= 0).sum():
+            return rows, f"a value of {column}"
+    return numbered, f"a row number from 0 to {dataset.n_rows - 1}"
 
 
 def _fault(written: str, row: int, meaning: str) -> str:

@@ -22,7 +22,6 @@ from iserca.data.store import FileStore, Store
 from iserca.edits import Setup
 
 _ABANDONED_SECONDS = 600  # a window opens a new project long before this
-_ANY_EDIT = "SELECT 1 FROM edits LIMIT 1"
 
 
 @dataclass(frozen=True)
@@ -106,7 +105,10 @@ def _unnamed() -> list[Path]:
 
 
 def _has_work(database: Database) -> bool:
-    return bool(database.fact("history", {}).get("revision") and database.query(_ANY_EDIT))
+    """`Project.has_work`, without the cost of loading the edits."""
+    has_edits = database.query("SELECT 1 FROM edits LIMIT 1")
+    with database.decoding():
+        return bool(has_edits and database.fact("history")["revision"])
 
 
 def _earlier(value: str, fact: str = "fingerprint") -> Path | None:
@@ -118,13 +120,13 @@ def _earlier(value: str, fact: str = "fingerprint") -> Path | None:
 
 
 def _sweep_abandoned() -> None:
-    """Delete what killed windows left: unnamed projects without edits, and notes of them."""
+    """Delete what killed windows left: unnamed projects without work, and notes of them."""
     for path in _unnamed():
         with suppress(InputError, OSError, home.Taken):
             if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
                 home.Lock(path).release()
                 with closing(Database(path, read_only=True)) as database:
-                    is_unused = not database.query(_ANY_EDIT)
+                    is_unused = not _has_work(database)
                 if is_unused:
                     path.unlink()
     for path, note in home.noted_paths("recent").items():

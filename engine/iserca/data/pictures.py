@@ -33,7 +33,9 @@ def add_thumbnails(dataset: Dataset, progress: Progress) -> Dataset:
     notes = list(dataset.notes)
     for name in named:
         if name != shown:
-            columns[name] = replace(columns[name], kind=Kind.CATEGORY, role=Role.IGNORE)
+            has_id = any(column.role == Role.ID for column in columns.values())
+            role = Role.IGNORE if has_id or shown else Role.ID
+            columns[name] = replace(columns[name], kind=Kind.CATEGORY, role=role)
             notes += [f"{name} names pictures, but none is in {dataset.folder}."] * (not shown)
     skipped = []
     if shown and not is_done:

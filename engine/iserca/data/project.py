@@ -1,6 +1,5 @@
 """One .iserca file: the data as it was read, and every edit."""
 
-import json
 import os
 import secrets
 from collections.abc import Sequence
@@ -36,15 +35,14 @@ class Project:
         self._lock = lock
         with database.decoding():
             # One statement, so that a reader sees the edits and the cursor of the same save.
-            rows = database.query(
-                "SELECT -1, value FROM facts WHERE name = 'history' "
-                "UNION ALL SELECT position, edit FROM edits ORDER BY 1"
+            stored = database.get(
+                "SELECT * FROM facts WHERE name = 'history' UNION ALL SELECT * FROM edits"
             )
-            history = json.loads(rows[0][1])
-            self.edits: list[Edit] = [edit_codec.decode(text) for _, text in rows[1:]]
+            history = stored.pop("history")
+            self.edits: list[Edit] = [edit_codec.decode(stored[at]) for at in range(len(stored))]
             self.cursor: int = history["cursor"]  # the edits from here on are undone
             self._revision: int = history["revision"]
-            if not 0 <= self.cursor <= len(self.edits) == rows[-1][0] + 1:
+            if not 0 <= self.cursor <= len(self.edits):
                 raise ValueError("edits are missing")
         self.reload()
 
@@ -76,6 +74,11 @@ class Project:
         return self.path.parent != home.folder("unnamed")
 
     @property
+    def has_work(self) -> bool:
+        """Whether it has edits, other than those that came with a copied handout."""
+        return bool(self.edits and self._revision)
+
+    @property
     def first_setup(self) -> Setup:
         """What holds until an edit says otherwise: the guessed roles."""
         return Setup(self.dataset.roles)
@@ -89,7 +92,7 @@ class Project:
         """Keep the first `keep` edits and put `tail` after them. On disk when this returns."""
         if not (0 <= keep <= len(self.edits) and 0 <= cursor <= keep + len(tail)):
             raise ValueError("`keep` or `cursor` lies outside the edits.")
-        rows = [(keep + at, edit_codec.encode(edit)) for at, edit in enumerate(tail)]
+        added = {keep + at: edit_codec.encode(edit) for at, edit in enumerate(tail)}
         database = self._database
         with database.transaction():
             # Locks do not reach other computers, which may share the file over a network.
@@ -97,7 +100,7 @@ class Project:
                 raise InputError(f"Someone else has changed {self.path.name}. Use Save As.")
             database.query("DELETE FROM edits WHERE position >= ?", keep)
             database.query("DELETE FROM purity WHERE n_edits > ?", keep)
-            database.insert("edits", rows)
+            database.put("edits", added)
             database.set_fact("history", {"cursor": int(cursor), "revision": self._revision + 1})
         self._revision += 1
         self.edits = [*self.edits[:keep], *tail]
@@ -106,12 +109,11 @@ class Project:
     @property
     def purity_history(self) -> dict[int, dict[str, float]]:
         """The scores that were shown after each number of edits."""
-        rows = self._database.query("SELECT n_edits, scores FROM purity ORDER BY n_edits")
-        with self._database.decoding():
-            return {n_edits: json.loads(scores) for n_edits, scores in rows}
+        return self._database.get("SELECT * FROM purity ORDER BY n_edits")
 
     def save_purity(self, n_edits: int, scores: dict[str, float]) -> None:
-        self._database.insert("purity", [(int(n_edits), json.dumps(scores, default=float))])
+        plain = {name: float(score) for name, score in scores.items()}
+        self._database.put("purity", {int(n_edits): plain})
 
     def features(self, setup: Setup) -> Features:
         """What the learner sees. Slow for texts and pictures unless `store_features` has run."""
@@ -145,8 +147,8 @@ class Project:
             path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
 
     def close(self) -> None:
-        """An unnamed project without edits is deleted: its data can be opened again."""
-        self._close(delete=self._lock is not None and not self.edits and not self.named)
+        """An unnamed project without work is deleted: its data can be opened again."""
+        self._close(delete=self._lock is not None and not self.has_work and not self.named)
 
     def _close(self, delete: bool) -> None:
         self._database.close()

@@ -83,7 +83,8 @@ class FileStore(Store):
             for at in range(0, len(values), step):
                 tile = values[at : at + step]
                 data = _pack(tile)
-                tiles.append((key, start + at, start + at + len(tile), zlib.crc32(data), data))
+                first = start + at
+                tiles.append((key, first, first + len(tile), _crc(key, first, data), data))
         self._cache.clear()
         with self._database.transaction():
             for key in series:
@@ -94,7 +95,8 @@ class FileStore(Store):
 
     def length(self, key: str) -> int:
         sql = "SELECT stop FROM tiles WHERE series = ? ORDER BY start DESC LIMIT 1"
-        return next((int(stop) for (stop,) in self._database.query(sql, key)), 0)
+        with self._database.decoding():
+            return next((int(stop) for (stop,) in self._database.query(sql, key)), 0)
 
     def pieces(self, key: str, start: int, stop: int) -> Iterator[pa.Array]:
         sql = (
@@ -106,7 +108,7 @@ class FileStore(Store):
             for first, crc, data in self._database.query(sql, key, at, stop) or [(-1, 0, b"")]:
                 if first != at:
                     raise self._database.damaged(f"row {at} of {key} is missing")
-                tile = self._unpack(key, crc, data)
+                tile = self._unpack(key, at, crc, data)
                 yield tile[max(start - at, 0) : stop - at]
                 at += len(tile)
 
@@ -115,7 +117,9 @@ class FileStore(Store):
         tile = self._cache.pop((key, start), None)
         if tile is None:
             sql = "SELECT crc, data FROM tiles WHERE series = ? AND start = ?"
-            tile = self._unpack(key, *self._database.query(sql, key, start)[0])
+            tile = self._unpack(
+                key, start, *(self._database.query(sql, key, start) or [(0, b"")])[0]
+            )
         self._cache[key, start] = tile
         if len(self._cache) > _CACHED_TILES:
             self._cache.popitem(last=False)
@@ -124,13 +128,13 @@ class FileStore(Store):
     def _tile_start(self, key: str, row: int) -> int:
         sql = "SELECT start, stop FROM tiles WHERE series = ? AND start <= ? ORDER BY start DESC"
         for start, stop in self._database.query(sql + " LIMIT 1", key, row):
-            if isinstance(stop, int) and row < stop:
-                return int(start)
+            if isinstance(start, int) and isinstance(stop, int) and row < stop:
+                return start
         raise self._database.damaged(f"row {row} of {key} is missing")
 
-    def _unpack(self, key: str, crc: int, data: bytes) -> pa.Array:
+    def _unpack(self, key: str, start: int, crc: int, data: bytes) -> pa.Array:
         with self._database.decoding():
-            if zlib.crc32(data) != crc:
+            if _crc(key, start, data) != crc:
                 raise ValueError(f"a checksum fails in {key}")
             tile = pa.ipc.open_stream(data, options=_READING).read_next_batch().column(0)
             tile.validate(full=True)  # Arrow trusts offsets, and projects are handed around
@@ -142,6 +146,10 @@ class FileStore(Store):
 _READING = pa.ipc.IpcReadOptions(use_threads=False)
 _PLAIN = pa.ipc.IpcWriteOptions(use_threads=False)
 _COMPRESSED = pa.ipc.IpcWriteOptions(use_threads=False, compression=pa.Codec("zstd", 1))
+
+
+def _crc(key: str, start: int, data: bytes) -> int:
+    return zlib.crc32(data, zlib.crc32(f"{key}:{start}".encode()))
 
 
 def _pack(tile: pa.Array) -> bytes:

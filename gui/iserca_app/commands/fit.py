@@ -23,7 +23,7 @@ def run(args: Namespace) -> None:
     from iserca.data.labels import starting_edits
     from iserca.data.reading import read
     from iserca.data.writers import check_suffix
-    from iserca.edits import Settings, Setup
+    from iserca.edits import Role, Settings, Setup
     from iserca.saved import new_labeler
     from iserca_app.commands.terminal import progress_bar, say, warn
 
@@ -38,8 +38,11 @@ def run(args: Namespace) -> None:
             raise InputError(f"{dataset.name} has only one row. Sorting needs at least two.")
         setup = Setup(dataset.roles, settings=Settings(seed=args.seed))
         edits = starting_edits(dataset, setup.roles)
+        notes = [*dataset.notes, *(f"Could not read {line}" for line in dataset.skipped)]
         if args.links:
-            edits += read_links(args.links, dataset, setup.roles).all_or_error(args.links.name)
+            links = read_links(args.links, dataset, setup.roles)
+            edits += links.all_or_error(args.links.name)
+            notes += [links.note] * (Role.ID in setup.roles.values())
         elif not edits:
             raise InputError("There is nothing to learn from. Give --links, or --labels COLUMN.")
         labeler = new_labeler(build_features(dataset, setup, progress), setup)
@@ -50,7 +53,7 @@ def run(args: Namespace) -> None:
         write_labels(dataset, args.out, Labels.of(grouping), progress, inputs)
 
     say(dataset.summary())
-    for line in (*dataset.notes, *(f"Could not read {line}" for line in dataset.skipped)):
+    for line in notes:
         warn(line)
     for conflict in grouping.conflicts:
         links = [f"{s.link.a} {'=' if s.link.same else '!='} {s.link.b}" for s in conflict.steps]

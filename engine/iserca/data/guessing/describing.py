@@ -92,7 +92,7 @@ def _written_numbers(name: str, text: pa.Array, mark: str) -> tuple[Profile, Flo
             f"{name}: {counted(len(bad), 'cell')} with no number, such as "
             f"{text[bad[0]].as_py()[:30]!r} in row {bad[0]}, counted as missing."
         )
-        profile = replace(profile, note=note)
+        profile = replace(profile, note=f"{note} {profile.note or ''}".strip())
     return replace(profile, mark=reading.mark, in_doubt=reading.mark is None), values
 
 
@@ -113,8 +113,8 @@ def profile_numbers(name: str, values: Floats) -> Profile:
     if not len(finite):
         return Profile(Column(name, Kind.EMPTY, Role.IGNORE, missing, None, 0), len(values))
     low, high = float(finite.min()), float(finite.max())
-    unit = max(-low, high) if max(-low, high) > 1e100 else 1
-    scaled = finite if unit == 1 else finite / unit  # or their squares would overflow
+    unit = max(-low, high) if low < high and not 1e-100 < max(-low, high) < 1e100 else 1
+    scaled = finite if unit == 1 else finite / unit  # or their squares would not fit
     sample = finite[:: max(1, len(finite) // _SAMPLE)]
     distinct = len(np.unique(sample))
     repeats = 1 - distinct / len(sample)

@@ -23,7 +23,8 @@ _CODE_WORDS = {"zip", "zipcode", "postcode", "phone"}
 _COUNTER_WORDS = {"index", "number", "no", "nr", "num", "row", "code", "serial"}
 _DATE_WORDS = {"date", "datetime", "timestamp", "created", "updated", "modified", "dob", "datum"}
 _CALENDAR_NAMES = {"year", "month", "day", "yr"}
-_EPOCH_RANGES = ((6e8, 2.5e9), (6e11, 2.5e12))  # 1989 to 2049, in seconds and milliseconds
+# Dates as whole numbers: 1989 to 2049 in seconds and in milliseconds, and those like 20240131.
+_DATE_RANGES = ((6e8, 2.5e9), (6e11, 2.5e12), (19_000_100, 21_001_231))
 
 _MOST_CLASSES = 30  # in a column that only its place marks as the truth
 _MOST_CATEGORIES = 50
@@ -105,7 +106,7 @@ def _is_id(profile: Profile, position: int, has_header: bool, is_matrix: bool) -
     column, words = profile.column, _words(profile.column.name)
     if is_matrix:
         return profile.counts_up or words in (["id"], ["ids"])
-    if column.kind != Kind.CATEGORY and not profile.whole:
+    if (column.kind != Kind.CATEGORY and not profile.whole) or _is_date(profile):
         return False
     if (
         profile.counts_up
@@ -118,17 +119,17 @@ def _is_id(profile: Profile, position: int, has_header: bool, is_matrix: bool) -
     if column.kind == Kind.CATEGORY or profile.padded:
         return True
     is_nameless = not has_header or words in (["column"], ["unnamed"])
-    is_counter = bool(words) and words[-1] in _COUNTER_WORDS and not _is_date(profile)
+    is_counter = bool(words) and words[-1] in _COUNTER_WORDS
     is_long = is_nameless and (has_header or (column.mean or 0) >= _LONG_ID)
     return is_counter or column.name == "#" or (is_long and (position == 0 or not has_header))
 
 
 def _is_date(profile: Profile) -> bool:
     words = _words(profile.column.name)
-    is_epoch = any(low < profile.low <= profile.high < high for low, high in _EPOCH_RANGES)
+    is_stamp = any(low < profile.low <= profile.high < high for low, high in _DATE_RANGES)
     is_year = "year" in words and 1800 < profile.low <= profile.high < 2200
     is_calendar = len(words) == 1 and words[0] in _CALENDAR_NAMES
-    return is_epoch or is_year or is_calendar or bool(_DATE_WORDS.intersection(words))
+    return is_stamp or is_year or is_calendar or bool(_DATE_WORDS.intersection(words))
 
 
 def _plain_role(profile: Profile) -> Role:

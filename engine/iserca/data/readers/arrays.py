@@ -1,13 +1,18 @@
 """NPY, NPZ and MAT files, and arrays in memory."""
 
 import math
+import subprocess
+import sys
+import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from zipfile import ZipFile
 
 import numpy as np
 import pyarrow as pa
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -35,7 +40,7 @@ def read_npy(path: Path, options: ReadOptions) -> Source:
 
 def _mapped(path: Path) -> Array:
     try:
-        array: Array = np.lib.format.open_memmap(path, mode="r")
+        array: Array = npy.open_memmap(path, mode="r")
     except ValueError as error:
         if "Python objects" not in str(error):
             raise
@@ -46,47 +51,40 @@ def _mapped(path: Path) -> Array:
 
 
 def read_npz(path: Path, options: ReadOptions) -> Source:
-    shapes, notes = {}, []
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        for member in archive.zip.namelist():  # type: ignore[union-attr]
-            with archive.zip.open(member) as stream:  # type: ignore[union-attr]
-                is_first_version = np.lib.format.read_magic(stream) == (1, 0)
-                read_header = _HEADER_READERS[is_first_version]
-                shape, _, dtype = read_header(stream)
-            if dtype.hasobject:
-                notes.append(f"Left out {member}: it is pickled, and could run code.")
-            else:
-                shapes[member.removesuffix(".npy")] = shape
-        return replace(_from_named(path, shapes, archive.__getitem__, options), notes=notes)
-
-
-_HEADER_READERS = np.lib.format.read_array_header_2_0, np.lib.format.read_array_header_1_0
+    with path.open("rb") as file:
+        return _from_archive(path, file, options)
 
 
 def read_mat(path: Path, options: ReadOptions) -> Source:
-    from scipy.io import loadmat, whosmat
-    from scipy.sparse import issparse
+    command = [sys.executable, "-P", "-Wignore", "-m", "iserca.data.readers.matlab", str(path)]
+    with tempfile.TemporaryFile() as file:
+        ended = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, check=False)
+        if ended.returncode:
+            said = ended.stderr.decode(errors="replace").strip().splitlines()
+            cause = said[-1] if ended.returncode == 1 and said else "It may be damaged."
+            raise InputError(f"Cannot read {path.name}. {cause}")
+        return _from_archive(path, file, options)
 
-    def load(name: str) -> Array:
-        found = loadmat(path, variable_names=[name])[name]
-        if issparse(found):
-            found.check_format(full_check=True)  # or a damaged index writes outside the array
-        array: Array = found.toarray() if issparse(found) else found
-        if array.dtype.hasobject:  # a cell array of names
-            return np.array(["".join(map(str, np.ravel(cell))) for cell in array.flat])
-        return array
 
-    try:
-        listed = whosmat(path)
-    except NotImplementedError as error:
-        raise InputError(f"{path.name} is a MAT 7.3 file. Save it with the option -v7.") from error
-    shapes = {
-        name: shape
-        for name, shape, kind in listed
-        if kind not in ("struct", "object", "function", "opaque", "cell")
-        or (kind == "cell" and 1 in shape)
-    }
-    return _from_named(path, shapes, load, options)
+def _from_archive(path: Path, file: IO[bytes], options: ReadOptions) -> Source:
+    """Shapes are read first, so that an array that is too large is never loaded."""
+    shapes, notes = {}, []
+    with ZipFile(file) as archive:
+        for member in archive.namelist():
+            with archive.open(member) as stream:
+                is_old = npy.read_magic(stream) == (1, 0)
+                read_header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
+                shape, _, dtype = read_header(stream)
+            if dtype.hasobject:
+                notes.append(f"Left out {member!r}: it is pickled, and could run code.")
+            else:
+                shapes[member.removesuffix(".npy")] = shape
+
+        def load(name: str) -> Array:
+            with archive.open(f"{name}.npy") as stream:
+                return npy.read_array(stream, allow_pickle=False)
+
+        return replace(_from_named(path, shapes, load, options), notes=notes)
 
 
 def _from_named(
@@ -118,7 +116,8 @@ def _from_named(
     truths += [name for name in extra if name.lower().startswith("y_")]
     source.roles |= {name: Role.IGNORE for name in extra if name.lower() not in ("id", "ids")}
     for name in truths[:1]:
-        is_partial = extra[name].min() == -1 and len(np.unique(extra[name])) > 2
+        values = np.unique(extra[name]).tolist()
+        is_partial = values[0] == -1 and len(values) > 2
         source.roles[name] = Role.LABELS if is_partial else Role.TRUTH
     if shapes.get("image_shape") in ((2,), (3,)):
         source.image_shape = tuple(map(int, load("image_shape")))
@@ -219,6 +218,3 @@ def with_embeddings(source: Source, path: Path) -> Source:
     size = source.size[0], source.size[1] + vectors.shape[1]
     names = [*source.names, "embedding"]
     return replace(source, names=names, batches=batches(), size=size, beside=True)
-
-
-matrix_source = array_source

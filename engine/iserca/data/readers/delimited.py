@@ -18,12 +18,15 @@ from iserca.data.guessing.numbers import look_like_numbers
 from iserca.data.limits import MAX_CELLS, MAX_ROWS, check_size
 from iserca.data.options import ReadOptions
 from iserca.data.readers.layout import HEAD_ROWS, data_rows, find_layout
-from iserca.data.readers.source import Batch, Source, batch_rows, batched
+from iserca.data.readers.source import Batch, Source, batched
 from iserca.data.readers.text import BLOCK_BYTES, encoding_of
 
 _HEAD_CHARACTERS = 4_000_000  # several rows of the widest table
 _LONGEST_CELL = 1 << 24
+_BLOCK_BYTES_A_COLUMN = 256  # so that a block of a very wide table holds a few dozen rows
+_BLOCKS_A_BATCH = 8
 _AGREEMENT = 0.6  # the share of rows that a delimiter must cut into equally many cells
+_NUMERIC = 0.3  # the share of numbers that tells a space-separated table from sentences
 _NO_DELIMITER = "\x1f"
 
 
@@ -115,7 +118,8 @@ def _sniff(lines: list[str], suffix: str) -> Dialect:
     elif (scores[best] < _AGREEMENT or best == ",") and agreement(spaces) >= _AGREEMENT:
         cells = [cell for row in spaces.rows(lines[-10:], strict=False) for cell in row[:50]]
         is_number = look_like_numbers(cells)
-        if is_number.mean() > 0.3 and not any(cell.endswith(",") for cell in cells):
+        has_comma = ["," in cell for cell in cells]
+        if is_number.mean() > _NUMERIC and is_number[has_comma].all():
             return spaces
     heads_table = suffix in (".csv", ".tsv") and scores[best] and best in lines[0]
     if scores[best] < _AGREEMENT and not heads_table:
@@ -162,27 +166,31 @@ class _Body:
 
     def _regular(self) -> Iterator[Batch]:
         names = [str(position) for position in range(self.width)]
-        block = 8 * self.width * batch_rows(self.width)
-        with self.path.open("rb") as file:
-            reader = arrow_csv.open_csv(
-                file,
-                arrow_csv.ReadOptions(
-                    column_names=names,
-                    skip_rows=self.skip,
-                    block_size=block,
-                    encoding="utf8" if self.encoding == "utf_8_sig" else self.encoding,
-                ),
-                arrow_csv.ParseOptions(
-                    delimiter=self.dialect.delimiter,
-                    quote_char=self.dialect.quoted and '"',
-                    newlines_in_values=True,
-                ),
-                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
-            for count, batch in enumerate(reader, start=1):
-                if pc.any(pc.match_substring(batch.columns[-1], "\n")).as_py():
+        # Arrow reads dozens of blocks ahead, so small ones are joined into batches here.
+        block = max(BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * self.width)
+        reader = arrow_csv.open_csv(
+            pa.OSFile(str(self.path)),  # by its name alone, Arrow would guess at compression
+            arrow_csv.ReadOptions(
+                column_names=names,
+                skip_rows=self.skip,
+                block_size=block,
+                encoding="utf8" if self.encoding == "utf_8_sig" else self.encoding,
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=self.dialect.delimiter,
+                quote_char=self.dialect.quoted and '"',
+                newlines_in_values=True,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+        done = 0
+        with reader:
+            while blocks := list(islice(reader, _BLOCKS_A_BATCH)):
+                columns = pa.concat_batches(blocks).columns
+                if pc.any(pc.match_substring(columns[-1], "\n")).as_py():
                     raise pa.ArrowInvalid("An unclosed quote may have swallowed rows.")
-                yield Batch(batch.columns, min(count * block / self.path.stat().st_size, 1))
+                done += len(blocks) * block
+                yield Batch(columns, min(done / self.path.stat().st_size, 1))
 
     def _checked_rows(self, file: Iterable[str]) -> Iterator[list[str]]:
         line = first = self.skip + 1  # where the reader is, and where its row began

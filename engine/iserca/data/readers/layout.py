@@ -21,7 +21,7 @@ _JUDGED_COLUMNS = 200
 _LONGEST_NAME = 30  # characters; a longer first line of a one-column file is data
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
 _TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum:?|summe|gesamt|average|mean")
-_RULE = r"^[\s\-=_]*$"
+_RULE = r"^[\s\-=_`\x1a]*$"  # ruled lines, a code fence, and the end mark of old programs
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,133 @@
+"""inspect, fit and apply."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from iserca.data import reading
+from iserca.data.readers import delimited
+from iserca.edits import Confirm
+from iserca_app.cli import main
+
+KINDS = ["apple", "pear", "plum"]
+LINKS = "a,b,same\n0,3,yes\n1,4,yes\n2,5,yes\n0,1,no\n1,2,no\n0,2,no\n"
+
+
+def records(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+@pytest.fixture
+def iserca(capsys):
+    def iserca(*arguments):
+        status = main(list(map(str, arguments)))
+        return (status, *capsys.readouterr())
+
+    return iserca
+
+
+@pytest.fixture
+def project(opened, fruit, tmp_path):
+    project = opened(fruit)
+    sets = [Confirm(np.arange(at, 12, 3), name) for at, name in enumerate(KINDS)]
+    project.save_edits(0, [*sets, Confirm(np.arange(12), "undone")], 3)
+    with project.save_as(tmp_path / "fruit.iserca") as saved:
+        yield saved.path
+
+
+def test_inspect_reports_each_column(iserca, write):
+    path = write("id;x;class\nk1;1,5;a\nk2;?;b\nk3;2,5;a\n")
+    report = json.loads(iserca("inspect", path, "--json")[1])
+    assert report["rows"] == 3
+    assert [[c[key] for key in ("name", "role", "missing", "mean")] for c in report["columns"]] == [
+        ["id", "id", 0, None],
+        ["x", "feature", 1, 2],
+        ["class", "truth", 0, None],
+    ]
+    assert "3 rows, 1 feature, truth: class, 1 missing cell" in iserca("inspect", path)[1]
+
+
+def test_inspect_reads_a_project_that_a_window_has_open(iserca, project):
+    assert json.loads(iserca("inspect", project, "--json")[1])["rows"] == 60
+
+
+def test_fit_labels_every_row_and_never_imports_qt(fruit, write, tmp_path):
+    script = (
+        "import sys; from iserca_app.cli import main; "
+        "sys.exit(main(sys.argv[1:]) or 'PySide6' in sys.modules)"
+    )
+    arguments = ["fit", fruit, "--links", write(LINKS), "--out", out := tmp_path / "out.csv"]
+    subprocess.run([sys.executable, "-c", script, *arguments], check=True)
+    rows = records(out)
+    assert [row["id"] for row in rows] == [row["id"] for row in records(fruit)]
+    assert len({(row["class"], row["label"]) for row in rows}) == 3
+    assert len({row["label"] for row in rows}) == 3
+
+
+def test_fit_reports_a_contradiction(iserca, fruit, write, tmp_path):
+    links = write("a,b,same\n0,3,yes\n3,6,yes\n0,6,no\n")
+    status, _, errors = iserca("fit", fruit, "--links", links, "--out", tmp_path / "out.csv")
+    assert not status
+    assert "0 != 6" in errors
+
+
+def test_apply_matches_columns_by_name_and_flags_strangers(iserca, project, write, tmp_path):
+    new = write("Sugar;note;length;weight\n10,2;x;9,5;18\n18;y;?;10\n10;z;17,5;10\n-90;w;80;300\n")
+    status, said, errors = iserca("apply", project, new, "--out", out := tmp_path / "out.csv")
+    rows = records(out)
+    assert not status
+    assert [row["label"] for row in rows[:3]] == ["apple", "plum", "pear"]
+    assert [rows[at]["unfamiliar"] for at in (0, 2, 3)] == ["no", "no", "yes"]
+    assert list(rows[0].items())[:2] == [("Sugar", "10,2"), ("note", "x")]
+    assert ("4 rows" in said, "length" in errors) == (True, True)
+
+
+def test_apply_gives_the_same_a_few_rows_at_a_time(
+    iserca, project, write, fruit_text, tmp_path, monkeypatch
+):
+    new = write(fruit_text(first=100, n_rows=900))
+    iserca("apply", project, new, "--out", whole := tmp_path / "whole.csv")
+    monkeypatch.setattr(reading, "_CHUNK_ROWS", 1)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1)
+    assert len(list(reading.read_in_chunks(new))) > 2
+    monkeypatch.setattr("iserca.data.limits.MAX_ROWS", 600)
+    iserca("apply", project, new, "--out", streamed := tmp_path / "streamed.csv")
+    assert [row["label"] for row in records(streamed)] == [row["label"] for row in records(whole)]
+    assert np.mean([row["label"] == row["class"] for row in records(whole)]) > 0.99
+
+
+def test_apply_labels_a_folder_of_new_pictures(iserca, photos, opened, tmp_path):
+    project = opened(photos, subfolders="labels")
+    iserca("apply", project.path, photos / "light", "--out", out := tmp_path / "out.csv")
+    assert [row["label"] for row in records(out)] == ["light"] * 6
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("inspect absent.csv", "no file"),
+        ("inspect fruit.csv --truth kind", "id, weight, length, sugar, class"),
+        ("fit fruit.csv --links links.csv --out fruit.csv", "never overwritten"),
+        ("fit fruit.csv --links links.csv --out links.csv", "never overwritten"),
+        ("fit fruit.csv --links links.csv --out out.doc", ".csv"),
+        ("fit fruit.csv --links links.csv --out absent/out.csv", "Cannot write"),
+        ("fit fruit.csv --links bad.csv --out out.csv", "(2, 99)"),
+        ("fit fruit.csv --out out.csv", "--links"),
+        ("apply fruit.iserca links.csv --out out.csv", "weight, length, sugar"),
+        ("apply fruit.iserca links.csv --out fruit.csv", "never overwritten"),
+        ("apply fruit.csv fruit.csv --out out.csv", "not an ISERCA project"),
+    ],
+)
+def test_an_error_is_one_line(iserca, project, write, tmp_path, monkeypatch, command, message):
+    write(LINKS, "links.csv")
+    write("a,b,same\n2,99,yes\n", "bad.csv")
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.csv")}
+    monkeypatch.chdir(tmp_path)
+    status, _, errors = iserca(*command.split())
+    assert (status, errors.count("\n")) == (1, 1)
+    assert message in errors
+    assert {path: path.read_bytes() for path in tmp_path.glob("*.csv")} == before

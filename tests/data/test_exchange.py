@@ -1,0 +1,209 @@
+"""Export, and import of labels and links."""
+
+import csv
+import datetime
+import zipfile
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+from python_calamine import CalamineWorkbook
+
+from iserca.data import export
+from iserca.data.errors import InputError
+from iserca.data.export import Labels, export_labels
+from iserca.data.importing import import_table, read_links
+from iserca.data.reading import read
+from iserca.edits import Link, Setup
+
+OWN = [
+    ["code", "size", "note"],
+    ["007", "1.10", '=HYPERLINK("x")'],
+    ["012", "-2", 'said "hi", then\nleft'],
+    ["12345678901234567890", "NA", "Zoë"],
+    ["", "3", "<r><t>x</t></r>"],
+]
+LABELS = Labels(
+    np.array([2, 0, -1, 2]),
+    {0: "@home", 2: "big"},
+    np.array([1, 0.5, 0, 0.123456], np.float32),
+    np.array([0, 1, 2, 2]),
+)
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+@pytest.fixture
+def project(tmp_path, opened):
+    with (tmp_path / "own.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(OWN)
+    return opened(tmp_path / "own.csv")
+
+
+def test_csv_keeps_the_rows_and_runs_no_formula(project, tmp_path):
+    export_labels(project.path, out := tmp_path / "out.csv", LABELS)
+    assert rows_of(out) == [
+        [*OWN[0], "label", "confidence", "origin"],
+        ["007", "1.10", "'" + OWN[1][2], "big", "1", "given"],
+        [*OWN[2], "'@home", "0.5", "implied"],
+        [*OWN[3], "", "", "set aside"],
+        [*OWN[4], "big", "0.1235", "predicted"],
+    ]
+    assert out.read_bytes().startswith(b"\xef\xbb\xbf")
+
+
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+def test_excel_holds_numbers_as_numbers_and_formulas_as_text(project, tmp_path):
+    export_labels(project.path, out := tmp_path / "out.xlsx", LABELS)
+    rows = CalamineWorkbook.from_path(out).get_sheet_by_index(0).to_python()
+    assert rows[1] == ["007", 1.1, OWN[1][2], "big", 1, "given"]
+    assert [row[0] for row in rows] == [row[0] for row in OWN]
+    assert [row[2] for row in rows] == [row[2] for row in OWN]
+    with zipfile.ZipFile(out) as book:
+        assert b"<f>" not in book.read("xl/worksheets/sheet1.xml")
+
+
+def test_parquet_keeps_cells_and_types(tmp_path, opened):
+    own = pa.table(
+        {
+            "n": pa.array([2**60 + 1, None, 3, 9]),
+            "x": pa.array([0.1, 2, 3, 5], pa.float32()),
+            "when": [datetime.datetime(2024, 1, day, 8) for day in range(1, 5)],
+            "tags": [["a"], [], None, ["b", "c"]],
+            "code": ["007", "=1", "", None],
+        }
+    )
+    parquet.write_table(own, tmp_path / "own.parquet")
+    path = opened(tmp_path / "own.parquet").path
+    for suffix in ("parquet", "csv", "xlsx"):
+        export_labels(path, tmp_path / f"out.{suffix}", LABELS)
+    written = parquet.read_table(tmp_path / "out.parquet")
+    assert written.select(own.column_names).equals(own)
+    assert written["label"].to_pylist() == ["big", "@home", None, "big"]
+    first = [str(2**60 + 1), "0.1", "2024-01-01 08:00:00", '["a"]', "007"]
+    assert rows_of(tmp_path / "out.csv")[1][:5] == read(tmp_path / "out.xlsx").cells([0])[0][:5]
+    assert rows_of(tmp_path / "out.csv")[1][:5] == first
+
+
+def test_the_users_own_label_column_stays(write, opened, tmp_path):
+    project = opened(write("x,Label\n1.5,a\n2,\n3,\n4,b\n"))
+    export_labels(project.path, out := tmp_path / "out.csv", LABELS)
+    assert rows_of(out)[0] == ["x", "Label", "iserca_label", "iserca_confidence", "iserca_origin"]
+    assert [name for name, role in read(out).roles.items() if role == "feature"] == ["x"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_a_write_that_fails_halfway_leaves_the_earlier_file(project, write, tmp_path, suffix):
+    def fail(doing, done):
+        raise OSError(28, "No space left on device")
+
+    out = write("earlier", f"out/labels{suffix}")
+    with pytest.raises(InputError, match="No space left"):
+        export_labels(project.path, out, LABELS, fail)
+    assert (list(out.parent.iterdir()), out.read_text()) == ([out], "earlier")
+
+
+def test_the_source_is_never_overwritten(project, tmp_path):
+    (tmp_path / "alias.csv").hardlink_to(tmp_path / "own.csv")
+    for name in ("own.csv", "alias.csv"):
+        with pytest.raises(InputError, match="never overwritten"):
+            export_labels(project.path, tmp_path / name, LABELS)
+    assert rows_of(tmp_path / "own.csv") == OWN
+
+
+def test_a_cell_too_long_for_excel_is_not_cut(write, opened, tmp_path):
+    project = opened(write(f"x,note\n1.5,{'a' * 40_000}\n2,b\n3,b\n4,b\n"))
+    with pytest.raises(InputError, match="32,767"):
+        export_labels(project.path, tmp_path / "out.xlsx", LABELS)
+
+
+def test_the_linear_map_gives_the_coordinates_from_the_users_own_values(write, opened, tmp_path):
+    raw = np.array([[1e9 + 0.5, 2, 1], [1e9 + 3, 7, 0], [1e9, 4, 1], [1e9 + 9, 1, 1]])
+    lines = [f"{far},{x},{'ny'[int(flag)]}\n" for far, x, flag in raw]
+    project = opened(write("far,x,flag\n" + "".join(lines)))
+    setup = Setup(dict.fromkeys(project.dataset.roles, "feature"))
+    X = project.features(setup).X
+    arguments = setup, X.mean(axis=0), np.array([[1.0, 2, 3], [0, -1, 0.5]])
+    export.export_coordinates(project.path, tmp_path / "space.csv", *arguments)
+    export.export_linear_map(project.path, tmp_path / "map.csv", *arguments)
+    space, linear = rows_of(tmp_path / "space.csv"), rows_of(tmp_path / "map.csv")
+    assert [row[0] for row in linear] == ["feature", "far", "x", "flag = y"]
+    numbers = np.array([row[2:] for row in linear[1:]], float)
+    expected = (X - arguments[1]) @ arguments[2].T
+    np.testing.assert_allclose(np.array(space[1:], float)[:, 1:], expected, atol=1e-5)
+    np.testing.assert_allclose((raw - numbers[:, 0]) @ numbers[:, 1:], expected, atol=1e-5)
+
+
+def test_the_ranking_puts_the_best_first(project, tmp_path):
+    export.export_ranking(project.path, out := tmp_path / "r.csv", ["a", "b"], np.array([0.25, 2]))
+    assert rows_of(out) == [["rank", "feature", "score"], ["1", "b", "2"], ["2", "a", "0.25"]]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_a_colleagues_links_follow_the_ids_into_resorted_data(fruit, opened, table, suffix):
+    out = fruit.with_name(f"links{suffix}")
+    export.export_links(opened(fruit).path, out, [Link(0, 3, True), Link(1, 59, False)])
+    header, *lines = fruit.read_text().splitlines()
+    ours = table("\n".join([header, *lines[::-1]]))
+    assert import_table(out, ours, ours.roles).edits == (Link(59, 56, True), Link(58, 0, False))
+
+
+def test_links_are_row_numbers_or_ids_and_faults_are_named(fruit, write):
+    dataset = read(fruit)
+    by_id = read_links(write("A,B,Same\nF000,F003,Yes\nF001,F999,no\n"), dataset, dataset.roles)
+    assert by_id.edits == (Link(0, 3, True),)
+    assert by_id.unmatched == ("The link (F001, F999): 'F999' is not a value of id.",)
+    path = write("a,b,same\n0,1,no\n4,4,yes\n-1,2,yes\n3,60,no\n5,6,maybe\n")
+    by_number = read_links(path, dataset, dataset.roles)
+    assert by_number.edits == (Link(0, 1, False),)
+    assert [line.split(":")[0][9:] for line in by_number.unmatched] == [
+        *("(4, 4)", "(-1, 2)", "(3, 60)", "(5, 6)")
+    ]
+    with pytest.raises(InputError, match="itself"):
+        by_number.all_or_error("links.csv")
+    with pytest.raises(InputError, match="a, b and same"):
+        read_links(fruit, dataset, dataset.roles)
+
+
+def test_a_links_file_may_hold_one_link_or_none(fruit, write):
+    dataset = read(fruit)
+    assert read_links(write("a,b,same\n"), dataset, dataset.roles).edits == ()
+    one = read_links(write("a,b,same\n0,1,1\n"), dataset, dataset.roles)
+    assert one.edits == (Link(0, 1, True),)
+
+
+def test_links_are_row_numbers_unless_they_can_only_be_ids(table, write):
+    dataset = table("id,x\n" + "".join(f"{row + 1},{row * 1.5}\n" for row in range(9)))
+    for content, link, meaning in (
+        ("a,b,same\n1,2,yes\n", Link(1, 2, True), "row number"),
+        ("a,b,same\n1,9,yes\n", Link(0, 8, True), "value of id"),
+        ("a_id,b_id,same\n1,2,yes\n", Link(0, 1, True), "value of id"),
+    ):
+        matched = import_table(write(content, "links.csv"), dataset, dataset.roles)
+        assert (matched.edits, meaning in matched.note) == ((link,), True)
+
+
+def test_labels_are_matched_by_id_and_the_rest_is_listed(table, write):
+    dataset = table("id,x\n007,1.5\n008,2\n009,3\n009,4\n010,5\n")
+    path = write("ID,kind\n8,cat\n7,dog\n9,cat\n11,cat\n10,cat\n10,dog\n12,\n", "theirs.csv")
+    matched = import_table(path, dataset, dataset.roles)
+    assert [(edit.name, edit.rows.tolist()) for edit in matched.edits] == [
+        ("cat", [1]),
+        ("dog", [0]),
+    ]
+    assert matched.unmatched == (
+        "'9' names several rows.",
+        "'11' is not a value of id.",
+        "'10' has several labels.",
+    )
+
+
+def test_importing_an_export_takes_no_prediction_for_a_label(write, opened, tmp_path):
+    project = opened(write("id,x\nk1,1.5\nk2,2\nk3,3\nk4,4\n"))
+    export_labels(project.path, out := tmp_path / "out.csv", LABELS)
+    edits = import_table(out, project.dataset, project.setup.roles).edits
+    assert [(edit.name, edit.rows.tolist()) for edit in edits] == [("big", [0]), ("@home", [1])]

@@ -1,0 +1,327 @@
+"""The project file never loses work."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from iserca.data import edit_codec, opening
+from iserca.data.errors import InputError
+from iserca.data.opening import add_rows, copy_project, import_file, recent_projects
+from iserca.data.options import ReadOptions
+from iserca.data.project import Project, ReadOnlyError
+from iserca.edits import (
+    Batch,
+    Confirm,
+    Link,
+    Merge,
+    Name,
+    Release,
+    Role,
+    SetAside,
+    Settings,
+    Setup,
+    Split,
+    Unlink,
+    Unsure,
+)
+
+LINK = Link(0, 3, True)
+EVERY_EDIT = [
+    Link(np.int64(0), 1, np.False_),
+    Unlink(0, 1),
+    Unsure(2, 3),
+    Confirm(np.array([1, 4]), "poire à l'eau"),
+    Confirm(np.array([7]), joins=1),
+    Release(np.array([4])),
+    Name(0, "apple"),
+    Merge(np.array([0]), np.array([3])),
+    Split(np.array([3]), 0),
+    SetAside(np.array([5])),
+    Batch((LINK, Setup({"weight": Role.FEATURE}, {}, ("weight",), Settings(True, 3, 2, 7)))),
+]
+
+
+def sql(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+
+
+def stored(edits):
+    return list(map(edit_codec.encode, edits))
+
+
+@pytest.fixture
+def saved(opened, fruit, tmp_path):
+    """A closed, named project with one link."""
+    project = opened(fruit)
+    project.save_edits(0, [LINK], 1)
+    project.save_as(tmp_path / "work").close()
+    return tmp_path / "work.iserca"
+
+
+def test_every_edit_and_the_undone_ones_survive_reopening(saved):
+    with Project.open(saved) as project:
+        project.save_edits(0, EVERY_EDIT, 4)
+    with Project.open(saved) as project:
+        assert (stored(project.edits), project.cursor) == (stored(EVERY_EDIT), 4)
+        assert project.edits[3].rows.tolist() == [1, 4]
+        assert project.setup == project.first_setup
+        project.save_edits(11, [], 11)
+        assert project.setup == EVERY_EDIT[-1].edits[1]
+
+
+def test_a_new_edit_replaces_the_undone_ones_and_their_purity(saved):
+    with Project.open(saved) as project:
+        project.save_edits(1, [Link(1, 4, True)], 2)
+        for n_edits in range(3):
+            project.save_purity(n_edits, {"p7": np.float32(n_edits / 2)})
+        project.save_edits(1, [Link(2, 5, True)], 2)
+    with Project.open(saved, read_only=True) as project:
+        assert project.edits == [LINK, Link(2, 5, True)]
+        assert project.purity_history == {0: {"p7": 0}, 1: {"p7": 0.5}}
+
+
+def test_a_project_is_one_file_that_needs_neither_its_source_nor_its_place(
+    saved, fruit, tmp_path, home
+):
+    first_row = fruit.read_text().splitlines()[1].split(",")
+    fruit.unlink()
+    assert list(tmp_path.iterdir()) == [saved]
+    assert not list((home / "unnamed").iterdir())
+    with Project.open(saved.rename(tmp_path / "50% #1?.iserca")) as project:
+        assert project.named
+        assert project.dataset.cells([0]) == [first_row]
+        assert project.features(project.setup).X.shape == (60, 3)
+
+
+def test_rows_are_right_across_the_tiles_of_a_large_table(write, opened):
+    path = write("code,x\n" + "".join(f"c{row:06},{row / 8}\n" for row in range(30_000)))
+    dataset = opened(path).dataset
+    rows = np.random.default_rng(0).integers(30_000, size=200).tolist()
+    assert dataset.cells(rows) == [[f"c{row:06}", str(row / 8)] for row in rows]
+    assert (dataset.numbers("x", 5_999, 20_001) == np.arange(5_999, 20_001) / 8).all()
+    with pytest.raises(IndexError):
+        dataset.cells([30_000])
+
+
+def test_the_same_data_offers_the_project_that_has_edits(opened, fruit, write, fruit_text):
+    untouched, worked = opened(fruit), opened(fruit)
+    assert import_file(fruit).earlier is None
+    worked.save_edits(0, [LINK], 1)
+    worked.close()
+    untouched.close()
+    assert not untouched.path.exists()
+    assert import_file(write(fruit_text().replace(",", ";"), "copy.csv")).earlier == worked.path
+    assert import_file(write(fruit_text(first=1), "other.csv")).earlier is None
+
+
+def test_a_named_project_is_recent_and_can_be_resumed(saved, fruit):
+    assert recent_projects() == [saved]
+    assert import_file(fruit).earlier == saved
+
+
+def test_a_second_window_is_refused_but_a_reader_is_not(saved, opened, fruit):
+    with Project.open(saved), Project.open(saved, read_only=True) as reader:
+        assert reader.edits == [LINK]
+        with pytest.raises(InputError, match="another window"):
+            Project.open(saved)
+        with pytest.raises(InputError, match="another window"):
+            opened(fruit).save_as(saved)
+    Project.open(saved).close()
+
+
+def test_another_computers_edits_are_not_overwritten(saved, tmp_path, monkeypatch):
+    with Project.open(saved) as ours:
+        monkeypatch.setenv("ISERCA_HOME", str(tmp_path / "elsewhere"))
+        with Project.open(saved) as theirs:
+            theirs.save_edits(1, [Link(1, 4, True)], 2)
+        with pytest.raises(InputError, match="Someone else"):
+            ours.save_edits(1, [Link(2, 5, True)], 2)
+
+
+def test_a_read_only_project_is_used_through_a_copy(saved, monkeypatch):
+    before = saved.read_bytes()
+    monkeypatch.setattr(os, "access", lambda path, mode: Path(path) != saved.parent)
+    with pytest.raises(ReadOnlyError, match="read-only"):
+        Project.open(saved)
+    copy = copy_project(saved)
+    assert copy.earlier is None
+    with Project.open(copy.path) as project:
+        project.save_edits(1, [Link(1, 4, True)], 2)
+    again = copy_project(saved)
+    Project.open(again.path).close()
+    assert (again.earlier, again.path.exists(), saved.read_bytes()) == (copy.path, False, before)
+
+
+def test_a_full_disk_is_said_and_the_save_can_be_retried(saved):
+    large = [Confirm(np.arange(50_000))]
+    with Project.open(saved) as project:
+        project._database.query(
+            "PRAGMA max_page_count = 1"
+        )  # SQLite's own stand-in for a full disk
+        with pytest.raises(InputError, match="disk is full"):
+            project.save_edits(0, large, 1)
+        with Project.open(saved, read_only=True) as reader:
+            assert reader.edits == project.edits == [LINK]
+        project._database.query("PRAGMA max_page_count = 100000")
+        project.save_edits(1, large, 2)
+    with Project.open(saved) as project:
+        assert project.cursor == 2
+
+
+def test_a_failed_save_as_leaves_the_project_open(opened, fruit, tmp_path):
+    project = opened(fruit)
+    with pytest.raises(InputError, match="Cannot write"):
+        project.save_as(tmp_path / "no such folder" / "work.iserca")
+    project.save_edits(0, [LINK], 1)
+
+
+def test_save_as_rescues_a_project_whose_file_was_deleted(saved, tmp_path):
+    with Project.open(saved) as project:
+        try:
+            saved.unlink()
+        except PermissionError:
+            pytest.skip("This system does not delete open files.")
+        with pytest.raises(InputError, match="somewhere else"):
+            project.save_edits(1, [Link(1, 4, True)], 2)
+        with project.save_as(tmp_path / "rescued") as rescued:
+            assert (rescued.edits, rescued.dataset.n_rows) == ([LINK], 60)
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ("PRAGMA user_version = 2", "newer ISERCA"),
+        ("PRAGMA application_id = 0", "not an ISERCA project"),
+        ("UPDATE edits SET json = replace(json, '3', '4')", "damaged"),
+        ("DELETE FROM edits", "damaged"),
+        ("DELETE FROM facts WHERE name = 'dataset'", "damaged"),
+        ("DELETE FROM tiles WHERE series = 'numbers/1'", "damaged"),
+        ("UPDATE tiles SET crc = crc + 1", "damaged"),
+        ("CREATE TRIGGER t AFTER INSERT ON edits BEGIN DELETE FROM tiles; END", "damaged"),
+    ],
+)
+def test_a_file_that_cannot_be_trusted_is_named_and_left_alone(saved, script, message):
+    sql(saved, script)
+    before = saved.read_bytes()
+    with pytest.raises(InputError, match=message), Project.open(saved) as project:
+        project.features(project.setup)
+    assert saved.read_bytes() == before
+
+
+def test_cut_off_and_scrambled_projects_open_or_give_a_clear_error(saved, tmp_path):
+    whole, rng = np.fromfile(saved, np.uint8), np.random.default_rng(0)
+    with Project.open(saved) as project:
+        expected = project.dataset.cells(range(60))
+    refused = 0
+    for trial in range(150):
+        data = whole[: rng.integers(len(whole))] if trial % 5 == 0 else whole.copy()
+        data[rng.choice(np.flatnonzero(data), 3)] = rng.integers(256, size=3)
+        data.tofile(path := tmp_path / f"{trial}.iserca")
+        try:
+            with Project.open(path, read_only=True) as project:
+                assert project.dataset.cells(range(60)) == expected
+                assert np.isfinite(project.features(project.setup).X).all()
+        except InputError:
+            refused += 1
+    assert refused > 50
+
+
+def die_at(step, call):
+    """Run a job in a process that ends, with no cleaning up, at the named step."""
+    script = (
+        "import os\nfrom iserca.data.opening import *\n"
+        f"def progress(doing, done):\n    if {step!r} in doing and done != 0: os._exit(9)\n"
+        f"{call}"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+
+
+def test_killed_jobs_leave_nothing_for_good(fruit, home, monkeypatch):
+    abandoned = import_file(fruit).path
+    die_at("Saving", f"import_file({str(fruit)!r}, progress=progress)")
+    assert len(list((home / "unnamed").iterdir())) == 2
+    monkeypatch.setattr(opening, "_ABANDONED_SECONDS", -1)
+    fresh = import_file(fruit).path
+    assert [path for path in home.rglob("*") if path.is_file()] == [fresh] != [abandoned]
+
+
+def test_added_rows_keep_every_edit_and_match_columns_by_name(saved, write):
+    later = write("Sugar;Length;Weight;ID;remark\n1,5;2;3,25;N1;x\n?;5;6;N2;y\n", "later.csv")
+    with Project.open(saved) as project:
+        before = project.features(project.setup).X
+        assert add_rows(saved, later) == 2
+        project.reload()
+        project.save_edits(1, [Link(0, 61, False)], 2)
+    with Project.open(saved) as project:
+        dataset, X = project.dataset, project.features(project.setup).X
+        assert (dataset.n_rows, project.first_new_row, len(project.edits)) == (62, 60, 2)
+        assert dataset.cells([60]) == [["N1", "3,25", "2", "1,5", ""]]
+        assert (X[:60] == before).all()
+        assert X[60:].tolist() == [[3.25, 2, 1.5], [6, 5, pytest.approx(X[:61, 2].mean())]]
+        assert dataset.column("sugar").missing == 1
+        assert "remark" in " ".join(dataset.notes)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("weight,length\n1.5,2\n", "lacks columns .* sugar"),
+        ("weight,length,sugar\n1.5,2,sweet\n3,4,sour\n", "must hold numbers"),
+        (None, "already"),
+    ],
+)
+def test_rows_that_do_not_fit_are_refused(saved, write, fruit, content, message):
+    with pytest.raises(InputError, match=message):
+        add_rows(saved, write(content) if content else fruit)
+
+
+def test_a_killed_addition_adds_nothing(saved, write, fruit_text):
+    later = write(fruit_text(first=100))
+    die_at("Adding", f"add_rows({str(saved)!r}, {str(later)!r}, progress=progress)")
+    with Project.open(saved) as project:
+        assert (project.dataset.n_rows, project.first_new_row) == (60, None)
+    assert add_rows(saved, write(fruit_text(first=200, n_rows=5))) == 5
+    with Project.open(saved) as project:
+        assert project.dataset.categories("id")[1][59:] == ["F059", *(f"F20{n}" for n in range(5))]
+
+
+def test_each_sheet_resumes_its_own_project(tmp_path, opened):
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        for name, values in (("A", [1.5, 7, 3, 9]), ("B", [2.5, 8, 1, 4])):
+            book.add_worksheet(name).write_column(0, 0, ["x", *values])
+    first = opened(path, sheet="A")
+    first.save_edits(0, [LINK], 1)
+    assert import_file(path, ReadOptions(sheet="B")).earlier is None
+    assert import_file(path, ReadOptions(sheet="A")).earlier == first.path
+
+
+def test_a_format_1_project_still_opens(tmp_path):
+    """Never write this file again: it stands for the projects that people have saved."""
+    path = shutil.copy(Path(__file__).with_name("format-1.iserca"), tmp_path)
+    with Project.open(path) as project:
+        dataset = project.dataset
+        assert dataset.n_rows == 10
+        assert dataset.cells([1, 9], ["id", "weight", "note"]) == [
+            ["001", "1,5", "a sour green pear"],
+            ["009", "9.5", "a sour green pear too"],
+        ]
+        assert dataset.numbers("weight")[[1, 9]].tolist() == [1.5, 9.5]
+        assert dataset.pictures([9])[0].tolist() == [[90] * 4] * 4
+        assert stored(project.edits[:10]) == stored(EVERY_EDIT[:10])
+        assert (len(project.edits), project.cursor, project.first_new_row) == (12, 11, 8)
+        assert project.setup.settings == Settings(seed=7)
+        assert project.purity_history == {1: {"p7": 0.5}}
+        features = project.features(project.setup)
+        assert set(features.sources) == {"weight", "side", "note", "vector", "photo"}
+        np.testing.assert_allclose(features.of(dataset), features.X, atol=1e-5)
+        project.save_edits(11, [LINK], 12)
