@@ -15,16 +15,15 @@ DIGITS = "1234567890"
 def digit_keys(grouping: Grouping) -> dict[str, Group]:
     """The group that each digit key stands for.
 
-    A group called "7" has the 7. Other groups that the user has linked have their number.
+    Where groups are called "7" or the like, digits are names. Otherwise each group that the
+    user has linked has its number.
     """
-    numbered = {
+    called = {group.name: group for group in grouping.groups if group.name in set(DIGITS)}
+    return called or {
         DIGITS[group.key]: group
         for group in grouping.groups
-        if group.key < len(DIGITS)
-        and group.name not in set(DIGITS)
-        and group.anchor in grouping.linked
+        if group.key < len(DIGITS) and group.anchor in grouping.linked
     }
-    return numbered | {group.name: group for group in grouping.groups if group.name in set(DIGITS)}
 
 
 def find_group(grouping: Grouping, name: str) -> Group | None:

@@ -12,18 +12,18 @@ from iserca.arrays import Ints
 from iserca.data.columns import Kind, columns_with
 from iserca.data.dataset import Dataset
 from iserca.edits import Role
+from iserca_app.state.document import Document
 
 _MOST_FIELDS = 60  # nobody compares more columns than this by eye
 _KEPT_PICTURES = 1500  # a few screens of thumbnails
 _LONGEST_TEXT = 2000  # characters; laying out a whole book would stall the window
 _UNREADABLE = (Kind.VECTOR, Kind.EMPTY)
-_SMOOTH_FROM = 48  # pixels: a smaller picture is clearer with its pixels showing
 
 
 class Items:
-    def __init__(self, dataset: Dataset, roles: dict[str, Role], show_truth: bool) -> None:
-        having = partial(columns_with, roles)
-        self.dataset = dataset
+    def __init__(self, document: Document, show_truth: bool) -> None:
+        dataset, having = document.dataset, partial(columns_with, document.setup.roles)
+        self._document = document
         self.has_pictures = dataset.has_pictures
         self.truth = having(Role.TRUTH)[:1] if show_truth else []
         self._texts = having(Role.TEXT)
@@ -35,6 +35,11 @@ class Items:
         self.fields = (self.truth + shown)[:_MOST_FIELDS]
         self._pictures: OrderedDict[int, QPixmap] = OrderedDict()
         self._row = lru_cache(2000)(self._read_row)
+
+    @property
+    def dataset(self) -> Dataset:
+        """Never kept here: Save As moves it to another file."""
+        return self._document.dataset
 
     @property
     def has_texts(self) -> bool:
@@ -85,6 +90,5 @@ def draw_picture(painter: QPainter, box: QRectF, picture: QPixmap) -> None:
     target = QRectF(box)
     target.setSize(picture.size().toSizeF().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
     target.moveCenter(box.center())
-    smooth = picture.width() >= min(_SMOOTH_FROM, target.width())
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.drawPixmap(target, picture, QRectF(picture.rect()))

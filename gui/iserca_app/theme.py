@@ -93,6 +93,8 @@ QHeaderView { background: $canvas; }
 QHeaderView::section { background: $canvas; border: 0; color: $muted; padding: 3px 6px; }
 QHeaderView::section:horizontal { border-bottom: 1px solid $border; }
 QTableCornerButton::section { background: $canvas; border: 0; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
+QDialogButtonBox QPushButton { min-width: 4em; }
 QSplitter::handle { background: $border; }
 QFrame#status { border-top: 1px solid $border; }
 QProgressBar { background: $border; border: 0; border-radius: 3px; max-height: 6px; }

@@ -52,6 +52,7 @@ class MainWindow(QMainWindow):
         self._build_start_page()
         self._bind_actions()
         self.setAcceptDrops(True)
+        self.setMinimumSize(960, 580)
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
         if isinstance(geometry := preferences().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
@@ -175,6 +176,9 @@ class MainWindow(QMainWindow):
     def _save_as(self) -> None:
         assert self.workspace
         document = self.workspace.document
+        if self.slow.busy:  # the job may be writing to the present file
+            self.notices.warn("save as", "Wait for the running job, or cancel it, then save.")
+            return
         stem = Path(document.dataset.name).stem
         if path := common.file_to_save(
             self, "Save Project As", stem, {".iserca": "ISERCA project"}

@@ -1,8 +1,10 @@
 """The panels around one open project, wired to its document and to the learner."""
 
+from dataclasses import dataclass
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from iserca.edits import Edit, Link
 from iserca.ledger import Ledger
@@ -31,6 +33,15 @@ from iserca_app.worker import Worker
 _ZOOM_STEP = 1.4
 _SIDE_WIDTH = 370
 _PURITY_HEIGHT = 150
+_LINE = 18  # the height of a line of type that those two sizes go with
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """What is shown beside the map."""
+
+    question: bool = False
+    tabs: bool = False
 
 
 class Workspace(QWidget):
@@ -41,12 +52,13 @@ class Workspace(QWidget):
         self.document, self.slow, self.commands, self.notices = document, slow, actions, notices
         document.setParent(self)
         self.learning = Learning(self, live, document)
-        self.items = Items(document.dataset, document.setup.roles, show_truth=True)
+        self.items = Items(document, show_truth=True)
         self.toolbar, self.status = Toolbar(actions), StatusLine()
         self.colors = Colors(self.toolbar.color_box, document, self.learning)
         self.maps, self.card, self.purity = Maps(self.items), QuestionCard(), PurityPanel()
         self.groups, self.links, self.columns = GroupsPanel(), LinksPanel(), ColumnsPanel()
-        self._presenting, self._side_wanted = False, (True, False)
+        self._presenting = False
+        self._guidance: Guidance | None = None
         self._lay_out()
         self._wire_user()
         self._wire_learner()
@@ -61,6 +73,7 @@ class Workspace(QWidget):
         self.maps.view.setFocus()
 
     def close_down(self) -> None:
+        self.maps.cancel_gesture()
         self.hide()
         self.learning.close()
         self.document.close()
@@ -79,7 +92,7 @@ class Workspace(QWidget):
             self.below.addWidget(panel)
         self.below.setCurrentWidget(panel)
         total = sum(self._stage.sizes()) or self.height()
-        height = max(int(share * total), _PURITY_HEIGHT * self.fontMetrics().height() // 17)
+        height = max(int(share * total), _PURITY_HEIGHT * self.fontMetrics().height() // _LINE)
         self._stage.setSizes([total - height, height])
 
     def close_below(self) -> None:
@@ -87,24 +100,33 @@ class Workspace(QWidget):
             self.show_below(self.purity)
         self.maps.view.setFocus()
 
-    def show_side(self, question: bool = True, insist_on_tabs: bool = False) -> None:
-        """Choose what is beside the map. A presenter sees the tabs only if a lesson needs them."""
-        self._side_wanted = question, insist_on_tabs
-        tabs = insist_on_tabs or not self._presenting
-        self.card.setVisible(question)
-        self.tabs.setVisible(tabs)
-        self.side.setVisible(question or tabs)
-        self._mark_question()
+    def guide(self, guidance: Guidance | None) -> None:
+        """While a caption leads, show only what it needs."""
+        self._guidance = guidance
+        self._arrange()
 
     def present(self, on: bool) -> None:
         """Leave only the map, the caption, the question and the purity."""
         self._presenting = on
-        for part in (self.toolbar, self.status, self.purity.check_button, self.card.shortcuts):
+        for part in (self.toolbar, self.status, self.card.shortcuts):
             part.setHidden(on)
-        self.show_side(*self._side_wanted)
+        self._arrange()
         self.show_below(self.below.currentWidget() or self.purity)
-        self.maps.show_hint("" if on else _hint(self.document.ledger))
+        self.across.setSizes([1, _SIDE_WIDTH * self.fontMetrics().height() // _LINE])
         self.show_purity()
+
+    def _arrange(self) -> None:
+        shown = self._guidance or Guidance(question=True, tabs=not self._presenting)
+        self.card.setVisible(shown.question)
+        self.tabs.setVisible(shown.tabs)
+        self.side.setVisible(shown.question or shown.tabs)
+        self.purity.check_button.setHidden(self._presenting or bool(self._guidance))
+        self._mark_question()
+        self._show_hint()
+
+    def _show_hint(self) -> None:
+        quiet = self._presenting or self._guidance
+        self.maps.show_hint("" if quiet else _hint(self.document.ledger))
 
     def _lay_out(self) -> None:
         self.tabs = QTabWidget()
@@ -118,7 +140,11 @@ class Workspace(QWidget):
         self.below = _Stack()
         self.below.addWidget(self.purity)
         self._stage = _splitter(Qt.Orientation.Vertical, self.maps, self.below, _PURITY_HEIGHT)
-        self.side = holding(column(self.card, self.tabs, margin=8))
+        side = column(self.card, self.tabs, margin=8)
+        for position, part in enumerate((self.card, self.tabs)):  # half each, whatever they hold
+            part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+            side.setStretch(position, 1)
+        self.side = holding(side)
         self.above = column(self._stage, spacing=0)
         self.across = _splitter(
             Qt.Orientation.Horizontal, holding(self.above), self.side, _SIDE_WIDTH
@@ -148,7 +174,7 @@ class Workspace(QWidget):
         learning.grouped.connect(self._show_groups)
         learning.scored.connect(self.show_purity)
         learning.finished.connect(self._show_settled)
-        learning.failed.connect(lambda message: self.notices.warn("learning", message))
+        learning.failed.connect(self._show_failure)
 
     def _bind_actions(self) -> None:
         card, maps = self.card, self.maps
@@ -191,7 +217,7 @@ class Workspace(QWidget):
 
     def _show_items(self) -> None:
         revealed = self.commands["reveal"].isChecked()
-        self.items = Items(self.document.dataset, self.document.setup.roles, revealed)
+        self.items = Items(self.document, revealed)
         self.maps.show_items(self.items)
         self.card.show_items(self.items)
         self.colors.list_choices(revealed)
@@ -204,7 +230,7 @@ class Workspace(QWidget):
         self.status.show_ledger(ledger)
         self.commands["undo"].setEnabled(document.cursor > 0)
         self.commands["redo"].setEnabled(document.cursor < len(document.edits))
-        self.maps.show_hint("" if self._presenting else _hint(ledger))
+        self._show_hint()
 
     def _show_saving(self) -> None:
         document = self.document
@@ -224,6 +250,10 @@ class Workspace(QWidget):
         self.maps.show_layout(layout)
         if layout.space == Space.ISERCA and layout.iteration:
             self.status.learning.setText(f"Iteration {layout.iteration}…")
+
+    def _show_failure(self, message: str) -> None:
+        self.status.learning.setText("Stopped")
+        self.notices.warn("learning", message)
 
     def _show_settled(self) -> None:
         iterations = self.learning.purity.n_iterations if self.learning.purity else 0

@@ -48,7 +48,12 @@ class User:
         return self.document.dataset.categories(self.document.truth)[0]
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        def reached():
+            if "keeps failing" in "".join(self.window.notices.problems):
+                raise RuntimeError(self.window.notices.problems)
+            return bool(condition())
+
+        self.qtbot.waitUntil(reached, timeout=30_000)
 
     def settle(self):
         """Wait for all work, and skip the animation."""

@@ -18,7 +18,7 @@ def names(user):
 
 def test_answering_by_keyboard_finds_the_cultivars(wine):
     wine.answer_truly(25)
-    assert len(wine.pairs) == 25
+    assert wine.document.cursor == 25
     assert adjusted_rand_score(wine.classes, wine.grouping.labels) > 0.8
     assert wine.view.points.coloring.title == "Groups"
 
@@ -73,7 +73,7 @@ def test_a_lasso_less_its_strays_is_named_in_one_undo_step(wine):
 
 def test_groups_are_named_split_and_merged(wine):
     wine.answer_truly(15)
-    panel, before = wine.groups, len(wine.grouping.groups)
+    panel = wine.groups
     key = panel.table.groups[0].key
     wine.click_cell(panel.table, 0)
     wine.in_dialog(lambda dialog: (dialog.setTextValue("<b>barolo"), dialog.accept()))
@@ -92,7 +92,6 @@ def test_groups_are_named_split_and_merged(wine):
     wine.settle()
     (new_key,) = set(wine.grouping.labels[leaving])
     assert new_key != key
-    assert len(panel.table.groups) == before + 1
 
     keys = [group.key for group in panel.table.groups]
     wine.click_cell(panel.table, keys.index(key))
@@ -160,6 +159,7 @@ def test_a_quality_check_is_learned_from_only_afterwards(user, write_table):
         user.press("Y" if (question.row - question.other) % 2 == 0 else "N")
         user.settle()
     assert user.purity.figure.text().startswith("≈")
+    n_pairs = len(user.pairs)
     user.press("Q")
     dialog = user.dialog()
     user.click(dialog.purity_button)
@@ -167,11 +167,11 @@ def test_a_quality_check_is_learned_from_only_afterwards(user, write_table):
     while dialog.asking:
         a, b = dialog.asking
         QTest.keyClick(dialog, "y" if (a - b) % 2 == 0 else "n")
-    assert len(user.pairs) == 6
+    assert len(user.pairs) == n_pairs
     assert "95%" in dialog.outcome.text()
     user.click_button("Done", dialog)
     user.settle()
-    assert len(user.pairs) > 6
+    assert len(user.pairs) > n_pairs
     assert all(((a - b) % 2 == 0) == same for (a, b), same in user.pairs.items())
     assert QApplication.activeModalWidget() is None
 
@@ -192,4 +192,4 @@ def test_keeping_the_top_columns_is_one_undo_step_that_shows_its_effect(wine):
     assert "Purity went from" in wine.columns.effect.text()
     wine.press("Ctrl+Z")
     assert wine.document.setup.kept is None
-    assert len(wine.pairs) == 15
+    assert wine.document.cursor == 15

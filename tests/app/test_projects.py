@@ -57,7 +57,7 @@ def test_the_same_data_offers_to_resume_with_undo_and_history(user, write_table)
     np.testing.assert_array_equal(user.grouping.labels, labels)
     assert user.document.purity_history() == history
     user.press("Ctrl+Y")
-    assert len(user.pairs) == 4
+    assert user.document.cursor == 4
 
 
 def test_a_saved_project_opens_without_its_source_in_one_window_only(user, write_table, tmp_path):
@@ -96,6 +96,7 @@ def test_edits_that_could_not_be_saved_are_kept_and_saved_later(wine, monkeypatc
 def test_changing_roles_and_settings_keeps_the_links(user, write_table):
     user.open(write_table())
     user.answer_truly(4)
+    pairs = user.pairs
     user.press("Ctrl+T")
     dialog = user.dialog()
     user.click_cell(dialog.column_list, list(dialog.roles).index("depth"))
@@ -112,7 +113,7 @@ def test_changing_roles_and_settings_keeps_the_links(user, write_table):
     dialog.accept()
     user.settle()
     assert user.document.setup.settings == Settings(published=True, n_groups=2, max_iter=1)
-    assert (user.learning.purity.n_iterations, len(user.pairs)) == (1, 4)
+    assert (user.learning.purity.n_iterations, user.pairs) == (1, pairs)
 
 
 def test_added_rows_keep_the_edits_and_strange_ones_are_asked_about_first(user, write_table):

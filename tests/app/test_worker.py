@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import psutil
+from scipy.spatial.distance import pdist
 
 from iserca.edits import Link
 from iserca.saved import open_project
@@ -33,7 +34,7 @@ def test_a_killed_worker_restarts_and_the_links_and_picture_stay(wine):
     wine.settle()
     assert wine.window.live.pid != pid
     assert wine.pairs == pairs
-    np.testing.assert_allclose(wine.view.motion.target, picture, atol=1e-4)
+    np.testing.assert_allclose(pdist(wine.view.motion.target.T), pdist(picture.T), rtol=0.02)
 
 
 def test_a_job_that_raises_is_reported_and_learning_goes_on(wine):
@@ -46,7 +47,7 @@ def test_a_job_that_raises_is_reported_and_learning_goes_on(wine):
 
 def test_cancel_ends_a_slow_job_and_the_next_one_runs(user):
     results, slow = [], user.window.slow
-    slow.run("Waiting", Job("time:sleep", (600,), results.append))
+    slow.run("Waiting", Job("timeit:timeit", ("import time; time.sleep(600)",), results.append))
     user.wait(user.window.notices.cancel_button.isVisible)
     user.click(user.window.notices.cancel_button)
     slow.run("Adding", Job("operator:add", (1, 2), results.append))

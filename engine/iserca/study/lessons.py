@@ -31,7 +31,7 @@ class Step:
     space: str = "ISERCA"
     compare: str = ""  # a second space, shown on the left
     color: str = "truth"  # or "groups"
-    panel: str = "groups"
+    panel: str = ""  # the tab beside the map, if any
     curve: bool = False  # label quality in place of the purity
     truth: str = ""  # the column to score against from here on
     start_over: bool = False  # drop all links first

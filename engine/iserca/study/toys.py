@@ -14,9 +14,9 @@ from iserca.data.store import MemoryStore
 def parallel_clouds() -> tuple[Floats, Ints, list[str]]:
     """Three long, thin clouds side by side: the direction that parts them varies least."""
     rng = np.random.default_rng(0)
-    kinds = rng.permutation(np.arange(150) % 3)
+    kinds = rng.permutation(np.arange(90) % 3)
     along = rng.uniform(-20, 20, len(kinds))
-    across = 0.4 * (kinds - 1) + 0.04 * rng.standard_normal(len(kinds))
+    across = 0.8 * (kinds - 1) + 0.07 * rng.standard_normal(len(kinds))
     return np.c_[along - across, along + across] + 50, kinds, ["length", "width"]
 
 

@@ -96,7 +96,7 @@ class Adding(QObject):
         n_links = sum(isinstance(edit, Link) for edit in matched.edits)
         n_labels = sum(len(edit.rows) for edit in matched.edits if isinstance(edit, Confirm))
         what = counted(n_labels, "label") if n_labels else counted(n_links, "link")
-        text = f"Imported {what} from {path.name}."
+        text = f"Imported {what} from {path.name}. {matched.note}".strip()
         if not matched.unmatched:
             workspace.notices.tell(_TOPIC, text)
             return
@@ -118,7 +118,6 @@ class Adding(QObject):
             except InputError as error:
                 self._warn(error)
             else:
-                self._workspace.items.dataset = self._workspace.document.dataset
                 self._workspace.notices.tell(_TOPIC, f"Found the files in {folder}.")
 
     def _warn(self, error: Exception) -> None:

@@ -116,10 +116,11 @@ class Colors(QObject):
             return coloring.by_value(name, dataset.numbers(name))
         codes, names = dataset.categories(name)
         title = f"{name} (truth)" if is_truth else name
-        legend = sorted(
-            enumerate(names), key=lambda entry: (len(entry[1]) * entry[1].isdigit(), entry[1])
+        order = sorted(
+            range(len(names)), key=lambda at: (len(names[at]) * names[at].isdigit(), names[at])
         )
-        return coloring.by_category(title, codes, legend)
+        ranks = np.append(np.argsort(order), -1).astype(np.int32)
+        return coloring.by_category(title, ranks[codes], list(enumerate(names[at] for at in order)))
 
     def _show_feature(self, choice: Choice, values: Floats) -> None:
         if choice == self.choice:

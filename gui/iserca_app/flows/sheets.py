@@ -9,7 +9,6 @@ from iserca.edits import SetAside
 from iserca.ledger import ConfirmedSet
 from iserca.snapshot import Group, Grouping
 from iserca_app.dialogs.picture import PictureDialog
-from iserca_app.map import marks
 from iserca_app.panels.sheet import Selection, Sheet
 from iserca_app.workspace import Workspace
 
@@ -23,7 +22,7 @@ class Sheets(QObject):
         self._workspace = workspace
         self.sheet = Sheet()
         workspace.below.addWidget(self.sheet)
-        workspace.below.currentChanged.connect(lambda: workspace.maps.set_overlay("sheet", None))
+        workspace.below.currentChanged.connect(lambda: workspace.maps.spotlight(None))
         self.sheet.edited.connect(workspace.apply)
         self.sheet.closed.connect(workspace.close_below)
         self.sheet.pointed.connect(workspace.maps.point_at)
@@ -51,7 +50,7 @@ class Sheets(QObject):
         if grouping := self._grouping:
             workspace.show_below(self.sheet, _HEIGHT_SHARE)
             self.sheet.show_selection(selection, grouping, workspace.items)
-            workspace.maps.set_overlay("sheet", marks.rings(selection.rows))
+            workspace.maps.spotlight(selection.rows)
 
     def show_neighbors(self, row: int) -> None:
         workspace = self._workspace

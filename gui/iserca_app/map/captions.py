@@ -23,11 +23,12 @@ def paint_legend(painter: QPainter, area: QRectF, coloring: Coloring) -> None:
         nonlocal x
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 2 * _LONGEST_NAME)
         box = QRectF(x, area.top() + 5, metrics.horizontalAdvance(text) + gap, height)
-        painter.fillRect(box, theme.faded(current.canvas, 0.8))
         painter.setPen(QColor(color))
         painter.drawText(box, _CENTERED, text)
         x = box.right()
 
+    band = QRectF(area.left(), area.top(), area.width(), height + 7)
+    painter.fillRect(band, theme.faded(current.canvas, 0.88))
     middle = area.top() + 5 + height / 2
     write(coloring.title, current.muted, 12)
     if coloring.ends:

@@ -75,7 +75,8 @@ class Gestures(QObject):
     def cancel(self) -> bool:
         """Abandon the gesture in hand, and tell whether there was one."""
         active = self._gesture is not None
-        self._begin(None)
+        if active:
+            self._begin(None)
         return active
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -23,11 +23,13 @@ def card(items: Items, row: int, pointer: QPointF, status: str) -> Overlay:
     def paint(painter: QPainter, view: MapView) -> None:
         current, metrics = theme.current(), painter.fontMetrics()
         line = metrics.height() + 1
-        width = line * (9 if items.has_pictures else 14)
+        words = [items.title(row), status, *(f"{name}      {cell}" for name, cell in lines)]
+        needed = max(map(metrics.horizontalAdvance, words))
+        width = min(max(needed, line * (14 if items.has_texts else 6)), line * 14)
         text = items.text(row)
         text_height = painter.boundingRect(QRectF(0, 0, width, 0), _WRAPPED, text).height()
         text_height = min(text_height, _MOST_TEXT_LINES * metrics.lineSpacing()) if text else 0
-        picture_height = width + 4 if items.has_pictures else 0
+        picture_height = min(width, 9 * line) + 4 if items.has_pictures else 0
         height = line * (1 + bool(status) + len(lines)) + 4 + picture_height + text_height
         box = _place(QSizeF(width + 2 * _PAD, height + 2 * _PAD), pointer, QRectF(view.rect()))
         painter.setPen(QColor(current.border))

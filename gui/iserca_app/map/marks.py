@@ -8,12 +8,9 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from iserca.arrays import Ints
 from iserca.edits import Link
-from iserca.labeling.layout import survey
 from iserca_app import theme
 from iserca_app.map.links import paint_emphasis
 from iserca_app.map.view import MapView, Overlay
-
-_MOST_RINGS = 400  # enough to show where a large set lies, and quick to draw
 
 
 def paint_rings(
@@ -27,10 +24,8 @@ def paint_rings(
 
 
 def rings(rows: Ints, width: float = 1.0) -> Overlay:
-    shown = rows[survey(len(rows), _MOST_RINGS)]
-
     def paint(painter: QPainter, view: MapView) -> None:
-        paint_rings(painter, view, shown, theme.faded(theme.current().text, 0.8), width)
+        paint_rings(painter, view, rows, theme.faded(theme.current().text, 0.8), width)
 
     return paint
 

@@ -1,22 +1,26 @@
 """The main map, and beside it a second one that shares its camera, colors and links."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from iserca.arrays import Ints
 from iserca.snapshot import Grouping, Origin
 from iserca_app import group_edits
 from iserca_app.items import Items
 from iserca_app.jobs.messages import Layout, Purity, Space
 from iserca_app.map import hover, marks
 from iserca_app.map.camera import Camera
-from iserca_app.map.coloring import Coloring
+from iserca_app.map.coloring import BLANK, Coloring, plain
 from iserca_app.map.gestures import Gestures, Tool
 from iserca_app.map.view import MapView, Overlay
 from iserca_app.widgets import STRETCH, column, holding, label, row
+
+_MOST_RINGED = 70
 
 
 class Pane(QWidget):
@@ -58,6 +62,8 @@ class Maps(QWidget):
         self.grouping: Grouping | None = None
         self.borrowed = False  # the main map shows something other than its space's own axes
         self._hint = ""
+        self._coloring = plain(0)
+        self._spotlit: Ints | None = None
         for pane in self.panes:
             for name in ("linked", "picked", "lassoed", "opened"):
                 getattr(pane.gestures, name).connect(getattr(self, name))
@@ -106,8 +112,20 @@ class Maps(QWidget):
             pane.purity.setText(f"{kind} {score.p7:.2f}" if score else "")
 
     def show_coloring(self, coloring: Coloring) -> None:
+        self._coloring = coloring
+        if self._spotlit is not None:
+            codes = np.full_like(coloring.codes, BLANK)
+            codes[self._spotlit] = coloring.codes[self._spotlit]
+            coloring = replace(coloring, codes=codes)
         for pane in self.panes:
             pane.view.show_coloring(coloring)
+
+    def spotlight(self, rows: Ints | None) -> None:
+        """Gray out all other rows, and ring these if they are few enough to be missed."""
+        self._spotlit = rows
+        few = rows is not None and len(rows) <= _MOST_RINGED
+        self.set_overlay("spotlight", marks.rings(rows) if rows is not None and few else None)
+        self.show_coloring(self._coloring)
 
     def show_links(self, pairs: Mapping[tuple[int, int], bool]) -> None:
         for pane in self.panes:

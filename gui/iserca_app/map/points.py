@@ -60,7 +60,7 @@ class Points:
         rows = _in_view(pixels, size)
         rows = rows[np.argsort(self._depth[rows])]
         room = np.sqrt(size.width() * size.height() / max(len(rows), 1))
-        self.radius = self.magnify * round(2 * np.clip(0.55 * np.sqrt(room), 1.5, 5)) / 2
+        self.radius = self.magnify * round(2 * np.clip(0.68 * np.sqrt(room), 1.5, 5.5)) / 2
         if self.pictures and zoomed and len(rows) <= _MOST_THUMBNAILS:
             side = float(np.clip(0.6 * room, 26, 80))
             self._paint_thumbnails(painter, pixels[:, rows], rows, self.pictures(rows), side)

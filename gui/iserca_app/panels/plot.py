@@ -40,6 +40,7 @@ class Plot(QWidget):
         self._dressed: tuple[theme.Theme, float] | None = None
         self.setLayout(column(self._plot))
         self.setMinimumSize(110, 60)
+        self.show_lines((), (0, 1))
 
     def show_lines(self, lines: Sequence[Line], span: tuple[float, float]) -> None:
         self.lines = lines

@@ -42,11 +42,12 @@ class PurityPanel(QWidget):
         layout.setStretch(1, 4)
         layout.setStretch(2, 1)
         self.setLayout(layout)
+        self._fit_summary()
 
     def show_purity(self, purity: Purity, history: History, shown: Space, n_rows: int) -> None:
         shown = shown if shown in purity.spaces else Space.ISERCA
         score = purity.spaces.get(shown)
-        self._summary.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 23)
+        self._fit_summary()
         self._caption.setText("Neighbor purity" if purity.truth else "Estimated purity")
         self.figure.setText(f"{'' if purity.truth else '≈ '}{score.p7:.2f}" if score else "–")
         if purity.truth and score:
@@ -59,6 +60,9 @@ class PurityPanel(QWidget):
                 "The model’s own guess" if score else "Shown once two groups are known"
             )
         self._plot(purity, history)
+
+    def _fit_summary(self) -> None:
+        self._summary.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 24)
 
     def _plot(self, purity: Purity, history: History) -> None:
         current = theme.current()

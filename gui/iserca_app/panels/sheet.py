@@ -45,10 +45,11 @@ class Sheet(QWidget):
         self.table = Table(self._text, self._paint, self._tip)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.table.setMouseTracking(True)
+        self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # typing goes on in the name box
         self.table.viewport().installEventFilter(self)
         self._title = label(look="bold")
         self.name_box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
-        self.name_box.setMinimumWidth(160)
+        self.name_box.setMinimumWidth(200)
         if completer := self.name_box.completer():  # or "cat" could not be typed beside "cats"
             completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
         if line := self.name_box.lineEdit():
@@ -132,7 +133,9 @@ class Sheet(QWidget):
         self._across = self._tiles_across() if items.has_pictures else 1
         lines = ceil(len(self.dropped) / self._across)
         header.setStretchLastSection(not items.has_pictures)
-        header.setDefaultSectionSize(_TILE if items.has_pictures else _COLUMN_WIDTH)
+        header.setDefaultSectionSize(_COLUMN_WIDTH)
+        mode = header.ResizeMode
+        header.setSectionResizeMode(mode.Stretch if items.has_pictures else mode.Interactive)
         if items.has_pictures:
             self.table.reset_to(lines, _TILE, [""] * self._across)
             return

@@ -145,12 +145,13 @@ class Learning(QObject):
         if isinstance(error, InputError):
             self.failed.emit(str(error))
             return
-        _log.error("The learner failed", exc_info=error if hasattr(error, "__notes__") else None)
+        for trace in getattr(error, "__notes__", ()):
+            _log.error(trace)
         self._worker.stop()
         self._source, self._sent = None, []
         self._retries += 1
         if self._retries > _MOST_RETRIES:
-            self.failed.emit(f"Learning keeps failing ({error}). Your links are safe; try Undo.")
+            self.failed.emit(f"Learning keeps failing. Your links are safe; try Undo. {error}")
         else:
             self.failed.emit(
                 "Learning stopped unexpectedly and was restarted. Your links are safe."

@@ -11,7 +11,7 @@ from iserca_app.flows.colors import GROUPS, Choice
 from iserca_app.flows.setup import with_role
 from iserca_app.teaching.caption import Caption
 from iserca_app.teaching.simulator import Plan, Simulator
-from iserca_app.workspace import Workspace
+from iserca_app.workspace import Guidance, Workspace
 
 _PERFORMANCE_MS = 2500  # how long a presenter's task should take to watch
 _LONGEST_PAUSE_MS = 700
@@ -63,12 +63,17 @@ class LessonPlayer(QObject):
         self._workspace.document.restore(self._before[position])
         self._enter(position)
 
+    def resume(self) -> None:
+        """Put the step's view back, after something else had the stage."""
+        self._set_view(self.step)
+        self.caption.show()
+
     def end(self) -> None:
         self.active = False
         self._simulator.stop()
         self.caption.hide()
         self._workspace.close_below()
-        self._workspace.show_side()
+        self._workspace.guide(None)
 
     def _advance(self) -> None:
         if self.position + 1 < len(self.lesson.steps):
@@ -122,9 +127,9 @@ class LessonPlayer(QObject):
         workspace.colors.choose(
             Choice("column", truth) if step.color == "truth" and truth else GROUPS
         )
-        workspace.tabs.setCurrentIndex(PANELS.index(step.panel))
-        workspace.show_side(
-            question=step.task in (Task.ANSWER, Task.SLIP), insist_on_tabs=step.panel != "groups"
+        workspace.tabs.setCurrentIndex(PANELS.index(step.panel or PANELS[0]))
+        workspace.guide(
+            Guidance(question=step.task in (Task.ANSWER, Task.SLIP), tabs=bool(step.panel))
         )
         workspace.maps.camera.reset()
         if step.curve:

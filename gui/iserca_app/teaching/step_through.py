@@ -8,7 +8,7 @@ from iserca_app.jobs.messages import Space
 from iserca_app.map import coloring
 from iserca_app.teaching.caption import Caption
 from iserca_app.teaching.stage_marks import stage_overlay
-from iserca_app.workspace import Workspace
+from iserca_app.workspace import Guidance, Workspace
 
 
 class StepThrough(QObject):
@@ -41,8 +41,7 @@ class StepThrough(QObject):
             workspace.commands["compare"],
         ):
             control.setDisabled(on)
-        workspace.show_side(question=not on)
-        self.toggled.emit(on)
+        workspace.guide(Guidance() if on else None)
         if on:
             self._rerun()
         else:
@@ -50,6 +49,7 @@ class StepThrough(QObject):
             workspace.maps.set_overlay("stage", None)
             workspace.colors.repaint()
             workspace.maps.spaces_chosen.emit()
+        self.toggled.emit(on)
 
     def forward(self) -> None:
         self._go_to(self.position + 1)

@@ -55,7 +55,10 @@ class Teaching(QObject):
     def _give_way(self, stepping: bool) -> None:
         self.simulator.stop()
         if self.player and self.player.active:
-            self.player.caption.setHidden(stepping)
+            if stepping:
+                self.player.caption.hide()
+            else:
+                self.player.resume()
 
     def _present(self, on: bool) -> None:
         workspace = self._workspace
