@@ -25,6 +25,12 @@ METHODS = {"default": DEFAULT, "published": PUBLISHED}
 GROUPERS = {"mixture": fit_mixtures, "kmeans": fit_kmeans}
 
 
+def seed_from(random_state: int | np.random.RandomState | None) -> int:
+    """A whole number is the seed itself, so that it gives the same result as in the window."""
+    drawn = check_random_state(random_state).randint(2**31)
+    return int(random_state if isinstance(random_state, int | np.integer) else drawn)
+
+
 class _LinearTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Holds a fitted linear map as `mean_` and `components_`."""
 
@@ -144,10 +150,8 @@ class ISERCA(_LinearTransformer):
         recipe = self._recipe()
         rows = self._rows(X, reset=True)
         links = gather_links(len(rows), y, must_link, cannot_link)
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(2**31)
-        settings = Settings(self.method == "published", self.n_groups, self.max_iter, int(seed))
+        seed = seed_from(self.random_state)
+        settings = Settings(self.method == "published", self.n_groups, self.max_iter, seed)
         for step in iterate(prepare(rows, self.scale, settings.seed), links, settings, recipe):
             self._keep(step.map)
             self.n_iter_ = step.iteration
