@@ -57,6 +57,7 @@ def features(dataset, **roles):
         ("number of rooms", SHUFFLED % 5, "feature"),
         ("mass index", SHUFFLED % 9 + 20, "feature"),
         ("review", WORDS, "text"),
+        ("Full Name", WORDS, "ignore"),
     ],
 )
 def test_a_column_gets_its_role(columns, name, cells, role):
@@ -68,6 +69,10 @@ def test_without_a_header_the_id_and_the_class_are_found_by_their_values(columns
     ids = np.sort(RNG.integers(1_000_000, 1_400_000, N))
     dataset = columns({"id": ids, **MEASURES, "class": SHUFFLED % 2 * 2 + 2}, header=False)
     assert list(dataset.roles.values()) == ["id", "feature", "feature", "truth"]
+
+
+def test_codes_after_fine_measurements_are_a_class_under_any_name(columns):
+    assert columns(MEASURES | {"Sorte": SHUFFLED % 3 + 1}).roles["Sorte"] == "truth"
 
 
 def test_choosing_another_truth_keeps_the_guessed_one_out_of_the_features(columns):
@@ -123,6 +128,11 @@ def test_pixel_columns_keep_one_scale_and_show_as_pictures(columns):
 
 def test_many_unlike_measurements_are_standardized(columns):
     named = {f"v{at}": RNG.normal(size=N) * 2.0 ** (at % 9) for at in range(64)}
+    assert features(columns(named)).scale == "columns"
+
+
+def test_one_wide_column_among_many_narrow_ones_does_not_drown_them(columns):
+    named = {f"q{at}": RNG.integers(0, 4, N) for at in range(63)} | {"q63": SHUFFLED * 2}
     assert features(columns(named)).scale == "columns"
 
 

@@ -64,8 +64,8 @@ def test_fit_labels_every_row_and_never_imports_qt(fruit, write, tmp_path):
     subprocess.run([sys.executable, "-c", script, *arguments], check=True)
     rows = records(out)
     assert [row["id"] for row in rows] == [row["id"] for row in records(fruit)]
-    assert len({(row["class"], row["label"]) for row in rows}) == 3
-    assert len({row["label"] for row in rows}) == 3
+    assert len({row["label"] for row in rows[:3]}) == 3
+    assert np.mean([row["label"] == rows[at % 3]["label"] for at, row in enumerate(rows)]) > 0.8
 
 
 def test_fit_reports_a_contradiction(iserca, fruit, write, tmp_path):

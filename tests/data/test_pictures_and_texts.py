@@ -102,6 +102,14 @@ def test_a_project_keeps_its_thumbnails_and_follows_a_moved_folder(photos, opene
         assert again.dataset.original_picture(11) == moved / "light" / "5.png"
 
 
+def test_pictures_handed_out_with_the_project_are_found(photos, opened, tmp_path):
+    (handout := tmp_path / "handout").mkdir()
+    opened(photos, subfolders="truth").save_as(handout / "lesson").close()
+    photos.rename(handout / "photos")
+    with Project.open(handout / "lesson.iserca") as project:
+        assert project.dataset.original_picture(0) == handout / "photos" / "dark" / "0.png"
+
+
 def test_other_pictures_with_the_same_names_are_other_data(photos, opened):
     opened(photos, subfolders="ignore").save_edits(0, [Link(0, 1, True)], 1)
     assert import_file(photos, ReadOptions(subfolders="truth")).earlier

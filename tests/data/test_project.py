@@ -324,4 +324,5 @@ def test_a_format_1_project_still_opens(tmp_path):
         features = project.features(project.setup)
         assert set(features.sources) == {"weight", "side", "note", "vector", "photo"}
         np.testing.assert_allclose(features.of(dataset), features.X, atol=1e-5)
+        assert project.features(project.edits[11]).X.tolist() == [[row, 1] for row in range(10)]
         project.save_edits(11, [LINK], 12)

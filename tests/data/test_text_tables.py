@@ -98,6 +98,16 @@ def test_a_sparse_first_row_of_a_file_without_header_is_data(table):
     assert table("7.5,,,\n" + text(names=None)).n_rows == 13
 
 
+def test_words_among_the_only_numbers_cost_no_row(table):
+    codes = ["A7", "12", "B9", *map(str, range(20, 80, 3))]
+    assert table("name,code\n" + "".join(f"n{code},{code}\n" for code in codes)).n_rows == 23
+
+
+def test_details_above_a_table_of_two_columns(table):
+    dataset = table("By:,Field team\n\nside,x\n" + "l,1.5\nr,2\n" * 3)
+    assert (list(dataset.roles), dataset.n_rows) == (["side", "x"], 6)
+
+
 def test_numbered_columns_are_a_header(table):
     assert list(table(text(names=["0", "1", "2", "3"])).roles) == ["0", "1", "2", "3"]
 

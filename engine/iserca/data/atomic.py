@@ -43,8 +43,18 @@ def drafting(folder: Path, suffix: str = "") -> Iterator[Path]:
             cleanup.callback(home.Lock(draft).release)
             cleanup.callback(home.note_path("drafts", draft).unlink, missing_ok=True)
         draft.touch()
-        cleanup.callback(draft.unlink, missing_ok=True)
+        cleanup.callback(_delete, draft)
         yield draft
+
+
+def scratch_folder(draft: Path) -> Path:
+    """A place for a writer's own temporary files, which is deleted with the draft."""
+    return draft.with_name(f"{draft.name}.parts")
+
+
+def _delete(draft: Path) -> None:
+    shutil.rmtree(scratch_folder(draft), ignore_errors=True)
+    draft.unlink(missing_ok=True)
 
 
 def refuse_overwriting(path: Path, inputs: Iterable[Path | str]) -> None:
@@ -61,5 +71,5 @@ def _sweep_drafts() -> None:
         with suppress(home.Taken, OSError):
             home.Lock(draft).release()
             if draft.name.startswith(_DRAFT):
-                draft.unlink(missing_ok=True)
+                _delete(draft)
             note.unlink()

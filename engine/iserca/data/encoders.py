@@ -33,9 +33,9 @@ HOW_TO_INSTALL = (
 ROWS_A_STEP = {"pictures": 8, "texts": 128}  # a second or two of work, the most that Cancel loses
 
 _WEIGHTS = "model.safetensors"
-_FILES = (
+_SETTINGS = (
     *("config.json", "preprocessor_config.json", "tokenizer.json", "tokenizer_config.json"),
-    *("special_tokens_map.json", "vocab.txt", _WEIGHTS),
+    *("special_tokens_map.json", "vocab.txt"),
 )
 _LONGEST_TEXT = 256  # tokens; sentence encoders are trained on no more
 _TEXTS_A_PASS = 32
@@ -81,16 +81,14 @@ def download(model: str, progress: Progress = silent) -> None:
     """Fetch a model from the Hugging Face Hub into its usual cache, unless it is here."""
     if _local_folder(model):
         return
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub import hf_hub_download, snapshot_download
 
     progress(f"Downloading {model}", None)
-    for name in _FILES:  # the weights come last, and so mark a whole download
-        try:
-            hf_hub_download(model, name)
-        except Exception as error:
-            if name == _WEIGHTS or not isinstance(error, RemoteEntryNotFoundError):
-                raise _unreachable(model, error) from error
+    try:
+        snapshot_download(model, allow_patterns=list(_SETTINGS))
+        hf_hub_download(model, _WEIGHTS)  # last, so that the weights mark a whole download
+    except Exception as error:
+        raise _unreachable(model, error) from error
 
 
 def _unreachable(model: str, error: Exception) -> InputError:

@@ -124,10 +124,10 @@ def _sweep_abandoned() -> None:
     for path in _unnamed():
         with suppress(InputError, OSError, home.Taken):
             if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
-                home.Lock(path).release()
                 with closing(Database(path, read_only=True)) as database:
                     is_unused = not _has_work(database)
                 if is_unused:
+                    home.Lock(path).release()
                     path.unlink()
     for path, note in home.noted_paths("recent").items():
         if path.parent == home.folder("unnamed") and not path.exists():

@@ -73,7 +73,7 @@ def _number(column: Column, block: str) -> Part:
     mean, spread = column.mean or 0.0, column.spread
     is_safe = not spread or _SAFE_SPREAD[0] < spread < _SAFE_SPREAD[1]
     offset = mean if abs(mean) > _FAR_OFFSET * spread else 0.0
-    factor = 1.0 if is_safe else 1 / spread
+    factor = 1.0 if is_safe else min(1 / spread, 1e300)
 
     def values(dataset: Dataset) -> Iterator[Floats]:
         numbers = dataset.numbers(column.name)

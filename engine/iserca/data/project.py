@@ -4,12 +4,12 @@ import os
 import secrets
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import asdict, fields, replace
-from pathlib import Path
+from dataclasses import fields, replace
+from pathlib import Path, PureWindowsPath
 from typing import Self
 
 from iserca.data import edit_codec, home
-from iserca.data.atomic import replacing
+from iserca.data.atomic import refuse_overwriting, replacing
 from iserca.data.columns import Column, Kind
 from iserca.data.database import Database
 from iserca.data.dataset import Dataset
@@ -65,7 +65,7 @@ class Project:
     def reload(self) -> None:
         """Catch up with rows that another process added."""
         with self._database.decoding():
-            self.dataset = load_dataset(self._database)
+            self.dataset = _following_files(load_dataset(self._database), self.path.parent)
             self.first_new_row: int | None = self._database.fact("first_new_row")
 
     @property
@@ -135,16 +135,25 @@ class Project:
         if path == self.path:
             return self
         _claim(path).release()  # never replace a project that a window has open
-        self.copy_to(path)
+        if self.named or not self._move_to(path):
+            self.copy_to(path)
         saved = Project.open(path)
         self._close(delete=not self.named)
         return saved
 
+    def _move_to(self, path: Path) -> bool:
+        """Instant at any size, but only within one disk, and not on Windows."""
+        refuse_overwriting(path, self.dataset.sources)
+        with suppress(OSError, InputError), self._database.transaction():  # no job is mid-write
+            _journal(path).unlink(missing_ok=True)
+            self.path.replace(path)
+            return True
+        return False
+
     def copy_to(self, path: Path) -> None:
         with replacing(path, protect=[self.path, *self.dataset.sources]) as draft:
             self._database.copy_to(draft)
-            # SQLite would play the journal of an earlier file of this name into the copy.
-            path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+            _journal(path).unlink(missing_ok=True)
 
     def close(self) -> None:
         """An unnamed project without work is deleted: its data can be opened again."""
@@ -164,6 +173,11 @@ class Project:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _journal(path: Path) -> Path:
+    """SQLite would play one that an earlier file of this name left into the new file."""
+    return path.with_name(f"{path.name}-journal")
 
 
 def _claim(path: Path) -> home.Lock:
@@ -204,10 +218,19 @@ def finds_pictures(dataset: Dataset) -> bool:
     return any(dataset.original_file(row) for row in range(0, dataset.n_rows, step))
 
 
+def _following_files(dataset: Dataset, here: Path) -> Dataset:
+    """Pictures that were moved or handed out together with the project are found again."""
+    if dataset.file_column is None or dataset.folder is None or Path(dataset.folder).is_dir():
+        return dataset
+    places = (here / PureWindowsPath(dataset.folder).name, here)  # which splits at / and at \\
+    moved = (replace(dataset, folder=str(place)) for place in places)
+    return next(filter(finds_pictures, moved), dataset)
+
+
 def save_dataset(database: Database, dataset: Dataset) -> None:
     """Store the description of a dataset whose series are in the database already."""
     stored = {f.name: getattr(dataset, f.name) for f in fields(dataset) if f.name != "store"}
-    database.set_fact("dataset", stored | {"columns": list(map(asdict, dataset.columns))})
+    database.set_fact("dataset", stored | {"columns": list(map(vars, dataset.columns))})
 
 
 def load_dataset(database: Database) -> Dataset:

@@ -103,7 +103,7 @@ class FileStore(Store):
             "SELECT start, crc, data FROM tiles WHERE series = ? AND start >= ? AND start < ? "
             f"ORDER BY start LIMIT {_TILES_A_QUERY}"
         )
-        at = self._tile_start(key, start) if start < stop else stop
+        at = self._tile_start(key, start) if 0 < start < stop else start
         while at < stop:
             for first, crc, data in self._database.query(sql, key, at, stop) or [(-1, 0, b"")]:
                 if first != at:

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iserca.arrays import Floats
-from iserca.data.cells import NO_TEXT, is_number, is_text
+from iserca.data.cells import NO_TEXT, is_number, is_text, meaningful
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan|NaN|inf|Infinity)"
 _WRITTEN = rf"^\s*\[\s*{_NUMBER}(?:(?:\s*,\s*|\s+){_NUMBER})+\s*\]\s*$"
@@ -24,9 +24,9 @@ def _lists(cells: pa.Array) -> pa.Array | None:
 def vector_width(cells: pa.Array) -> int:
     """The length that nearly all of these cells' lists have; 0 if they are no such lists."""
     if is_text(cells.type):
-        cells = cells.filter(pc.not_equal(cells, ""))
         if not pc.any(pc.starts_with(cells, "[")).as_py():
             return 0
+        cells = meaningful(cells)
     lists = _lists(cells.drop_null())
     if lists is None or not len(lists):
         return 0

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iserca.data.atomic import replacing
+from iserca.data.atomic import replacing, scratch_folder
 from iserca.data.cells import as_text, converted, is_number, is_text, value_text
 from iserca.data.errors import InputError, reason
 
@@ -139,25 +140,20 @@ def _write_excel(path: Path, table: Table) -> None:
     if table.n_rows >= _SHEET_ROWS or len(table.names) > _SHEET_COLUMNS:
         raise too_large
     numeric = [name in table.numeric for name in table.names]
-    with tempfile.TemporaryDirectory() as scratch:
-        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        book = Workbook(path, options | {"remove_timezone": True})
-        sheet = _Sheet(book, "," if table.decimal == "comma" else ".")
+    (scratch := scratch_folder(path)).mkdir()
+    book = Workbook(path, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True})
+    sheet = _Sheet(book, "," if table.decimal == "comma" else ".")
+    batches = (zip(*map(_sheet_values, columns), strict=True) for columns in _with_header(table))
+    try:
+        for number, row in enumerate(chain.from_iterable(batches)):
+            for at, value in enumerate(row):
+                if value not in (None, "") and sheet.write(number, at, value, numeric[at]):
+                    raise too_large
+    finally:
         try:
-            number = 0
-            for columns in _with_header(table):
-                for row in zip(*map(_sheet_values, columns), strict=True):
-                    for at, value in enumerate(row):
-                        if value not in (None, "") and sheet.write(
-                            number, at, value, numeric[at] and number > 0
-                        ):
-                            raise too_large
-                    number += 1
-        finally:
-            try:
-                book.close()
-            except XlsxWriterException as error:
-                raise OSError(reason(error)) from error
+            book.close()
+        except XlsxWriterException as error:
+            raise OSError(reason(error)) from error
 
 
 def _sheet_values(column: pa.Array) -> list[Any]:
@@ -182,7 +178,7 @@ class _Sheet:
     def write(self, row: int, column: int, value: object, numeric: bool) -> Any:
         """Returns what XlsxWriter does: 0, unless the cell does not fit."""
         sheet = self._sheet
-        if isinstance(value, str) and numeric and (found := self._number.fullmatch(value)):
+        if isinstance(value, str) and numeric and row and (found := self._number.fullmatch(value)):
             decimals = found[1] or ""
             shown = self._format("0." + "0" * len(decimals)) if decimals.endswith("0") else None
             return sheet.write_number(row, column, float(value.replace(",", ".")), shown)

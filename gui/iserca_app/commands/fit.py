@@ -56,6 +56,6 @@ def run(args: Namespace) -> None:
     for line in notes:
         warn(line)
     for conflict in grouping.conflicts:
-        links = [f"{s.link.a} {'=' if s.link.same else '!='} {s.link.b}" for s in conflict.steps]
-        warn(f"These rows contradict: {', '.join(links)}. Left out {links[conflict.weakest]}.")
+        chain = [f"{s.link.a} {'=' if s.link.same else '!='} {s.link.b}" for s in conflict.steps]
+        warn(f"These rows contradict: {', '.join(chain)}. Left out {chain[conflict.weakest]}.")
     say(f"Wrote {counted(len(grouping.groups), 'group')} to {args.out}.")

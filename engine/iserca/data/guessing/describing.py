@@ -20,7 +20,7 @@ from iserca.data.vectors import vector_rows, vector_width
 from iserca.edits import Role
 
 _SAMPLE = 2_000  # cells that show what kind a column is
-_VECTOR_SAMPLE = 200
+_VECTOR_SAMPLE = 500  # first rows; a whole column of embeddings may not fit in memory
 _MOSTLY = 0.8  # the share of cells that makes a column numbers, dates or pictures
 _PROSE_WORDS = 3  # on average, in cells that are texts and not names
 _UNSPACED_LETTERS = 6  # the same, for scripts that put no spaces between words
@@ -58,20 +58,24 @@ class Profile:
 
 def describe(store: Store, position: int, name: str, n_rows: int, mark: str = "point") -> Profile:
     """Look at a whole column. If it is numbers written as text, store their values too."""
-    if width := vector_width(store.read(cells_key(position), 0, min(n_rows, _VECTOR_SAMPLE))):
+    cells = store.read(cells_key(position), 0, min(n_rows, _VECTOR_SAMPLE))
+    if width := vector_width(cells):
         pieces = store.pieces(cells_key(position), 0, n_rows)
         gaps = sum(int((~np.isfinite(vector_rows(p, width))).any(axis=1).sum()) for p in pieces)
         column = Column(name, Kind.VECTOR, Role.IGNORE, gaps, None, n_rows - gaps, width=width)
         return Profile(column, n_rows)
-    cells = store.read(cells_key(position), 0, n_rows)
+    if len(cells) < n_rows:
+        cells = store.read(cells_key(position), 0, n_rows)
     if is_number(cells.type):
         values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         return profile_numbers(name, values)
     if is_text(cells.type) and (found := _written_numbers(name, cells, mark)):
         profile, values = found
-        store.write(0, {numbers_key(position): pa.array(values)})
-        is_padded = pc.any(pc.match_substring_regex(cells[:100], r"^0\d+$")).as_py()
-        return replace(profile, padded=profile.whole and bool(is_padded))
+        stored = pa.array(values, mask=~np.isfinite(values) if profile.column.missing else None)
+        is_small = profile.whole and max(-profile.low, profile.high) < 2**31  # these pack tightly
+        store.write(0, {numbers_key(position): stored.cast(pa.int32()) if is_small else stored})
+        padded = profile.whole and pc.any(pc.match_substring_regex(cells[:100], r"^0\d+$")).as_py()
+        return replace(profile, padded=bool(padded))
     return profile_words(name, cells)
 
 
@@ -134,7 +138,8 @@ def _counts_up(values: Floats) -> bool:
     """Row numbers, even if they restart, a few are gone, or the rows were shuffled."""
     if len(values) < 5:
         return False
-    is_complete = np.ptp(values) == len(values) - 1 and len(np.unique(values)) == len(values)
+    spans_rows = values.min() in (0, 1) and np.ptp(values) == len(values) - 1
+    is_complete = spans_rows and len(np.unique(values)) == len(values)
     return bool(is_complete or np.mean(np.diff(values) == 1) > _MOSTLY)
 
 

@@ -1,5 +1,6 @@
 """Numbers as people write them: 1,234.5 and 1.234,5 and (12) and 40 kg."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,8 @@ from iserca.arrays import Floats, Mask
 from iserca.data.cells import NO_TEXT, encoded
 
 _COMMON_GAPS = ("", "NA", "?", "N/A", "null", "NULL")
-_SAMPLE = 200  # cells that decide whether a column is worth parsing, and how
+_GLANCE = 30  # cells that are tried before a whole column is
+_NOT_THOUSANDS = re.compile(r"\.(\d{0,2}|\d{4,})$|^[-+]?(0?|\d{4,})\.|\..*[eE]")
 
 
 def _pattern(decimal: str, thousands: str) -> str:
@@ -69,15 +71,14 @@ def plain_numbers(text: pa.Array) -> Floats | None:
 
 
 def _cast(text: pa.Array) -> Floats:
-    text[:_SAMPLE].cast(pa.float64())  # fails sooner: Arrow goes on after a bad cell
+    text[:_GLANCE].cast(pa.float64())  # fails sooner: Arrow goes on after a bad cell
     values: Floats = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
     return values
 
 
 def needs_point(text: pa.Array) -> bool:
     """Whether the first of some plain numbers show that the point is not for thousands."""
-    pattern = r"\.(\d{0,2}|\d{4,})$|^[-+]?(0?|\d{4,})\.|\..*[eE]"
-    return bool(pc.any(pc.match_substring_regex(text[:_SAMPLE], pattern)).as_py())
+    return any(cell and _NOT_THOUSANDS.search(cell) for cell in text[:_GLANCE].to_pylist())
 
 
 def read_numbers(text: pa.Array) -> Reading:

@@ -15,23 +15,28 @@ from iserca.edits import Role
 _CLASS_NAMES = (
     *("truth", "label", "class", "target", "species", "labels", "y", "diagnosis", "variety"),
     *("quality", "outcome", "category", "cultivar", "sentiment", "topic", "digit", "cluster"),
-    *("group", "type", "kind"),
+    *("group", "type", "kind", "classification", "survived", "churn", "klasse", "classe", "clase"),
 )
 _CLASS_ENDINGS = _CLASS_NAMES[:5]
-_ID_WORDS = {"id", "uuid", "guid", "key", "idx", "rownames", "rowname", "rowid", "isbn", "sku"}
+_ID_WORDS = {"id", "uuid", "guid", "idx", "rownames", "rowname", "rowid", "isbn", "sku"}
 _CODE_WORDS = {"zip", "zipcode", "postcode", "phone"}
-_COUNTER_WORDS = {"index", "number", "no", "nr", "num", "row", "code", "serial"}
+_COUNTER_WORDS = {"index", "number", "no", "nr", "num", "row", "code", "serial", "key"}
+_NAMING_WORDS = {"name", "address", "author", "url"}  # several words, but no text to learn from
 _DATE_WORDS = {"date", "datetime", "timestamp", "created", "updated", "modified", "dob", "datum"}
 _CALENDAR_NAMES = {"year", "month", "day", "yr"}
 # Dates as whole numbers: 1989 to 2049 in seconds and in milliseconds, and those like 20240131.
 _DATE_RANGES = ((6e8, 2.5e9), (6e11, 2.5e12), (19_000_100, 21_001_231))
 
 _MOST_CLASSES = 30  # in a column that only its place marks as the truth
+_MOST_CODES = 10
 _MOST_CATEGORIES = 50
 _MOSTLY_FILLED = 0.9  # a class column with fewer cells is partly known labels
 _FEW_REPEATS = 0.15  # ids repeat when something is measured twice
 _LONG_ID = 200_000  # the mean of whole numbers that look like registration numbers
-_LONG_RUN = 32  # like-named columns that may be pixels or an embedding
+_LONG_RUN = 64  # like-named columns that may be pixels or an embedding
+_SHORT_RUN = 8  # enough, if their name says so
+_LIKE_SPREADS = 3  # the widest of an embedding's dimensions, over the usual one
+_PIXEL = ("pixel", "px", "pix")
 _OUR_COLUMNS = r"(iserca_)*(confidence|origin)"  # in a table that we exported
 _EMBEDDING = r"emb|embed|embedding|dim|vec|vector|pc|latent|z"
 
@@ -65,7 +70,7 @@ def guess_roles(profiles: list[Profile], has_header: bool, is_matrix: bool) -> l
     if len(categories) > max(used, 1 if used else 0):  # a few are likelier groupings than traits
         roles |= dict.fromkeys(categories, Role.FEATURE)
     elif not used:
-        _use_any_words(profiles, roles)
+        _use_any_words(profiles, open_ones, roles)
     return [replace(profile.column, role=roles[at]) for at, profile in enumerate(profiles)]
 
 
@@ -75,7 +80,7 @@ def _words(name: str) -> list[str]:
 
 def _class_columns(profiles: list[Profile], has_header: bool) -> list[int]:
     if not has_header:
-        is_picture = len(profiles) > _LONG_RUN and math.isqrt(len(profiles)) ** 2 == len(profiles)
+        is_picture = len(profiles) >= _LONG_RUN and math.isqrt(len(profiles)) ** 2 == len(profiles)
         ends = [] if len(profiles) < 2 or is_picture else [len(profiles) - 1, 0]
         found = [at for at in ends if _has_few_values(profiles[at])]
         return sorted(found, key=lambda at: profiles[at].column.kind == Kind.NUMBER)[:1]
@@ -93,7 +98,16 @@ def _class_columns(profiles: list[Profile], has_header: bool) -> list[int]:
         is_sure = len(words) == 1 and rank < len(_CLASS_ENDINGS)
         if is_names and not is_coordinate and (is_sure or column.distinct <= _MOST_CATEGORIES * 4):
             ranks[at] = (len(words) > 1, rank, column.kind == Kind.NUMBER)
-    return sorted(ranks, key=ranks.__getitem__)
+    return sorted(ranks, key=ranks.__getitem__) or _coded_last_column(profiles)
+
+
+def _coded_last_column(profiles: list[Profile]) -> list[int]:
+    """0, 1, 2 after nothing but fine measurements is a class, whatever it is called."""
+    *others, last = profiles
+    is_codes = _has_few_values(last) and last.low in (0, 1)
+    is_codes = is_codes and last.high - last.low + 1 == last.column.distinct <= _MOST_CODES
+    measures = [other.column.distinct for other in others if other.column.kind == Kind.NUMBER]
+    return [len(others)] * (is_codes and len(measures) > 1 and min(measures) > _MOST_CLASSES)
 
 
 def _has_few_values(profile: Profile) -> bool:
@@ -133,12 +147,11 @@ def _is_date(profile: Profile) -> bool:
 
 
 def _plain_role(profile: Profile) -> Role:
-    column = profile.column
+    column, words = profile.column, _words(profile.column.name)
     if column.kind == Kind.PICTURE:
         return Role.PICTURE
     if column.kind == Kind.TEXT and column.missing <= profile.n_rows / 2:
-        return Role.TEXT
-    words = _words(column.name)
+        return Role.IGNORE if _NAMING_WORDS.intersection(words) else Role.TEXT
     is_code = profile.padded or bool(_CODE_WORDS.intersection(words)) or words == ["target"]
     is_measure = column.kind == Kind.NUMBER and not is_code and not _is_date(profile)
     return Role.FEATURE if is_measure or column.kind == Kind.VECTOR else Role.IGNORE
@@ -150,10 +163,10 @@ def _is_category(profile: Profile) -> bool:
     return column.kind == Kind.CATEGORY and is_usable and not _is_date(profile)
 
 
-def _use_any_words(profiles: list[Profile], roles: dict[int, Role]) -> None:
+def _use_any_words(profiles: list[Profile], open_ones: list[int], roles: dict[int, Role]) -> None:
     """With nothing else to learn from, short names are the text."""
-    for at, profile in enumerate(profiles):
-        column = profile.column
+    for at in open_ones:
+        column = profiles[at].column
         is_free = roles[at] in (Role.ID, Role.IGNORE) and not _ID_WORDS & set(_words(column.name))
         if is_free and Role.TEXT in column.allowed_roles:
             roles[at] = Role.TEXT
@@ -170,16 +183,18 @@ def find_common_scale(
     stem, run = max(runs.items(), key=lambda item: len(item[1]), default=("", []))
     if image_shape is None or math.prod(image_shape) != len(run):
         image_shape = None
-        if len(run) < _LONG_RUN and not (len(run) > 1 and re.fullmatch(_EMBEDDING, stem)):
+        is_named = re.fullmatch(_EMBEDDING, stem) and len(run) >= _SHORT_RUN
+        if len(run) < _LONG_RUN and not is_named:
             return columns, None
-        low, high = min(profiles[at].low for at in run), max(profiles[at].high for at in run)
-        is_bytes = all(profiles[at].whole for at in run) and low == 0 and 15 <= high <= 255
-        is_pixels = is_bytes or stem in ("pixel", "px", "pix") or (low == 0 and high == 1)
-        narrow, wide = np.percentile([columns[at].spread for at in run], [5, 95])
-        if not (is_pixels or re.fullmatch(_EMBEDDING, stem) or wide <= 3 * narrow):
+        low, highs = min(profiles[at].low for at in run), [profiles[at].high for at in run]
+        high, spreads = max(highs), [columns[at].spread for at in run]
+        is_full = low == 0 and np.median(highs) >= high / 2  # no few columns tower over the rest
+        is_bytes = is_full and all(profiles[at].whole for at in run) and 15 <= high <= 255
+        is_pixels = is_bytes or stem in _PIXEL or (is_full and high == 1)
+        if not (is_pixels or is_named or max(spreads) <= _LIKE_SPREADS * np.median(spreads)):
             return columns, None
         side = math.isqrt(len(run))
-        if is_pixels and side**2 == len(run) and (is_bytes or side >= 16 or "p" in stem):
+        if is_pixels and side**2 == len(run) and (is_bytes or side >= 16 or stem in _PIXEL):
             image_shape = (side, side)
     marked = list(columns)
     for at in run:

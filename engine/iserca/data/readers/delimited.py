@@ -196,11 +196,14 @@ class _Body:
         line = first = self.skip + 1  # where the reader is, and where its row began
 
         def lines() -> Iterator[str]:
-            nonlocal line
+            nonlocal line, first
             for text in islice(file, self.skip, None):
                 line += 1
-                if line > first + 1 or not text.startswith("# ") or self.dialect.delimiter in text:
+                is_lone = self.width > 1 and self.dialect.delimiter not in text
+                if not (line == first + 1 and is_lone and text.startswith("# ")):  # a comment
                     yield text
+                else:
+                    first = line
 
         try:
             for row in self.dialect.rows(lines()):

@@ -18,6 +18,7 @@ from iserca.data.readers.source import Batch
 HEAD_ROWS = 200  # the rows that the layout is judged from
 _PREAMBLE_ROWS = 50  # the header is among these
 _JUDGED_COLUMNS = 200
+_VALUES_A_WORD = 4  # in a column of numbers with a few dirty cells
 _LONGEST_NAME = 30  # characters; a longer first line of a one-column file is data
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
 _TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum:?|summe|gesamt|average|mean")
@@ -44,7 +45,7 @@ def find_layout(rows: list[list[str]], header: bool | None) -> Layout:
     full = np.flatnonzero(is_full if is_full.any() else widths)
 
     body = full[len(full) // 2 :]
-    numeric = is_value[body].sum(axis=0) > is_word[body].sum(axis=0)
+    numeric = is_value[body].sum(axis=0) > _VALUES_A_WORD * is_word[body].sum(axis=0)
     words, values = is_word[:, numeric].sum(axis=1), is_value[:, numeric].sum(axis=1)
     is_heading = (words > values) & (2 * words >= numeric.sum()) & (counts > 0)
     is_data = (values > 0) & ~is_heading & is_full
@@ -53,11 +54,11 @@ def find_layout(rows: list[list[str]], header: bool | None) -> Layout:
 
     top = int(full[0])
     if headings and header is not False:
-        run = headings[-1:]  # the last run of headings: groups, names, units
-        while run[0] - 1 in headings:
-            run.insert(0, run[0] - 1)
-        top = max(run, key=lambda at: (len(set(rows[at]) - {""}) - _is_units(rows[at]), -at))
-        names, start = _merged(rows, top), run[-1] + 1
+        top = max(headings, key=lambda at: (_naming(rows[at]), (widths[:at] == 0).sum(), -at))
+        names, start = _merged(rows, top), top + 1
+        # Over a single column of numbers, a word is as likely a dirty cell as a unit.
+        while start in headings and (numeric.sum() > 1 or not _naming(rows[start])):
+            start += 1
     elif header or (header is None and _names_columns(rows[top:], words[top] > 0, numeric.any())):
         names, start = rows[top], top + 1
     else:
@@ -93,8 +94,9 @@ def _is_comment(row: list[str]) -> bool:
     return bool(row) and row[0].startswith(("# ", "// "))
 
 
-def _is_units(row: list[str]) -> bool:
-    return all(cell[0] in "([" for cell in row if cell)
+def _naming(row: list[str]) -> int:
+    """How many columns a row could name. Units in brackets name none."""
+    return len({cell for cell in row if cell and cell[0] not in "(["})
 
 
 def _names_columns(rows: list[list[str]], word_over_numbers: bool, has_numbers: bool) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from iserca.data.cells import value_text
+from iserca.data.cells import is_number, value_text
 from iserca.edits import Role
 
 BATCH_CELLS = 1_000_000  # about 20 MB as text, and 80 MB as Python objects
@@ -54,7 +54,9 @@ def column_of(values: Sequence[object]) -> pa.Array:
     kinds = set(map(type, values)) - {type(None)}
     if len(kinds) == 1 or kinds == {int, float}:
         try:
-            return pa.array(values)
+            column = pa.array(values)
+            if kinds != {list} or is_number(column.type.value_type):
+                return column
         except (pa.ArrowException, OverflowError):  # lists that mix types, or huge numbers
             pass
     return pa.array([value_text(value) for value in values], pa.string())
