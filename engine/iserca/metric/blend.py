@@ -46,6 +46,7 @@ class Blend:
         weights = np.exp(TRUST * (scores - scores.max()) / np.sqrt(n_links))
         weights /= weights.sum()
         self._from_links = np.tensordot(weights, learn(np.ones(len(linked), bool)), 1)
+        self._scale_free = weights[0]
 
         quality = (weights @ scores + CLEAN * BENEFIT_OF_DOUBT) / (n_links + BENEFIT_OF_DOUBT)
         overlap = np.interp(quality, [OVERLAPPING, CLEAN], [1, 0.1])
@@ -59,6 +60,7 @@ class Blend:
         within, freedom = within_scatter(self._points, ids)
         if freedom > self._n_given:
             grown = candidates.discriminant(within, freedom, GROWN_SHRINKAGE)
+            grown = _mix(grown, candidates.scale_free(within, freedom), self._scale_free)
             metric = _mix(metric, grown, GROWN_SHARE)
         metric = _mix(metric, (candidates.plain + candidates.local) / 2, UNLEARNED_SHARE)
         return np.linalg.cholesky(_mix(metric, candidates.standard, self._kept) * self._size)

@@ -71,9 +71,10 @@ class Candidates:
         self.local = self._unit(np.linalg.inv(0.95 * local + 0.05 * identity))
 
     def from_links(self, must: Evidence, both: Evidence) -> Floats:
-        """All candidates, shape (c, p, p)."""
+        """All candidates, shape (c, p, p). The first is `scale_free`."""
         return np.array(
             [
+                self.scale_free(must.within / max(must.count, 1), must.count),
                 *(self._from(one, how) for one in (must, both) for how in (LIGHT, MEDIUM)),
                 self.discriminant(must.within / max(must.count, 1), must.count, HEAVY),
                 self._by_column(must),
@@ -95,7 +96,19 @@ class Candidates:
             return self.plain
         doubt = shrinkage / (shrinkage + count / len(within))
         total = self._total if total is None else (1 - doubt) * total + doubt * self._total
-        ratios, axes = eigh(total, (1 - doubt) * within + doubt * size * self._prior)
+        return self._separating(total, (1 - doubt) * within + doubt * size * self._prior)
+
+    def scale_free(self, within: Floats, count: int) -> Floats:
+        """The same, shrunk toward the total scatter.
+
+        The other prior takes a direction of little variance for noise. This one finds groups that
+        lie along one, as thin parallel clouds do.
+        """
+        doubt = LIGHT / (LIGHT + count / len(within))
+        return self._separating(self._total, (1 - doubt) * within + doubt * self._total)
+
+    def _separating(self, total: Floats, within: Floats) -> Floats:
+        ratios, axes = eigh(total, within)
         return self._unit(axes * (1 - 1 / np.maximum(ratios, 1)) ** SHARPNESS @ axes.T)
 
     def _from(self, evidence: Evidence, shrinkage: float) -> Floats:
