@@ -85,10 +85,10 @@ def to_pixmap(pixels: Ints) -> QPixmap:
     return QPixmap.fromImage(QImage(pixels.data, width, height, pixels.strides[0], form).copy())
 
 
-def draw_picture(painter: QPainter, box: QRectF, picture: QPixmap) -> None:
+def draw_picture(painter: QPainter, box: QRectF, picture: QPixmap, smooth: bool = True) -> None:
     """As large as fits, in the middle of the box."""
     target = QRectF(box)
     target.setSize(picture.size().toSizeF().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio))
     target.moveCenter(box.center())
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
     painter.drawPixmap(target, picture, QRectF(picture.rect()))

@@ -33,15 +33,16 @@ from iserca_app.worker import Worker
 _ZOOM_STEP = 1.4
 _SIDE_WIDTH = 370
 _PURITY_HEIGHT = 150
-_LINE = 18  # the height of a line of type that those two sizes go with
+_LINE = 18  # the height of a line of type that that width goes with
 
 
 @dataclass(frozen=True)
 class Guidance:
-    """What is shown beside the map."""
+    """What is shown around the map."""
 
     question: bool = False
     tabs: bool = False
+    purity: bool = True
 
 
 class Workspace(QWidget):
@@ -91,8 +92,10 @@ class Workspace(QWidget):
         if self.below.indexOf(panel) < 0:
             self.below.addWidget(panel)
         self.below.setCurrentWidget(panel)
+        if panel is not self.purity:
+            self.below.show()
         total = sum(self._stage.sizes()) or self.height()
-        height = max(int(share * total), _PURITY_HEIGHT * self.fontMetrics().height() // _LINE)
+        height = max(int(share * total), _PURITY_HEIGHT)
         self._stage.setSizes([total - height, height])
 
     def close_below(self) -> None:
@@ -119,6 +122,7 @@ class Workspace(QWidget):
         shown = self._guidance or Guidance(question=True, tabs=not self._presenting)
         self.card.setVisible(shown.question)
         self.tabs.setVisible(shown.tabs)
+        self.below.setVisible(shown.purity)
         self.side.setVisible(shown.question or shown.tabs)
         self.purity.check_button.setHidden(self._presenting or bool(self._guidance))
         self._mark_question()

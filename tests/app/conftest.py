@@ -1,9 +1,5 @@
 """One real window with its real workers, and a user who drives it by mouse and keys."""
 
-import os
-
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-
 import multiprocessing
 
 import numpy as np

@@ -105,7 +105,8 @@ def test_random_work_loses_nothing_and_shows_nothing_stale(user, write_table):
             for edit in self.edits[: self.cursor]:
                 fresh.apply(edit)
             np.testing.assert_array_equal(user.grouping.labels, fresh.labels())
-            assert user.card.question == fresh.question()
+            shown = user.card.question
+            assert (shown and (shown.row, shown.other)) == fresh.suggest()
             if user.maps.main.space == Space.ISERCA and not user.view.note:
                 shown, due = pdist(user.view.motion.target.T), pdist(fresh.space()[:, :2])
                 np.testing.assert_allclose(shown / shown.max(), due / due.max(), atol=1e-3)

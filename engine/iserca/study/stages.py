@@ -74,7 +74,8 @@ def _from_links(step: "Step", place: Callable[[LinearMap], Floats]) -> list[Stag
         "The space stays as it is until more rows have been joined."
         if np.allclose(before, after)
         else "Whitening squeezes the space along the ellipse’s long axis, toward a circle. "
-        "The published method goes all the way; the default holds back while links are few."
+        "The published method does just that; the default holds back while links are few, "
+        "and also stretches the directions that part groups."
     )
     formula = "y = C<sup>−1/2</sup> x"
     return [
@@ -140,11 +141,16 @@ def _growth(step: "Step", before: Floats, after: Floats) -> list[Stage]:
         added=added[:_MOST_ADDED],
     )
     outcome = "The loop stops here." if step.settled else "The loop now goes round again in it."
+    change = (
+        "RCA runs again on the grown chunklets, which show the scatter better than your links "
+        "alone, and gives this space."
+        if trace.similarity.shape[1]
+        else "No mixture did better than chance, so the space stays as it is."
+    )
     new_space = replace(
         growth,
         title=prefix + "the new space",
-        text="RCA runs again on the grown chunklets, which show the scatter far better than your "
-        f"links alone, and gives this space. {outcome}",
+        text=f"{change} {outcome}",
         formula="y = C<sup>−1/2</sup> x, with C from the grown chunklets",
         points=after,
         added=_no_pairs(),

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QImageReader, QPainter, QPaintEvent, QPixmap, QShortcut
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImageReader, QPixmap, QShortcut
 from PySide6.QtWidgets import QDialog, QWidget
 
-from iserca_app.items import Items, draw_picture
+from iserca_app.items import Items
+from iserca_app.panels.picture_view import PictureView
 from iserca_app.widgets import column, label, row
 
 _LEAST_SIDE = 320
@@ -16,18 +17,19 @@ class PictureDialog(QDialog):
     def __init__(self, parent: QWidget, items: Items, rows: Sequence[int]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Original Picture")
-        room = self.screen().availableSize() * 0.85
-        room.setWidth(room.width() // len(rows))
         self.pictures: list[QPixmap] = []
         layout = row(margin=10, spacing=10)
         for each in rows:
             picture, caption = _original(items, each)
             self.pictures.append(picture)
             title = label(caption, tone="muted", wrap=True)
-            side = column(_Canvas(picture, room), title)
-            side.setStretch(0, 1)
-            layout.addLayout(side)
+            view = PictureView()
+            view.show_picture(picture)
+            layout.addLayout(column(view, title))
         self.setLayout(layout)
+        width = sum(max(picture.width(), _LEAST_SIDE) + 15 for picture in self.pictures)
+        height = max(_LEAST_SIDE, *(picture.height() for picture in self.pictures)) + 50
+        self.resize(QSize(width, height).boundedTo(self.screen().availableSize() * 0.9))
         self.finished.connect(self.deleteLater)
         QShortcut("O", self).activated.connect(self.reject)
 
@@ -43,17 +45,3 @@ def _original(items: Items, row: int) -> tuple[QPixmap, str]:
     elif items.dataset.folder:
         title += ": the file is gone, so this is its thumbnail. See File > Locate Moved Files."
     return items.picture(row), title
-
-
-class _Canvas(QWidget):
-    def __init__(self, picture: QPixmap, room: QSize) -> None:
-        super().__init__()
-        self._picture = picture
-        self._wanted = picture.size().expandedTo(QSize(_LEAST_SIDE, _LEAST_SIDE)).boundedTo(room)
-
-    def sizeHint(self) -> QSize:
-        return self._wanted
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            draw_picture(painter, QRectF(self.rect()), self._picture)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 TOPIC = "opening"
 READABLE = (
     "Tables and projects (*.iserca *.csv *.tsv *.txt *.data *.xlsx *.xls *.xlsm *.xlsb *.ods "
-    "*.parquet *.jsonl *.ndjson *.arff *.mat *.npy *.npz);;All files (*)"
+    "*.parquet *.pq *.json *.jsonl *.ndjson *.arff *.mat *.npy *.npz);;All files (*)"
 )
 _CHOICE_WORDS = {
     "labels": "Known labels",

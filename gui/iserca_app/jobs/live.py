@@ -46,6 +46,7 @@ def refresh(sync: Sync, spaces: tuple[Space, ...], question_first: bool) -> Iter
     mirror = _in_step(sync)
     if question_first:
         yield mirror.asked()
+        yield mirror.grouped()
     for space in spaces:
         if space != Space.ISERCA:
             yield mirror.baseline_layout(space)
@@ -54,10 +55,9 @@ def refresh(sync: Sync, spaces: tuple[Space, ...], question_first: bool) -> Iter
         maps.append(step.map)
         if Space.ISERCA in spaces:
             yield mirror.learned_layout(step)
-        if len(maps) == 1:
-            if not question_first:
-                yield mirror.asked()
-            yield mirror.grouped()
+    if not question_first:
+        yield mirror.asked()
+        yield mirror.grouped()
     yield mirror.scorer.purity(maps, spaces[0])
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from iserca.labeling.labeler import Labeler
-from sklearn.metrics import adjusted_rand_score
 
 from iserca.arrays import Floats, Ints
+from iserca.labeling.labeler import Labeler
 from iserca.labeling.layout import survey
 from iserca.labeling.purity import nearest
 from iserca.metric import baselines
@@ -28,9 +27,7 @@ class Scorer:
         self._unlearned: dict[Space, Floats] = {}
 
     def agreement(self, labels: Ints) -> float | None:
-        return (
-            float(adjusted_rand_score(self._classes, labels[self._rows])) if self._truth else None
-        )
+        return adjusted_rand(self._classes, labels[self._rows]) if self._truth else None
 
     def purity(self, maps: Sequence[LinearMap], shown: Space) -> Purity:
         """`maps` holds the learned space after each iteration."""
@@ -64,6 +61,19 @@ class Scorer:
         score = Score(labeler.estimated_purity(1), float(each.mean()))
         spaces = {Space.ISERCA: score} if len(labeler.links().cannot) else {}
         return Purity(None, spaces, n_iterations, (), rows, each)
+
+
+def adjusted_rand(first: Ints, second: Ints) -> float:
+    """Here, because scikit-learn's would cost the worker a second to start and 80 MB."""
+
+    def pairs_within(groups: Ints) -> float:
+        sizes = np.unique(groups, return_counts=True)[1]
+        return float(sizes @ (sizes - 1)) / 2
+
+    a, b = pairs_within(first), pairs_within(second)
+    both = pairs_within(first.astype(np.int64) * (int(second.max()) + 2) + second)
+    chance = a * b / pairs_within(np.zeros_like(first))
+    return 1.0 if a == b == both else (both - chance) / ((a + b) / 2 - chance)
 
 
 def _score(hits: Floats) -> Score:

@@ -32,9 +32,9 @@ def rank(source: Source, links: Links) -> Ranking | None:
     if not len(links.must) and not len(links.cannot):
         return None
     features = _features(source)
-    selector = LocalDiscriminativeSelector().fit(
-        features.X, must_link=links.must, cannot_link=links.cannot
-    )
+    selector = LocalDiscriminativeSelector(
+        scale=features.scale, random_state=source.setup.settings.seed
+    ).fit(features.X, must_link=links.must, cannot_link=links.cannot)
     return Ranking(features.names, selector.scores_, features.image_shape)
 
 

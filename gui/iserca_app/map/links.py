@@ -14,8 +14,8 @@ from iserca_app import theme
 Locate = Callable[[Ints], Floats]  # rows -> pixels, with a first axis of x and y
 
 _REACH = 6.0  # pixels within which the pointer is on a line
-# Past this many, lines are hairlines: wide ones cost 20 times more and would hide the points.
-_MOST_WIDE_LINES = 60
+_MOST_WIDE_LINES = 12  # more would hide the points
+_MOST_SMOOTH_LINES = 300  # more would miss a frame
 
 
 def link_pen(same: bool, width: float = 1.6, opacity: float = 1.0) -> QPen:
@@ -41,13 +41,15 @@ class LinkLines:
     def paint(self, painter: QPainter, locate: Locate, magnify: float) -> None:
         """The newest links are drawn wide, and the older ones faint and thin."""
         older = max(0, len(self._ends) - _MOST_WIDE_LINES)
-        faint = float(np.clip(6 / np.sqrt(older + 1), 0.1, 0.4))
+        faint = float(np.clip(2 / np.sqrt(older + 1), 0.05, 0.5))
         painter.save()
         for part, width, opacity in (
             (slice(older), 0, faint),
-            (slice(older, None), 1.3 * magnify, 0.6 if older else 0.75),
+            (slice(older, None), 1.3 * magnify, 0.75),
         ):
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, width > 0)
+            painter.setRenderHint(
+                QPainter.RenderHint.Antialiasing, width > 0 or older <= _MOST_SMOOTH_LINES
+            )
             for same in (False, True):
                 ends = self._ends[part][self._same[part] == same]
                 if len(ends):

@@ -10,6 +10,7 @@ from iserca_app import theme
 from iserca_app.items import Items, draw_picture
 
 _GUTTER = 10
+_MOST_ENLARGED = 13  # times; tiny pictures are harder to read when blown up further
 _NAME_SHARE = 0.42  # of the width, for the columns' names
 _MARKED_GAP = 1.0  # standard deviations from which two values count as far apart
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
@@ -74,8 +75,14 @@ class _Canvas(QWidget):
             self._write(painter, box, f"{letter}  {items.title(row)}", current.accent)
         if items.has_pictures:
             for row, box in zip(self.rows, self._boxes(0, line, self.height() - line), strict=True):
-                box.setHeight(min(box.height(), box.width()))
-                box.setWidth(min(box.width(), 1.5 * box.height()))
+                largest = _MOST_ENLARGED * items.picture(row).height()
+                box.setHeight(min(box.height(), box.width(), largest))
+                box.setWidth(
+                    min(
+                        box.width(),
+                        box.height() * items.picture(row).width() / items.picture(row).height(),
+                    )
+                )
                 draw_picture(painter, box, items.picture(row))
             return
         text_height = self._text_height(items, self.width())

@@ -50,13 +50,13 @@ class Plot(QWidget):
         for curve in self._curves[len(lines) :]:
             curve.setData([], [])
         for curve, line in zip(self._curves, lines, strict=False):
-            style = Qt.PenStyle.DotLine if line.dotted else Qt.PenStyle.SolidLine
+            look = {"width": 1.5, "dash": [1, 3]} if line.dotted else {"width": 2}
             marked = not line.dotted and len(line.x) <= _MOST_MARKED
             drawn = np.linspace(0, len(line.x) - 1, min(len(line.x), _MOST_DRAWN)).astype(int)
             curve.setData(
                 np.array(line.x)[drawn],
                 np.array(line.y)[drawn],
-                pen=pg.mkPen(line.color, width=1 if line.dotted else 2, style=style),
+                pen=pg.mkPen(line.color, **look),
                 symbol="o" if marked else None,
                 symbolSize=5,
                 symbolPen=None,

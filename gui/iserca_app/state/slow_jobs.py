@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from iserca_app.jobs.serve import Progress
 from iserca_app.worker import Job, Worker
+
+_LINGER_MS = 20_000  # without work; then the process ends, and gives its memory back
 
 
 class SlowJobs(QObject):
@@ -24,6 +26,8 @@ class SlowJobs(QObject):
         self._foreground: list[tuple[str, Job]] = []
         self._background: dict[str, Job] = {}
         self._running: Job | None = None
+        self._unused = QTimer(self, singleShot=True, interval=_LINGER_MS)
+        self._unused.timeout.connect(self.worker.stop)
 
     @property
     def busy(self) -> bool:
@@ -71,6 +75,10 @@ class SlowJobs(QObject):
     def _advance(self) -> None:
         waiting = [job for _, job in self._foreground] + list(self._background.values())
         job = waiting[0] if waiting else None
+        if job:
+            self._unused.stop()
+        else:
+            self._unused.start()
         if job is self._running:
             return
         self._running = job

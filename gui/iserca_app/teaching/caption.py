@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QLabel
 
 from iserca_app.widgets import STRETCH, button, column, label, row
 
-_LINES = 3  # kept free, so that the map does not jump from step to step
+_LINES = 2  # kept free, so that the map does not jump from step to step
 
 
 class Caption(QFrame):
@@ -49,5 +49,4 @@ class Caption(QFrame):
 
     def _reserve_lines(self) -> None:
         self.text.ensurePolished()
-        lines = _LINES - bool(self.formula.text())
-        self.text.setMinimumHeight(lines * self.text.fontMetrics().lineSpacing())
+        self.text.setMinimumHeight(_LINES * self.text.fontMetrics().lineSpacing())

@@ -1,19 +1,16 @@
 """Draws a stage of the loop over the map."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from iserca.arrays import Floats
 from iserca.study.stages import Stage
 from iserca_app import theme
-from iserca_app.items import to_pixmap
-from iserca_app.map.coloring import ramp
 from iserca_app.map.view import MapView, Overlay
 
 _ELLIPSE_DEVIATIONS = 2
 _HULL_DIRECTIONS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-_HEAT_MAP_SHARE = 0.42  # of the map's width, at most
 
 
 def stage_overlay(stage: Stage) -> Overlay:
@@ -33,8 +30,6 @@ def stage_overlay(stage: Stage) -> Overlay:
         if stage.ellipse and members:
             residuals = np.vstack([pixels[rows] - pixels[rows].mean(axis=0) for rows in members])
             _paint_scatter(painter, residuals, pixels.mean(axis=0), with_rows=stage.hulls)
-        if stage.similarity is not None:
-            _paint_heat_map(painter, stage.similarity, QRectF(view.rect()))
 
     return paint
 
@@ -74,19 +69,3 @@ def _paint_scatter(painter: QPainter, residuals: Floats, center: Floats, with_ro
     painter.setBrush(theme.faded(current.accent, 0.1))
     painter.drawEllipse(QPointF(), long, short)
     painter.restore()
-
-
-def _paint_heat_map(painter: QPainter, similarity: Floats, area: QRectF) -> None:
-    current, line = theme.current(), painter.fontMetrics().height() + 4
-    side = min(_HEAT_MAP_SHARE * area.width(), area.height() - line - 36)
-    square = QRectF(area.right() - side - 20, area.center().y() - (side + line) / 2, side, side)
-    painter.setPen(QColor(current.border))
-    painter.setBrush(QColor(current.canvas))
-    painter.drawRoundedRect(square.adjusted(-8, -8, 8, line + 4), 7, 7)
-    picture = to_pixmap(ramp(similarity))
-    painter.drawPixmap(square, picture, QRectF(picture.rect()))
-    painter.setPen(QColor(current.muted))
-    below = QRectF(square.left(), square.bottom(), side, line)
-    painter.drawText(
-        below, Qt.AlignmentFlag.AlignCenter, f"{len(similarity)} rows by {len(similarity)} rows"
-    )

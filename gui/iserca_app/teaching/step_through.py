@@ -1,13 +1,16 @@
 """Walks through the stages of the loop's real run on the present links."""
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from iserca.study.stages import Stage
+from iserca_app.items import to_pixmap
 from iserca_app.jobs.messages import Space
 from iserca_app.map import coloring
+from iserca_app.panels.picture_view import PictureView
 from iserca_app.teaching.caption import Caption
 from iserca_app.teaching.stage_marks import stage_overlay
+from iserca_app.widgets import column, holding, label
 from iserca_app.workspace import Guidance, Workspace
 
 
@@ -22,6 +25,11 @@ class StepThrough(QObject):
         self.stages: list[Stage] = []
         self.position = 0
         workspace.above.insertWidget(0, self.caption)
+        self._matrix, self._matrix_title = PictureView(smooth=False), label(tone="muted")
+        self._matrix_title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._matrix_side = holding(column(self._matrix, self._matrix_title, margin=12))
+        self._matrix_side.hide()
+        workspace.maps.row.addWidget(self._matrix_side, 1)
         self.caption.forward_wanted.connect(self.forward)
         self.caption.back_wanted.connect(self.back)
         self.caption.end_wanted.connect(self.toggle)
@@ -41,11 +49,12 @@ class StepThrough(QObject):
             workspace.commands["compare"],
         ):
             control.setDisabled(on)
-        workspace.guide(Guidance() if on else None)
+        workspace.guide(Guidance(purity=False) if on else None)
         if on:
             self._rerun()
         else:
             self.caption.hide()
+            self._matrix_side.hide()
             workspace.maps.set_overlay("stage", None)
             workspace.colors.repaint()
             workspace.maps.spaces_chosen.emit()
@@ -60,6 +69,7 @@ class StepThrough(QObject):
     def _rerun(self) -> None:
         if self.active:
             self._workspace.maps.set_overlay("stage", None)
+            self._matrix_side.hide()
             self._workspace.learning.query("stages", then=self._take)
 
     def _take(self, stages: list[Stage]) -> None:
@@ -88,6 +98,10 @@ class StepThrough(QObject):
         maps.show_coloring(coloring.by_category("", colors, []))
         maps.view.show_layout(stage.points)
         maps.set_overlay("stage", stage_overlay(stage))
+        self._matrix_side.setVisible(stage.similarity is not None)
+        if stage.similarity is not None:
+            self._matrix.show_picture(to_pixmap(coloring.ramp(stage.similarity)))
+            self._matrix_title.setText(f"The same {len(stage.similarity)} rows, down and across")
         self.caption.show_step(
             f"{stage.title}  ·  {position + 1} of {len(self.stages)}", stage.text, stage.formula
         )

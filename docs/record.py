@@ -1,0 +1,135 @@
+"""Records the README's animation and the manual's screenshots from the real app."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from iserca_app.launch import application
+from iserca_app.window import MainWindow
+
+IMAGES = Path(__file__).parent / "images"
+FRAME_MS = 60
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+
+
+class Recorder:
+    def __init__(self) -> None:
+        self.window = MainWindow()
+        self.window.resize(1280, 720)
+        self.window.show()
+        self.frames: list[tuple[Image.Image, int]] = []
+
+    def open(self, demo: str) -> None:
+        self.window.opening.open_demo(demo)
+        self.rest()
+        self.workspace = self.window.workspace
+        self.view, document = self.workspace.maps.view, self.workspace.document
+        self.classes = document.dataset.categories(document.truth)[0]
+
+    def rest(self) -> None:
+        while not self.window.at_rest:
+            QTest.qWait(20)
+        QTest.qWait(100)
+
+    def picture(self) -> Image.Image:
+        image = self.window.grab().toImage()
+        size = image.width(), image.height()
+        return Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX")
+
+    def film(self, ms: int = FRAME_MS) -> None:
+        self.frames.append((self.picture(), ms))
+
+    def draw(self, a: int, b: int) -> None:
+        start, end = self.view.point(a).toPoint(), self.view.point(b).toPoint()
+        button = LEFT if self.classes[a] == self.classes[b] else RIGHT
+        QTest.mousePress(self.view, button, pos=start)
+        for share in (0.25, 0.5, 0.75, 1):
+            QTest.mouseMove(self.view, start + (end - start) * share)
+            self.film(FRAME_MS if share < 1 else 450)
+        QTest.mouseRelease(self.view, button, pos=end)
+        while not self.window.at_rest:
+            QTest.qWait(FRAME_MS)
+            self.film()
+        self.film(500)
+
+    def answer(self, count: int) -> None:
+        for _ in range(count):
+            question = self.workspace.card.question
+            self.workspace.card.answer(
+                bool(self.classes[question.row] == self.classes[question.other])
+            )
+            self.rest()
+
+    def save_animation(self, path: Path) -> None:
+        first, last = self.frames[0][0], self.frames[-1][0]
+        palette = Image.fromarray(np.vstack([first, last])).quantize(
+            255, Image.Quantize.MAXCOVERAGE
+        )
+        frames = [
+            each.quantize(palette=palette, dither=Image.Dither.NONE) for each, _ in self.frames
+        ]
+        durations = [ms for _, ms in self.frames]
+        frames[0].save(path, save_all=True, append_images=frames[1:], duration=durations, loop=0)
+
+
+def record(recorder: Recorder) -> None:
+    rng = np.random.default_rng(0)
+    recorder.open("wine")
+    recorder.film(1200)
+    for kinds in ((0, 0), (1, 1), (2, 2), (0, 1), (1, 1), (1, 2)):
+        tried = (
+            [int(rng.choice(np.flatnonzero(recorder.classes == k))) for k in kinds]
+            for _ in range(99)
+        )
+        recorder.draw(*next(pair for pair in tried if recorder.view.line(*pair).length() > 110))
+    recorder.workspace.colors.suggest_groups()
+    for _ in range(6):
+        recorder.answer(1)
+        recorder.film(600)
+    recorder.film(2000)
+    recorder.save_animation(IMAGES / "links.gif")
+
+    recorder.window.commands["step_through"].trigger()
+    recorder.rest()
+    stepper = recorder.window.flows.teaching.step_through
+    while stepper.stages[stepper.position].similarity is None:
+        stepper.forward()
+    recorder.rest()
+    recorder.picture().save(IMAGES / "stage.png", optimize=True)
+
+    recorder.window.commands["theme_dark"].trigger()
+    recorder.open("digits")
+    recorder.window.notices.dismiss("resume")
+    recorder.workspace.colors.suggest_groups()
+    recorder.answer(60)
+    recorder.workspace.toolbar.choose_space("t-SNE")
+    recorder.rest()
+    center = QPoint(
+        *np.median(recorder.view.locate(np.flatnonzero(recorder.classes == 3)), axis=1).astype(int)
+    )
+    corners = [center + QPoint(x, y) for x, y in ((-45, -45), (45, -45), (45, 45), (-45, 45))]
+    QTest.mousePress(recorder.view, LEFT, Qt.KeyboardModifier.ShiftModifier, corners[0])
+    for corner in corners[1:]:
+        QTest.mouseMove(recorder.view, corner)
+    QTest.mouseRelease(recorder.view, LEFT, pos=corners[-1])
+    recorder.rest()
+    recorder.picture().save(IMAGES / "sheet.png", optimize=True)
+
+
+def main() -> None:
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["ISERCA_HOME"] = home
+        application()
+        recorder = Recorder()
+        record(recorder)
+        recorder.window.close()
+
+
+if __name__ == "__main__":
+    main()
