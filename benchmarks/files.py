@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from PIL import Image
 from pyarrow import csv
 
 from iserca.data.export import Labels, export_labels
@@ -24,6 +25,7 @@ from iserca.saved import open_project
 COLUMNS = 50
 SIZES = (2_000, 100_000, 1_000_000)
 ROWS_A_BLOCK = 50_000
+PICTURES = 5_000
 
 
 def write_csv(path: Path, n_rows: int, decimals: int = 6) -> None:
@@ -132,6 +134,28 @@ def at_each_size(folder: Path, sizes: list[int]) -> None:
         print(f"| {name} | {' | '.join(column.get(name, 'not run') for column in columns)} |")
 
 
+def picture_folder(folder: Path) -> None:
+    from sklearn.datasets import load_sample_images
+
+    photos, rng = load_sample_images().images, np.random.default_rng(0)
+    (pictures := folder / "pictures").mkdir()
+    for number in range(PICTURES):
+        top, left = rng.integers(60), rng.integers(140)
+        crop = photos[number % 2][top : top + 360, left : left + 480]
+        Image.fromarray(crop).save(pictures / f"{number}.jpg")
+    start = time.perf_counter()
+    path = import_file(pictures).path
+    loaded = time.perf_counter()
+    with Project.open(path) as project:
+        project.features(project.setup)
+        reopened = time.perf_counter()
+        page = seconds(lambda: project.dataset.pictures(rng.integers(PICTURES, size=40)), 9)
+    print("| JPEG files, 480 by 360 | Load | Reopen, with features | 40 thumbnails |")
+    print("|---|---|---|---|")
+    times = f"{loaded - start:.1f} s | {(reopened - loaded) * 1000:.0f} ms | {page * 1000:.0f} ms"
+    print(f"| {PICTURES:,} | {times} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="*", default=SIZES)
@@ -143,6 +167,8 @@ def main() -> None:
         if sizes:
             print()
             at_each_size(folder, sizes)
+        print()
+        picture_folder(folder)
 
 
 if __name__ == "__main__":

@@ -194,4 +194,9 @@ def test_an_array_beside_a_table_must_fit_and_not_be_its_copy(tmp_path):
 
 def test_errors_cross_processes():
     error = pickle.loads(pickle.dumps(AmbiguousError("Which?", "decimal", ["point", "comma"])))
-    assert (str(error), error.option, error.choices) == ("Which?", "decimal", ("point", "comma"))
+    assert (error.question, error.option, error.choices) == (
+        "Which?",
+        "decimal",
+        ("point", "comma"),
+    )
+    assert str(error) == "Which? Say which with --decimal point or --decimal comma."

@@ -13,9 +13,10 @@ import pytest
 
 from iserca.data import edit_codec, opening
 from iserca.data.errors import InputError
-from iserca.data.opening import add_rows, copy_project, import_file, recent_projects
+from iserca.data.opening import add_rows, copy_project, import_file
 from iserca.data.options import ReadOptions
 from iserca.data.project import Project, ReadOnlyError
+from iserca.data.recent import recent_projects
 from iserca.edits import (
     Batch,
     Confirm,
@@ -122,9 +123,12 @@ def test_the_same_data_offers_the_project_that_has_edits(opened, fruit, write, f
     assert import_file(write(fruit_text(first=1), "other.csv")).earlier is None
 
 
-def test_a_named_project_is_recent_and_can_be_resumed(saved, fruit):
-    assert recent_projects() == [saved]
+def test_projects_with_work_are_recent_and_a_named_one_can_be_resumed(saved, fruit, opened):
     assert import_file(fruit).earlier == saved
+    os.utime(saved, (1, 1))
+    (worked := opened(fruit)).save_edits(0, [LINK], 1)
+    found = [(one.path, one.title) for one in recent_projects()]
+    assert found == [(worked.path, "fruit.csv"), (saved, "work")]
 
 
 def test_a_second_window_is_refused_but_a_reader_is_not(saved, opened, fruit):

@@ -108,8 +108,17 @@ def test_details_above_a_table_of_two_columns(table):
     assert (list(dataset.roles), dataset.n_rows) == (["side", "x"], 6)
 
 
-def test_numbered_columns_are_a_header(table):
-    assert list(table(text(names=["0", "1", "2", "3"])).roles) == ["0", "1", "2", "3"]
+@pytest.mark.parametrize(
+    "header", ["0,1,2,3", "gene,0,30,90", "land,2019,2020,2021", "land,1/22/20,1/23/20,1/24/20"]
+)
+def test_numbers_and_dates_can_name_columns(table, header):
+    dataset = table(f"{header}\na,5.5,2,7\nb,1,0.5,3\nc,4,2.5,1\n")
+    assert (list(dataset.roles), dataset.n_rows) == (header.split(","), 3)
+
+
+def test_a_late_cell_shows_the_decimal_mark(table):
+    dataset = table("x;n\n" + "1.234;5\n2;7\n" * 30 + "0.5;6\n")
+    assert dataset.numbers("x")[[0, -1]].tolist() == [1.234, 0.5]
 
 
 def test_the_header_can_be_declared(table):

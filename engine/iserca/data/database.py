@@ -150,7 +150,7 @@ class Database:
                 case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                     message = f"Another program is holding {name}. Close it and try again."
                 case sqlite3.SQLITE_IOERR:
-                    message = f"The disk that holds {name} failed or is full. Save somewhere else."
+                    message = f"The disk of {self.path.parent} failed or is full. Use another one."
                 case sqlite3.SQLITE_NOTADB:
                     message = f"{name} is not an ISERCA project, or is damaged."
                 case _:

@@ -16,13 +16,15 @@ class NoRowsError(InputError):
 class AmbiguousError(InputError):
     """A file has several readings. Setting the read option `option` to a choice settles it."""
 
-    def __init__(self, message: str, option: str, choices: Sequence[str]) -> None:
-        super().__init__(message, option, tuple(choices))  # all in `args`, so that it pickles
+    def __init__(self, question: str, option: str, choices: Sequence[str]) -> None:
+        super().__init__(question, option, tuple(choices))  # all in `args`, so that it pickles
+        self.question = question  # for a window, which offers the choices as buttons
         self.option = option
         self.choices = tuple(choices)
 
     def __str__(self) -> str:
-        return str(self.args[0])
+        ways = " or ".join(f"--{self.option} {choice}" for choice in self.choices)
+        return f"{self.question} Say which with {ways}."
 
 
 def listing(names: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from iserca.arrays import Floats, Ints
-from iserca.data.cells import common_type, converted
+from iserca.data.cells import common_type, converted, is_text
 from iserca.data.columns import Kind, id_column
 from iserca.data.dataset import Dataset
 from iserca.data.errors import InputError
@@ -78,7 +78,7 @@ def write_labels(
     own = own_columns(dataset)
     kinds = {}
     if check_suffix(out) == ".parquet":  # it needs one type a column, from the first row on
-        kinds = {name: common_type({p.type for p in dataset.pieces(name)}) for name in own}
+        kinds = {name: _column_type(dataset, name) for name in own}
 
     def batches() -> Iterator[list[pa.Array]]:
         width = sum(column.width for column in dataset.columns)
@@ -90,6 +90,12 @@ def write_labels(
     names = added_names(own, list(labels.columns(slice(0))))
     table = Table(names, batches(), dataset.n_rows, numeric_columns(dataset), dataset.decimal)
     write_table(out, table, [*dataset.sources, *protect])
+
+
+def _column_type(dataset: Dataset, name: str) -> pa.DataType:
+    if is_text(dataset.values(name, 0, 1).type):  # which holds anything that follows
+        return pa.string()
+    return common_type({piece.type for piece in dataset.pieces(name)})
 
 
 def _ranges(n_rows: int, width: int, out: Path | str, progress: Progress) -> Iterator[slice]:

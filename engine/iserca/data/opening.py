@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from iserca.data import home
+from iserca.data import home, recent
 from iserca.data.adding import add_rows as add_rows
 from iserca.data.atomic import replacing
 from iserca.data.database import Database
@@ -16,7 +16,7 @@ from iserca.data.features import fit_parts
 from iserca.data.fingerprint import fingerprint
 from iserca.data.options import ReadOptions
 from iserca.data.progress import Progress, silent
-from iserca.data.project import SUFFIX, Project, load_dataset, save_dataset, unnamed_path
+from iserca.data.project import Project, load_dataset, save_dataset, unnamed_path
 from iserca.data.reading import NO_OPTIONS, read
 from iserca.data.store import FileStore, Store
 from iserca.edits import Setup
@@ -64,7 +64,7 @@ def _create(name: str, fill: Callable[[Store], Dataset], progress: Progress) -> 
         save_dataset(database, dataset)
         database.set_fact("history", {"cursor": 0, "revision": 0})
         database.set_fact("fingerprint", mark := fingerprint(dataset))
-        earlier = _earlier(mark)
+        earlier = recent.worked_on("fingerprint", mark)
     return Imported(path, earlier)
 
 
@@ -77,7 +77,7 @@ def copy_project(path: Path | str, progress: Progress = silent) -> Imported:
     with closing(Database(copy)) as database:
         # Mark the copy, so that opening the same handout again can offer to resume it.
         origin = home.token(Path(path))
-        earlier = _earlier(origin, "copy_of")
+        earlier = recent.worked_on("copy_of", origin)
         database.set_fact("copy_of", origin)
         database.set_fact("history", database.fact("history") | {"revision": 0})
     return Imported(copy, earlier)
@@ -92,40 +92,16 @@ def store_features(project_path: Path | str, setup: Setup, progress: Progress = 
 
 
 def recent_projects() -> list[Path]:
-    """The projects that were opened and still exist, and all unnamed ones; last changed first."""
-    changed = {}
-    for path in {*home.noted_paths("recent"), *_unnamed()}:
-        with suppress(OSError):
-            changed[path] = path.stat().st_mtime_ns
-    return sorted(changed, key=changed.__getitem__, reverse=True)
-
-
-def _unnamed() -> list[Path]:
-    return list(home.folder("unnamed").glob(f"[!.]*{SUFFIX}"))
-
-
-def _has_work(database: Database) -> bool:
-    """`Project.has_work`, without the cost of loading the edits."""
-    has_edits = database.query("SELECT 1 FROM edits LIMIT 1")
-    with database.decoding():
-        return bool(has_edits and database.fact("history")["revision"])
-
-
-def _earlier(value: str, fact: str = "fingerprint") -> Path | None:
-    for path in recent_projects():
-        with suppress(InputError), closing(Database(path, read_only=True)) as database:
-            if database.fact(fact) == value and _has_work(database):
-                return path
-    return None
+    return [one.path for one in recent.recent_projects()]
 
 
 def _sweep_abandoned() -> None:
     """Delete what killed windows left: unnamed projects without work, and notes of them."""
-    for path in _unnamed():
+    for path in recent.unnamed_projects():
         with suppress(InputError, OSError, home.Taken):
             if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
                 with closing(Database(path, read_only=True)) as database:
-                    is_unused = not _has_work(database)
+                    is_unused = not recent.has_work(database)
                 if is_unused:
                     home.Lock(path).release()
                     path.unlink()

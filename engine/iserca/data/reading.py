@@ -134,6 +134,8 @@ def _explaining(path: Path) -> Iterator[None]:
         raise
     except UnicodeError as error:
         raise InputError(f"{path.name} has text that cannot be read. Save it as UTF-8.") from error
+    except MemoryError as error:
+        raise InputError(f"{path.name} needs more memory than there is, or is damaged.") from error
     except OSError as error:
         raise InputError(f"Cannot read {path.name}: {reason(error)}.") from error
     except BaseException as error:

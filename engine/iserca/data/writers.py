@@ -115,7 +115,11 @@ def _write_parquet(path: Path, table: Table) -> None:
     columns: list[pa.Array] | None = next(batches)
     kinds = [pa.string() if pa.types.is_null(c.type) else c.type for c in columns or ()]
     schema = pa.schema(zip(table.names, kinds, strict=True))
-    with path.open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
+    repeating = [name for name in table.names if name not in table.numeric]
+    with (
+        path.open("wb") as file,
+        parquet.ParquetWriter(file, schema, use_dictionary=repeating) as writer,
+    ):
         while columns is not None:
             try:
                 columns = [

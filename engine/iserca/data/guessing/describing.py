@@ -199,7 +199,7 @@ def settle_decimal_mark(
             continue
         reading = read_numbers(text)
         if reading.ambiguous.any():
-            mark = agreed or _mark_by_shape(profile.column.name, text, reading)
+            mark = reading.mark or agreed or _mark_by_shape(profile.column.name, text, reading)
             settled[position] = describe(store, position, profile.column.name, n_rows, mark)
     return settled
 
@@ -212,8 +212,7 @@ def _mark_by_shape(name: str, text: pa.Array, reading: Reading) -> str:
         return "point" if "," in example else "comma"
     raise AmbiguousError(
         f"{example!r} in row {row} of the column {name!r} is {reading.point[row]:g} if the decimal "
-        f"mark is a point, and {reading.comma[row]:g} if it is a comma. "
-        "Say which with --decimal point or --decimal comma.",
+        f"mark is a point, and {reading.comma[row]:g} if it is a comma.",
         "decimal",
         DECIMAL_MARKS,
     )

@@ -128,7 +128,7 @@ def _is_id(profile: Profile, position: int, has_header: bool, is_matrix: bool) -
         or (words and {words[0], words[-1]} & _ID_WORDS)
     ):
         return True
-    if profile.repeats > _FEW_REPEATS:
+    if profile.repeats > _FEW_REPEATS or column.missing > profile.n_rows / 2:
         return words in (["index"], ["row"], ["unnamed"]) or words == ["sample", "number"]
     if column.kind == Kind.CATEGORY or profile.padded:
         return True

@@ -94,8 +94,7 @@ def _meaning(folder: Path, subfolders: list[str], options: ReadOptions) -> Role:
         return Role(options.subfolders or Role.IGNORE)
     raise AmbiguousError(
         f"{folder.name} has subfolders ({listing([name for name in subfolders if name])}). Are "
-        "their names known labels, the truth to score against, or nothing? "
-        "Say which with --subfolders labels, truth or ignore.",
+        "their names known labels, the truth to score against, or nothing?",
         "subfolders",
         SUBFOLDER_MEANINGS,
     )

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iserca.arrays import Mask
+from iserca.arrays import Floats, Mask
 from iserca.data.cells import MISSING, as_text, is_text
 from iserca.data.errors import counted
 from iserca.data.guessing.numbers import look_like_numbers
@@ -19,6 +19,7 @@ HEAD_ROWS = 200  # the rows that the layout is judged from
 _PREAMBLE_ROWS = 50  # the header is among these
 _JUDGED_COLUMNS = 200
 _VALUES_A_WORD = 4  # in a column of numbers with a few dirty cells
+_NO_CHANCE = 8  # this many numbers in rising order
 _LONGEST_NAME = 30  # characters; a longer first line of a one-column file is data
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
 _TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum:?|summe|gesamt|average|mean")
@@ -37,17 +38,18 @@ class Layout:
 def find_layout(rows: list[list[str]], header: bool | None) -> Layout:
     """Judge the first rows of a file, of which at least one is not empty."""
     rows = [[cell.strip() for cell in row] for row in rows]
-    is_value, is_word = _classify(rows)
-    counts = (is_value | is_word).sum(axis=1)
+    is_number, is_date, is_word = _classify(rows)
     widths = np.array([sum(map(bool, row)) for row in rows])
     typical = np.median(widths[widths > 0][-HEAD_ROWS // 2 :])
     is_full = (widths > typical / 2) & np.array([not _is_comment(row) for row in rows])
     full = np.flatnonzero(is_full if is_full.any() else widths)
 
     body = full[len(full) // 2 :]
+    over_numbers = is_date & (is_number[body].sum(axis=0) > is_date[body].sum(axis=0))
+    is_value, is_word = is_number | (is_date & ~over_numbers), is_word | over_numbers
     numeric = is_value[body].sum(axis=0) > _VALUES_A_WORD * is_word[body].sum(axis=0)
     words, values = is_word[:, numeric].sum(axis=1), is_value[:, numeric].sum(axis=1)
-    is_heading = (words > values) & (2 * words >= numeric.sum()) & (counts > 0)
+    is_heading = (words > values) & (2 * words >= numeric.sum())
     is_data = (values > 0) & ~is_heading & is_full
     first_data = next((at for at in full if is_data[at : at + 3].all()), len(rows))
     headings = np.flatnonzero(is_heading[: min(first_data, _PREAMBLE_ROWS)]).tolist()
@@ -76,18 +78,18 @@ def find_layout(rows: list[list[str]], header: bool | None) -> Layout:
     return Layout(_fitted(names, rows[start:]), start, notes)
 
 
-def _classify(rows: list[list[str]]) -> tuple[Mask, Mask]:
-    """Which cells are numbers or dates, and which are words. Missing ones are neither."""
+def _classify(rows: list[list[str]]) -> tuple[Mask, Mask, Mask]:
+    """Which cells are numbers, dates and words. Missing ones are none of these."""
     width = min(max(map(len, rows)), _JUDGED_COLUMNS)
     cells = [cell for row in rows for cell in (row + [""] * width)[:width]]
     distinct = [cell for cell in set(cells) if cell.lower() not in MISSING]
     is_number = look_like_numbers(distinct).tolist()
     kinds = {
-        cell: 1 if number or _DATE.match(cell) else 2
+        cell: 1 if number else 2 if _DATE.match(cell) else 3
         for cell, number in zip(distinct, is_number, strict=True)
     }
     grid = np.array([kinds.get(cell, 0) for cell in cells]).reshape(len(rows), width)
-    return grid == 1, grid == 2
+    return grid == 1, grid == 2, grid == 3
 
 
 def _is_comment(row: list[str]) -> bool:
@@ -104,26 +106,42 @@ def _names_columns(rows: list[list[str]], word_over_numbers: bool, has_numbers: 
     first, rest = rows[0], [row for row in rows[1:] if any(row)]
     if word_over_numbers:
         return True
-    if has_numbers:  # pandas numbers its columns; spectra and years count up too
-        return _counts_up(first[1:]) and not any(_counts_up(row[1:]) for row in rest[:5])
+    if has_numbers:
+        return _counts_up(_numbers(first), [_numbers(row) for row in rest[:5]])
     if len(first) == 1:
         return len(first[0]) <= _LONGEST_NAME and len(first[0].split()) <= 2 and first not in rest
+    if min(_longest(row) for row in [first, *rest[:1]]) > 2 * _LONGEST_NAME:
+        return False  # a sentence over a sentence
     recurring = sum(
         any(row[at : at + 1] == [cell] for row in rest) for at, cell in enumerate(first) if cell
     )
     return 2 * recurring < len(first)
 
 
-def _counts_up(cells: list[str]) -> bool:
+def _longest(row: list[str]) -> int:
+    return max(map(len, row))
+
+
+def _numbers(row: list[str]) -> Floats:
+    """The numbers after the first cell, which may name the row; none if there is anything else."""
     try:
-        values = np.array(cells, dtype=float)
+        return np.array(row[1:], dtype=float)
     except ValueError:
+        return np.empty(0)
+
+
+def _counts_up(first: Floats, rest: list[Floats]) -> bool:
+    """Whether numbers name the columns, as pandas' own do, and years, minutes or wavelengths."""
+
+    def rises(values: Floats) -> bool:
+        return len(values) > 1 and bool((np.diff(values) > 0).all())
+
+    if not (rises(first) and np.isfinite(first).all()):
         return False
-    if not len(values) or not np.isfinite(values).all():
-        return False
-    steps = np.diff(values)
-    by_one = (steps == 1).all() and (values[0] in (0, 1) or 1800 < values[0] < 2200)
-    return bool((by_one and len(values) > 1) or (len(values) >= 20 and (steps > 0).all()))
+    is_whole = (first % 1 == 0).all()
+    over_fractions = is_whole and len(first) > 2 and all((row % 1 > 0).any() for row in rest)
+    by_one = (np.diff(first) == 1).all() and (first[0] in (0, 1) or 1800 < first[0] < 2200)
+    return bool(by_one or over_fractions or len(first) >= _NO_CHANCE) and not any(map(rises, rest))
 
 
 def _merged(rows: list[list[str]], top: int) -> list[str]:
