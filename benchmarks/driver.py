@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtTest import QTest
 
 from iserca_app.launch import application
@@ -125,3 +125,45 @@ def watch_memory() -> Callable[[], float]:
 
     threading.Thread(target=sample, daemon=True).start()
     return lambda: peak / 1e6
+
+
+N_LINKS, N_ANSWERS = 20, 60
+
+
+def ms(*seconds: float) -> str:
+    return " / ".join(
+        f"{1000 * each:,.0f}" if each > 0.01 else f"{1000 * each:.1f}" for each in seconds
+    )
+
+
+def live_loop(driver: Driver, classes: np.ndarray) -> dict[str, str]:
+    rng, workspace = np.random.default_rng(0), driver.workspace
+    view, timings = workspace.maps.view, []
+    driver.frames.clear()
+    while len(timings) < N_LINKS:
+        a = rng.integers(len(classes))
+        b = rng.choice(np.flatnonzero((classes == classes[a]) == (len(timings) % 2 == 0)))
+        driver.rest()
+        inside = all(QRectF(view.rect()).contains(view.point(row)) for row in (a, b))
+        if inside and view.line(a, b).length() > 40:
+            timings.append(driver.link(a, classes, b))
+    first, settled = np.transpose(timings)
+    frames, waits = driver.frames.copy(), []
+    for _ in range(N_ANSWERS):
+        question, began = workspace.card.question, time.perf_counter()
+        workspace.card.answer(bool(classes[question.row] == classes[question.other]))
+        driver.until(lambda: workspace.card.question)
+        waits.append(time.perf_counter() - began)
+        driver.until(lambda began=began: time.perf_counter() > began + 0.5)  # a quick reader
+    return {
+        "Link to first redraw, median / worst (ms)": ms(np.median(first), max(first)),
+        "Link to settled, median / worst (ms)": ms(np.median(settled), max(settled)),
+        "Answer to next question, median / worst (ms)": ms(np.median(waits), max(waits)),
+        "Frame, median / 95th percentile (ms)": ms(*np.quantile(frames, [0.5, 0.95])),
+    }
+
+
+def print_table(results: dict[str, dict[str, str]]) -> None:
+    print("| |", " | ".join(results), "|\n" + "|---" * (len(results) + 1) + "|")
+    for name in next(iter(results.values())):
+        print("|", name, "|", " | ".join(figures[name] for figures in results.values()), "|")

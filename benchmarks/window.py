@@ -10,47 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
-from driver import Driver, scratch_folder, watch_memory, write_generated
+from driver import Driver, live_loop, ms, print_table, scratch_folder, watch_memory, write_generated
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPolygonF
 
 from iserca.edits import Link
 from iserca_app.map.gestures import Gestures
-
-N_LINKS, N_ANSWERS = 20, 60
-
-
-def ms(*seconds: float) -> str:
-    return " / ".join(
-        f"{1000 * each:,.0f}" if each > 0.01 else f"{1000 * each:.1f}" for each in seconds
-    )
-
-
-def live_loop(driver: Driver, classes: np.ndarray) -> dict[str, str]:
-    rng, workspace = np.random.default_rng(0), driver.workspace
-    view, timings = workspace.maps.view, []
-    driver.frames.clear()
-    while len(timings) < N_LINKS:
-        a = rng.integers(len(classes))
-        b = rng.choice(np.flatnonzero((classes == classes[a]) == (len(timings) % 2 == 0)))
-        driver.rest()
-        inside = all(QRectF(view.rect()).contains(view.point(row)) for row in (a, b))
-        if inside and view.line(a, b).length() > 40:
-            timings.append(driver.link(a, classes, b))
-    first, settled = np.transpose(timings)
-    frames, waits = driver.frames.copy(), []
-    for _ in range(N_ANSWERS):
-        question, began = workspace.card.question, time.perf_counter()
-        workspace.card.answer(bool(classes[question.row] == classes[question.other]))
-        driver.until(lambda: workspace.card.question)
-        waits.append(time.perf_counter() - began)
-        driver.until(lambda began=began: time.perf_counter() > began + 0.5)  # a quick reader
-    return {
-        "Link to first redraw, median / worst (ms)": ms(np.median(first), max(first)),
-        "Link to settled, median / worst (ms)": ms(np.median(settled), max(settled)),
-        "Answer to next question, median / worst (ms)": ms(np.median(waits), max(waits)),
-        "Frame, median / 95th percentile (ms)": ms(*np.quantile(frames, [0.5, 0.95])),
-    }
 
 
 def other_features(driver: Driver, folder: Path) -> dict[str, str]:
@@ -162,9 +127,7 @@ def main() -> None:
         for path in paths:  # each in a process of its own, so that its memory is its own
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
                 results[path.stem] = pool.submit(measure, path).result()
-    print("| |", " | ".join(results), "|\n" + "|---" * (len(results) + 1) + "|")
-    for name in next(iter(results.values())):
-        print("|", name, "|", " | ".join(figures[name] for figures in results.values()), "|")
+    print_table(results)
 
 
 if __name__ == "__main__":

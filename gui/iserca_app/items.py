@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from pathlib import PureWindowsPath
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -27,7 +28,8 @@ class Items:
         self.has_pictures = dataset.has_pictures
         self.truth = having(Role.TRUTH)[:1] if show_truth else []
         self._texts = having(Role.TEXT)
-        self._id = having(Role.ID)[:1]
+        self._id = [dataset.file_column] if dataset.file_column else having(Role.ID)[:1]
+        self._of_files = bool(dataset.file_column)
         shown = having(Role.LABELS, Role.IGNORE)
         if not self.has_pictures:
             shown = having(Role.FEATURE) + shown
@@ -46,7 +48,9 @@ class Items:
         return bool(self._texts) and not self.has_pictures
 
     def title(self, row: int) -> str:
-        return (self._id and self._row(row)[self._id[0]]) or f"Row {row}"
+        name = self._row(row)[self._id[0]] if self._id else ""
+        # A file's folder may be its true class, which the title must not give away.
+        return (PureWindowsPath(name).name if self._of_files else name) or f"Row {row}"
 
     def text(self, row: int) -> str:
         return "\n".join(self._row(row)[name] for name in self._texts)

@@ -5,7 +5,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
@@ -184,7 +184,8 @@ class MainWindow(QMainWindow):
             self, "Save Project As", stem, {".iserca": "ISERCA project"}
         ):
             try:
-                document.save_as(path)
+                with QGuiApplication.setOverrideCursor(Qt.CursorShape.WaitCursor):
+                    document.save_as(path)
             except InputError as error:
                 self.notices.warn("save as", error)
             else:

@@ -85,7 +85,8 @@ class Workspace(QWidget):
         self.colors.suggest_groups()
         self.document.apply(edit)
         self.learning.question_first = False
-        self.maps.view.setFocus()
+        if not self.card.name_box.hasFocus():  # or the next name would be taken for shortcuts
+            self.maps.view.setFocus()
 
     def show_below(self, panel: QWidget, share: float = 0.0) -> None:
         """Put a panel under the map, with that share of the height, in place of the purity."""
@@ -229,6 +230,7 @@ class Workspace(QWidget):
     def _show_edits(self) -> None:
         document, ledger = self.document, self.document.ledger
         self.card.expire()
+        self.notices.dismiss("learning")
         self.maps.show_links(ledger.pairs)
         self.links.show_ledger(ledger, self.items)
         self.status.show_ledger(ledger)

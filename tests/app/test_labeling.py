@@ -51,6 +51,7 @@ def test_a_typed_name_or_a_digit_founds_a_group_and_then_adds_to_it(wine):
         else:
             wine.press("T")
             wine.type(keys)
+            wine.press("Esc")
     assert {row: group_edits.group_name(wine.grouping, row) for row in placed} == placed
 
 

@@ -85,6 +85,7 @@ class Opening(QObject):
     def _finish(self, wish: Wish, imported: "Imported") -> None:
         earlier = None if wish.scratch else imported.earlier
         if earlier and wish.resume:
+            Project.open(imported.path).close()  # which deletes it, as it has no edits
             self._open_project(earlier, wish)
         elif self._open_project(imported.path, wish) and earlier and earlier.exists():
             self._notices.tell(

@@ -58,8 +58,9 @@ class Scorer:
         labeler = self._labeler
         n_neighbors = min(_NEIGHBORS, len(labeler.sample.X) - 1)
         rows, each = labeler.row_purity(n_neighbors)
-        score = Score(labeler.estimated_purity(1), float(each.mean()))
-        spaces = {Space.ISERCA: score} if len(labeler.links().cannot) else {}
+        spaces = {}
+        if len(labeler.links().cannot):  # before that, the model could only agree with itself
+            spaces[Space.ISERCA] = Score(labeler.estimated_purity(1), float(each.mean()))
         return Purity(None, spaces, n_iterations, (), rows, each)
 
 

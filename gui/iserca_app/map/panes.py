@@ -176,6 +176,8 @@ class Maps(QWidget):
         name = group_edits.group_name(grouping, row)
         if grouping.labels[row] < 0:
             return name
+        if row in grouping.unfamiliar:
+            return "Unlike any group"
         if grouping.origin[row] != Origin.PREDICTED:
             return f"{name} ({Origin(grouping.origin[row]).name.lower()})"
         return f"{name}, {grouping.confidence[row]:.0%} sure"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QPolygonF, QResizeEvent
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPixmap, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from iserca.arrays import Floats, Ints
@@ -111,8 +111,7 @@ class MapView(QWidget):
 
     def rows_within(self, outline: QPolygonF) -> Ints:
         """Looks points up in a picture of the region, which is as quick for any outline."""
-        region = QPixmap(self.size()).toImage()
-        region.convertTo(region.Format.Format_Grayscale8)
+        region = QImage(self.size(), QImage.Format.Format_Grayscale8)
         region.fill(0)
         with QPainter(region) as painter:
             painter.setPen(Qt.PenStyle.NoPen)

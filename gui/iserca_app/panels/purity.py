@@ -57,7 +57,7 @@ class PurityPanel(QWidget):
             self.detail.setText(f"{first}\nby {purity.truth[:24]}{sample}")
         else:
             self.detail.setText(
-                "The model’s own guess" if score else "Shown once two groups are known"
+                "The model’s own guess" if score else "Appears once two rows are known to differ"
             )
         self._plot(purity, history)
 

@@ -1,7 +1,7 @@
 """The card that asks whether two rows are the same kind."""
 
 import numpy as np
-from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit
 
 from iserca.edits import Edit, Link, SetAside, Unsure
@@ -11,6 +11,8 @@ from iserca_app.items import Items
 from iserca_app.jobs.messages import Asked
 from iserca_app.panels.item_view import ItemView
 from iserca_app.widgets import button, column, holding, label, row, tooltip
+
+_OVERDUE_MS = 300  # a shorter wait for the next question is not worth a flicker
 
 
 class QuestionCard(QFrame):
@@ -25,7 +27,10 @@ class QuestionCard(QFrame):
         self._view = ItemView()
         self.name_box = QLineEdit(placeholderText="Know what A is? Type it (T)")
         self.name_box.setToolTip(
-            tooltip("A name or a digit key puts A into that group, or founds a new one.")
+            tooltip(
+                "A name or a digit key puts A into that group, or founds a new one. "
+                "Esc brings back the keys Y, N and U."
+            )
         )
         self._names = QStringListModel(self)
         completer = QCompleter(self._names, self)
@@ -42,6 +47,9 @@ class QuestionCard(QFrame):
         layout = column(self.title, self._view, row(*self.buttons[:3]), self.shortcuts, margin=10)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        self._overdue = QTimer(self, singleShot=True, interval=_OVERDUE_MS)
+        self._overdue.timeout.connect(self._enable_buttons)
+        self._enable_buttons()
 
     def show_items(self, items: Items) -> None:
         self._view.show_items(items)
@@ -55,8 +63,8 @@ class QuestionCard(QFrame):
         else:
             self.title.setText("Are these the same kind?")
         self._view.show_rows((question.row, question.other) if question else (), asked.gaps)
-        for control in (*self.buttons, self.name_box):
-            control.setEnabled(question is not None)
+        self._enable_buttons()
+        self.name_box.setEnabled(question is not None)
 
     def show_grouping(self, grouping: Grouping) -> None:
         self._grouping = grouping
@@ -67,6 +75,11 @@ class QuestionCard(QFrame):
     def expire(self) -> None:
         """The pair on show is out of date, so a key must not answer it a second time."""
         self.question = None
+        self._overdue.start()
+
+    def _enable_buttons(self) -> None:
+        for control in self.buttons:
+            control.setEnabled(self.question is not None)
 
     def answer(self, same: bool | None) -> None:
         if question := self.question:

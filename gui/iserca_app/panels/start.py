@@ -79,7 +79,7 @@ def _tile(title: str, description: str, on_click: Callable[[], object]) -> QPush
     tile.setCursor(Qt.CursorShape.PointingHandCursor)
     words = label(title, look="bold"), label(description, tone="muted", wrap=True)
     tile.setLayout(column(*words, STRETCH, margin=12, spacing=3))
-    tile.setFixedHeight(7 * tile.fontMetrics().height())
+    tile.setFixedHeight(6 * tile.fontMetrics().height())
     return tile
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from itertools import accumulate
 from pathlib import Path
 
@@ -32,7 +33,7 @@ class Document(QObject):
         self.edits = list(project.edits)
         self.cursor = project.cursor
         self.save_error: InputError | None = None
-        self._scores = project.purity_history
+        self._scores = {at: _parsed(stored) for at, stored in project.purity_history.items()}
         self._unsaved_scores: set[int] = set()
         self._retry = QTimer(self, singleShot=True, interval=_RETRY_MS)
         self._retry.timeout.connect(self.save)
@@ -105,21 +106,13 @@ class Document(QObject):
         self.project.close()
 
     def record_purity(self, spaces: dict[Space, Score]) -> None:
-        scores: dict[str, float] = {}
-        for space, score in spaces.items():
-            scores |= {f"{space} p1": score.p1, f"{space} p7": score.p7}
-        if scores != self._scores.get(self.cursor):
-            self._scores[self.cursor] = scores
+        if spaces != self._scores.get(self.cursor):
+            self._scores[self.cursor] = spaces
             self._unsaved_scores.add(self.cursor)
             self._scores_timer.start()
 
     def purity_at(self, cursor: int) -> dict[Space, Score]:
-        scores = self._scores.get(cursor, {})
-        return {
-            space: Score(scores[f"{space} p1"], scores[f"{space} p7"])
-            for space in Space
-            if f"{space} p1" in scores and f"{space} p7" in scores
-        }
+        return self._scores.get(cursor, {})
 
     def purity_history(self) -> list[tuple[int, dict[Space, Score]]]:
         """Scores against today's truth, by the number of links and answers given until then."""
@@ -167,7 +160,7 @@ class Document(QObject):
             return
         with suppress(InputError):  # the plot's past is a nicety; a failed edit is reported
             for cursor in self._unsaved_scores & self._scores.keys():
-                self.project.save_purity(cursor, self._scores[cursor])
+                self.project.save_purity(cursor, _stored(self._scores[cursor]))
             self._unsaved_scores.clear()
 
 
@@ -178,3 +171,15 @@ def _truth(setup: Setup) -> str | None:
 def _n_answers(edit: Edit) -> int:
     parts: Sequence[Edit] = edit.edits if isinstance(edit, Batch) else ()
     return sum(map(_n_answers, parts)) or 1
+
+
+def _stored(spaces: dict[Space, Score]) -> dict[str, float]:
+    return {f"{space} {k}": p for space, score in spaces.items() for k, p in asdict(score).items()}
+
+
+def _parsed(stored: dict[str, float]) -> dict[Space, Score]:
+    return {
+        space: Score(stored[f"{space} p1"], stored[f"{space} p7"])
+        for space in Space
+        if {f"{space} p1", f"{space} p7"} <= stored.keys()
+    }
