@@ -148,6 +148,7 @@ def live_loop(driver: Driver, classes: np.ndarray) -> dict[str, str]:
         if inside and view.line(a, b).length() > 40:
             timings.append(driver.link(a, classes, b))
     first, settled = np.transpose(timings)
+    driver.rest()
     frames, waits = driver.frames.copy(), []
     for _ in range(N_ANSWERS):
         question, began = workspace.card.question, time.perf_counter()

@@ -43,14 +43,16 @@ def an_hour(driver: Driver, folder: Path) -> str:
     own, sizes = psutil.Process(), []
     driver.window.slow.worker.stop()
     for number in range(1, EDITS_AN_HOUR + 1):
-        driver.until(lambda: workspace.card.question and (number % 10 or workspace.learning.idle))  # noqa: B023
+        driver.until(lambda: workspace.card.question)
+        if number % 10 == 0:
+            driver.until(lambda: workspace.learning.idle)
         question = workspace.card.question
         workspace.card.answer(bool(classes[question.row] == classes[question.other]))
         if number % 200 == 0:
             driver.rest()
             sizes.append(sum(each.memory_info().rss for each in [own, *own.children()]) / 1e6)
             workspace.document.move_to(0)
-    return f"Memory after 200 and after {EDITS_AN_HOUR:,} answers: {sizes[0]:.0f} and {sizes[-1]:.0f} MB"
+    return "Memory after each 200 answers (MB): " + ", ".join(f"{size:.0f}" for size in sizes)
 
 
 def pictures(driver: Driver, folder: Path) -> str:

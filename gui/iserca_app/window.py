@@ -1,6 +1,5 @@
 """The main window: the start page, or one open project."""
 
-import re
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -10,8 +9,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
 from iserca.data.errors import InputError
-from iserca.data.opening import recent_projects
 from iserca.data.project import Project
+from iserca.data.recent import recent_projects
 from iserca.study import lessons
 from iserca.study.demos import DEMOS
 from iserca_app import theme
@@ -19,7 +18,7 @@ from iserca_app.actions import Actions
 from iserca_app.dialogs import common
 from iserca_app.dialogs.keys import KeysDialog
 from iserca_app.flows.all import Flows
-from iserca_app.flows.opening import READABLE, Opening, Wish, last_changed
+from iserca_app.flows.opening import READABLE, Opening, Wish, when
 from iserca_app.panels.notices import Notices
 from iserca_app.panels.start import StartPage
 from iserca_app.preferences import preferences
@@ -29,8 +28,6 @@ from iserca_app.state.slow_jobs import SlowJobs
 from iserca_app.widgets import column, holding, literal
 from iserca_app.worker import Worker
 from iserca_app.workspace import Workspace
-
-_MOST_RECENT = 12
 
 
 class MainWindow(QMainWindow):
@@ -244,11 +241,4 @@ class MainWindow(QMainWindow):
 
 
 def _recent() -> dict[Path, str]:
-    """An unnamed project's file ends in a random tag, which means nothing to the user."""
-    try:
-        return {
-            path: re.sub(r"-[0-9a-f]{8}$", "", path.stem) + f"  ·  {last_changed(path)}"
-            for path in recent_projects()[:_MOST_RECENT]
-        }
-    except OSError:  # opening data explains what is wrong with the folder
-        return {}
+    return {each.path: f"{each.title}  ·  {when(each.changed)}" for each in recent_projects()}

@@ -3,12 +3,8 @@
 import numpy as np
 
 from iserca.arrays import Floats, Ints
-from iserca.data.building import build_dataset
 from iserca.data.dataset import Dataset
-from iserca.data.options import ReadOptions
-from iserca.data.progress import silent
-from iserca.data.readers.arrays import array_source
-from iserca.data.store import MemoryStore
+from iserca.data.reading import from_arrays
 
 
 def parallel_clouds() -> tuple[Floats, Ints, list[str]]:
@@ -34,6 +30,7 @@ TOYS = {"clouds": parallel_clouds, "sensors": buried_columns}
 
 def load_toy(name: str) -> Dataset:
     X, kinds, columns = TOYS[name]()
-    source = array_source(X.round(2), columns, {"kind": np.array(list("ABC"))[kinds]})
     title = f"{name.capitalize()} (generated)"
-    return build_dataset(title, source, ReadOptions(truth="kind"), silent, MemoryStore())
+    return from_arrays(
+        title, X.round(2), columns, {"kind": np.array(list("ABC"))[kinds]}, truth="kind"
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -90,7 +90,7 @@ class Opening(QObject):
         elif self._open_project(imported.path, wish) and earlier and earlier.exists():
             self._notices.tell(
                 "resume",
-                f"You worked on this data before, last on {last_changed(earlier)}.",
+                f"You worked on this data before, last on {when(earlier.stat().st_mtime)}.",
                 {"Resume that work": lambda: self._open_project(earlier, Wish())},
             )
 
@@ -117,19 +117,16 @@ def ask_or_warn(
     notices: Notices, error: Exception, options: ReadOptions, retry: Callable[[ReadOptions], None]
 ) -> None:
     """Where a file has several readings, offer each as a button."""
-    choices: dict[str, Callable[[], object]] = {}
-    if isinstance(error, AmbiguousError):
-        for choice in error.choices[:6]:
-            value = choice == "yes" if error.option == "header" else choice
-            words = (
-                choice
-                if error.option == "sheet"
-                else _CHOICE_WORDS.get(choice, choice.capitalize())
-            )
-            choices[words] = partial(retry, replace(options, **{error.option: value}))  # type: ignore[arg-type]
-    notices.tell(TOPIC, str(error), choices, problem=True)
+    if not isinstance(error, AmbiguousError):
+        notices.warn(TOPIC, error)
+        return
+    choices = {}
+    for choice in error.choices:
+        settled: dict[str, Any] = {error.option: choice}
+        choices[_CHOICE_WORDS[choice]] = partial(retry, replace(options, **settled))
+    notices.tell(TOPIC, error.question, choices, problem=str(error))
 
 
-def last_changed(path: Path) -> str:
-    moment = datetime.fromtimestamp(path.stat().st_mtime)
+def when(timestamp: float) -> str:
+    moment = datetime.fromtimestamp(timestamp)
     return f"{moment:%b} {moment.day}, {moment:%Y at %H:%M}"

@@ -20,6 +20,7 @@ class Notices(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.texts: dict[str, str] = {}
+        self._problems: dict[str, str] = {}
         self._strips: dict[str, QFrame] = {}
         self._doing = label()
         self._bar = QProgressBar(textVisible=False)
@@ -35,16 +36,16 @@ class Notices(QWidget):
 
     @property
     def problems(self) -> list[str]:
-        strips = self._strips.items()
-        return [self.texts[topic] for topic, strip in strips if strip.objectName() == "problem"]
+        return list(self._problems.values())
 
     def tell(
         self,
         topic: str,
         text: str,
         choices: Mapping[str, Callable[[], object]] | None = None,
-        problem: bool = False,
+        problem: bool | str = False,
     ) -> None:
+        """`problem` may be the words for it on a command line, if those differ."""
         self.dismiss(topic)
         message = label(text, wrap=True)
         message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -55,6 +56,8 @@ class Notices(QWidget):
             for words, then in offered.items()
         ]
         self.texts[topic] = text
+        if problem:
+            self._problems[topic] = problem if isinstance(problem, str) else text
         self._strips[topic] = _strip("problem" if problem else "notice", message, *buttons)
         self._stack.addWidget(self._strips[topic])
 
@@ -65,6 +68,7 @@ class Notices(QWidget):
         for topic in topics:
             if strip := self._strips.pop(topic, None):
                 del self.texts[topic]
+                self._problems.pop(topic, None)
                 strip.hide()
                 strip.deleteLater()
 
