@@ -11,12 +11,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from iserca.data import edit_codec, opening
+from iserca.data import opening
 from iserca.data.errors import InputError
 from iserca.data.opening import add_rows, copy_project, import_file
 from iserca.data.options import ReadOptions
 from iserca.data.project import Project, ReadOnlyError
 from iserca.data.recent import recent_projects
+from iserca.data.storage import edit_codec
 from iserca.edits import (
     Batch,
     Confirm,
@@ -129,6 +130,13 @@ def test_projects_with_work_are_recent_and_a_named_one_can_be_resumed(saved, fru
     (worked := opened(fruit)).save_edits(0, [LINK], 1)
     found = [(one.path, one.title) for one in recent_projects()]
     assert found == [(worked.path, "fruit.csv"), (saved, "work")]
+
+
+def test_an_unusable_data_folder_is_said_on_opening_and_not_before(fruit, monkeypatch):
+    monkeypatch.setenv("ISERCA_HOME", str(fruit))
+    assert recent_projects() == []
+    with pytest.raises(InputError, match="ISERCA_HOME"):
+        import_file(fruit)
 
 
 def test_a_second_window_is_refused_but_a_reader_is_not(saved, opened, fruit):

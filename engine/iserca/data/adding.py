@@ -13,11 +13,9 @@ from iserca.arrays import Ints
 from iserca.data.building import find_column
 from iserca.data.cells import as_text
 from iserca.data.columns import LEARNED_FROM, Column, Kind, columns_with
-from iserca.data.database import Database
 from iserca.data.dataset import THUMBNAILS, Dataset, cells_key, numbers_key
 from iserca.data.errors import InputError, counted, listing
 from iserca.data.features import fit_parts
-from iserca.data.fingerprint import fingerprint
 from iserca.data.guessing.describing import profile_numbers, profile_words
 from iserca.data.limits import check_size
 from iserca.data.options import ReadOptions
@@ -27,7 +25,9 @@ from iserca.data.progress import Progress, silent
 from iserca.data.project import Project, save_dataset
 from iserca.data.readers.folders import SUBFOLDER
 from iserca.data.reading import NO_OPTIONS, read
-from iserca.data.store import FileStore
+from iserca.data.storage.database import Database
+from iserca.data.storage.fingerprint import fingerprint
+from iserca.data.storage.store import FileStore
 from iserca.edits import Role
 
 _PICTURES_A_WRITE = 1_000

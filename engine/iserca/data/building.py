@@ -1,6 +1,7 @@
 """From a reader's cells to a dataset."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pyarrow as pa
@@ -15,8 +16,11 @@ from iserca.data.options import ReadOptions
 from iserca.data.pictures import add_thumbnails
 from iserca.data.progress import Progress
 from iserca.data.readers.source import Source
-from iserca.data.store import Store
+from iserca.data.storage.store import Store
 from iserca.edits import Role
+
+_THREADS = 2  # each holds a whole column, and Arrow parses without Python's lock
+_THREADED_ROWS = 20_000  # shorter columns are mostly Python's work
 
 
 def build_dataset(
@@ -25,13 +29,7 @@ def build_dataset(
     """Drain a source into a store, then decide what each column is and is for."""
     n_rows = _store_cells(name, source, progress, store)
     names = unique_names(source.names)
-    profiles: list[Profile] = []
-    for position, column_name in enumerate(names):
-        progress("Looking at the columns", position / len(names))
-        if column_name in source.nominal:
-            profiles.append(profile_words(column_name, store.read(cells_key(position), 0, n_rows)))
-        else:
-            profiles.append(describe(store, position, column_name, n_rows))
+    profiles = _profiles(store, names, source.nominal, n_rows, progress)
     profiles = settle_decimal_mark(store, profiles, n_rows, options.decimal, source.semicolons)
     while len(profiles) > 1 and _is_padding(profiles[-1], source.names[len(profiles) - 1]):
         profiles.pop()
@@ -76,6 +74,23 @@ def _store_cells(name: str, source: Source, progress: Progress, store: Store) ->
         cause = f" {source.skipped[0]}" if source.skipped else ""
         raise NoRowsError(f"{name} has no rows of data.{cause}")
     return n_rows
+
+
+def _profiles(
+    store: Store, names: list[str], nominal: set[str], n_rows: int, progress: Progress
+) -> list[Profile]:
+    def look(position: int) -> Profile:
+        if names[position] in nominal:
+            return profile_words(names[position], store.read(cells_key(position), 0, n_rows))
+        return describe(store, position, names[position], n_rows)
+
+    profiles: list[Profile] = []
+    with ThreadPoolExecutor(_THREADS) as pool:
+        each = pool.map if n_rows > _THREADED_ROWS else map
+        for profile in each(look, range(len(names))):
+            progress("Looking at the columns", len(profiles) / len(names))
+            profiles.append(profile)
+    return profiles
 
 
 def _is_padding(profile: Profile, written_name: str) -> bool:

@@ -14,7 +14,7 @@ from iserca.arrays import Floats, Ints
 from iserca.data.cells import as_text, encoded, is_number
 from iserca.data.columns import LEARNED_FROM, Column, Kind, columns_with
 from iserca.data.errors import InputError, counted, listing
-from iserca.data.store import Store
+from iserca.data.storage.store import Store
 from iserca.data.thumbnails import Pixels, decode
 from iserca.edits import Role
 

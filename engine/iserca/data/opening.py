@@ -9,16 +9,16 @@ from pathlib import Path
 from iserca.data import home, recent
 from iserca.data.adding import add_rows as add_rows
 from iserca.data.atomic import replacing
-from iserca.data.database import Database
 from iserca.data.dataset import THUMBNAILS, Dataset, cells_key, numbers_key
 from iserca.data.errors import InputError
 from iserca.data.features import fit_parts
-from iserca.data.fingerprint import fingerprint
 from iserca.data.options import ReadOptions
 from iserca.data.progress import Progress, silent
 from iserca.data.project import Project, load_dataset, save_dataset, unnamed_path
 from iserca.data.reading import NO_OPTIONS, read
-from iserca.data.store import FileStore, Store
+from iserca.data.storage.database import Database
+from iserca.data.storage.fingerprint import fingerprint
+from iserca.data.storage.store import FileStore, Store
 from iserca.edits import Setup
 
 _ABANDONED_SECONDS = 600  # a window opens a new project long before this
@@ -89,10 +89,6 @@ def store_features(project_path: Path | str, setup: Setup, progress: Progress = 
         with database.decoding():
             dataset = load_dataset(database)
         fit_parts(dataset, setup, progress)
-
-
-def recent_projects() -> list[Path]:
-    return [one.path for one in recent.recent_projects()]
 
 
 def _sweep_abandoned() -> None:

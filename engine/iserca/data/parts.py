@@ -11,12 +11,12 @@ from iserca.arrays import Floats
 from iserca.data import encoders, pictures, words
 from iserca.data.cells import encoded
 from iserca.data.columns import Column, Kind
-from iserca.data.database import Database
 from iserca.data.dataset import Dataset
 from iserca.data.errors import InputError
 from iserca.data.progress import Progress
 from iserca.data.readers.source import batch_rows
-from iserca.data.store import MemoryStore, as_matrix, as_vectors
+from iserca.data.storage.database import Database
+from iserca.data.storage.store import MemoryStore, as_matrix, as_vectors
 from iserca.data.vectors import vector_rows
 from iserca.edits import Role
 

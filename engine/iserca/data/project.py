@@ -8,14 +8,15 @@ from dataclasses import fields, replace
 from pathlib import Path, PureWindowsPath
 from typing import Self
 
-from iserca.data import edit_codec, home
+from iserca.data import home
 from iserca.data.atomic import refuse_overwriting, replacing
 from iserca.data.columns import Column, Kind
-from iserca.data.database import Database
 from iserca.data.dataset import Dataset
 from iserca.data.errors import InputError, reason
 from iserca.data.features import Features, build_features
-from iserca.data.store import FileStore
+from iserca.data.storage import edit_codec
+from iserca.data.storage.database import Database
+from iserca.data.storage.store import FileStore
 from iserca.edits import Batch, Edit, Role, Setup
 
 SUFFIX = ".iserca"

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from iserca.data import thumbnails
 from iserca.data.building import build_dataset, unique_names
-from iserca.data.database import Database
 from iserca.data.dataset import Dataset
 from iserca.data.errors import InputError, reason
 from iserca.data.options import ReadOptions
 from iserca.data.progress import Progress, silent
 from iserca.data.readers import arff, arrays, delimited, excel, folders, parquet, records
 from iserca.data.readers.source import BATCH_CELLS, Batch, Source
-from iserca.data.store import FileStore, MemoryStore, Store
+from iserca.data.storage.database import Database
+from iserca.data.storage.store import FileStore, MemoryStore, Store
 from iserca.edits import Role
 
 NO_OPTIONS = ReadOptions()

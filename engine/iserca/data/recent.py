@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from iserca.data import home
-from iserca.data.database import Database
 from iserca.data.errors import InputError
 from iserca.data.project import SUFFIX
+from iserca.data.storage.database import Database
 
 _LISTED = 12
 
@@ -27,8 +27,9 @@ def recent_projects() -> list[Recent]:
 
 
 def _titled() -> Iterator[Recent]:
+    unnamed = unnamed_projects()
     for path, changed in _known().items():
-        if path.parent != home.folder("unnamed"):
+        if path not in unnamed:
             yield Recent(path, path.stem, changed)
             continue
         with suppress(InputError), closing(Database(path, read_only=True)) as database:

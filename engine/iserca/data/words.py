@@ -13,7 +13,7 @@ from iserca.data.cells import joined, meaningful
 from iserca.data.columns import columns_with
 from iserca.data.dataset import Dataset
 from iserca.data.errors import InputError
-from iserca.data.store import as_matrix, as_vectors
+from iserca.data.storage.store import as_matrix, as_vectors
 from iserca.edits import Role
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from iserca.data.dataset import cells_key, numbers_key
 from iserca.data.errors import AmbiguousError, counted
 from iserca.data.guessing.numbers import Reading, needs_point, plain_numbers, read_numbers
 from iserca.data.options import DECIMAL_MARKS
-from iserca.data.store import Store
+from iserca.data.storage.store import Store
 from iserca.data.thumbnails import SUFFIXES
 from iserca.data.vectors import vector_rows, vector_width
 from iserca.edits import Role

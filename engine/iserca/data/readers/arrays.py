@@ -22,7 +22,7 @@ from iserca.data.errors import InputError, listing
 from iserca.data.limits import check_size
 from iserca.data.options import ReadOptions
 from iserca.data.readers.source import BATCH_CELLS, Batch, Source, batch_rows
-from iserca.data.store import as_vectors
+from iserca.data.storage.store import as_vectors
 from iserca.edits import Role
 
 Array = NDArray[Any]

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from iserca.arrays import Floats
 from iserca.data.cells import joined
-from iserca.data.database import Database
+from iserca.data.storage.database import Database
 
 _TILE_BYTES = 48_000  # unpacks in about 50 µs, and still compresses well
 _TILES_A_QUERY = 64  # keeps each read short, so that the window's saves never wait

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import tempfile
+import threading
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -38,6 +39,7 @@ class Database:
         """With no path it is a temporary file, which is gone when the process is."""
         self.path = path or Path(tempfile.gettempdir(), "a temporary file")
         self.read_only = read_only
+        self._turn = threading.RLock()  # threads share the connection, a transaction at a time
         if path and not path.is_file():
             raise InputError(f"There is no project at {path}.")
         with self.explaining():
@@ -70,14 +72,14 @@ class Database:
 
     def query(self, sql: str, *values: object) -> list[Any]:
         """All the rows at once, so that no read holds up another process's write."""
-        with self.explaining():
+        with self._turn, self.explaining():
             return self._connection.execute(sql, values).fetchall()
 
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         """Add rows, replacing any with the same key."""
         if rows:
             slots = ", ".join("?" * len(rows[0]))
-            with self.explaining():
+            with self._turn, self.explaining():
                 self._connection.executemany(f"REPLACE INTO {table} VALUES ({slots})", rows)
 
     def put(self, table: str, values: Mapping[str, object] | Mapping[int, object]) -> None:
@@ -102,13 +104,14 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All of the block's writes are on disk when it ends, or none."""
-        self.query("BEGIN IMMEDIATE")
-        try:
-            yield
-            self.query("COMMIT")
-        finally:
-            with self.explaining():
-                self._connection.rollback()
+        with self._turn:
+            self.query("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.query("COMMIT")
+            finally:
+                with self.explaining():
+                    self._connection.rollback()
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent copy into an empty draft."""
