@@ -16,7 +16,8 @@ from iserca.edits import Role
 from iserca_app.state.document import Document
 
 _MOST_FIELDS = 60  # nobody compares more columns than this by eye
-_KEPT_PICTURES = 1500  # a few screens of thumbnails
+_KEPT_TILES = 1000  # a few screens of them
+_TILE_SIDE = 112  # pixels; enough for the map and the sheet, and quick to decode
 _LONGEST_TEXT = 2000  # characters; laying out a whole book would stall the window
 _UNREADABLE = (Kind.VECTOR, Kind.EMPTY)
 
@@ -35,7 +36,8 @@ class Items:
             shown = having(Role.FEATURE) + shown
         shown = [name for name in shown if dataset.column(name).kind not in _UNREADABLE]
         self.fields = (self.truth + shown)[:_MOST_FIELDS]
-        self._pictures: OrderedDict[int, QPixmap] = OrderedDict()
+        self._tiles: OrderedDict[int, QPixmap] = OrderedDict()
+        self.picture = lru_cache(20)(self._read_picture)
         self._row = lru_cache(2000)(self._read_row)
 
     @property
@@ -59,21 +61,25 @@ class Items:
         """One for each of `fields`."""
         return [self._row(row)[name] for name in self.fields]
 
-    def picture(self, row: int) -> QPixmap:
-        return self.pictures(np.array([row]))[0]
+    def tile(self, row: int) -> QPixmap:
+        return self.tiles(np.array([row]))[0]
 
-    def pictures(self, rows: Ints) -> list[QPixmap]:
+    def tiles(self, rows: Ints) -> list[QPixmap]:
         wanted = rows.tolist()
-        absent = [row for row in wanted if row not in self._pictures]
+        absent = [row for row in wanted if row not in self._tiles]
         if absent:
-            arrays = self.dataset.pictures(np.array(absent)) or []
-            self._pictures.update(zip(absent, map(to_pixmap, arrays), strict=True))
+            arrays = self.dataset.pictures(np.array(absent), _TILE_SIDE) or []
+            self._tiles.update(zip(absent, map(to_pixmap, arrays), strict=True))
         for row in wanted:
-            self._pictures.move_to_end(row)
-        found = [self._pictures[row] for row in wanted]
-        while len(self._pictures) > _KEPT_PICTURES:
-            self._pictures.popitem(last=False)
+            self._tiles.move_to_end(row)
+        found = [self._tiles[row] for row in wanted]
+        while len(self._tiles) > _KEPT_TILES:
+            self._tiles.popitem(last=False)
         return found
+
+    def _read_picture(self, row: int) -> QPixmap:
+        (pixels,) = self.dataset.pictures([row]) or ()
+        return to_pixmap(pixels)
 
     def _read_row(self, row: int) -> dict[str, str]:
         names = self._id + self._texts + self.fields

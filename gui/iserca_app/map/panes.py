@@ -97,7 +97,7 @@ class Maps(QWidget):
     def show_items(self, items: Items) -> None:
         self._items = items
         for pane in self.panes:
-            pane.view.points.pictures = items.pictures if items.has_pictures else None
+            pane.view.points.pictures = items.tiles if items.has_pictures else None
 
     def show_layout(self, layout: Layout) -> None:
         for pane in self.panes[self.borrowed : 1 + self.comparing]:

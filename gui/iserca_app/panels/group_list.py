@@ -62,7 +62,7 @@ class GroupList(Table):
             side = 2 * line
             for member in reversed(group.typical):
                 frame = QRectF(text.right() - side, text.top(), side, side)
-                draw_picture(painter, frame, items.picture(member))
+                draw_picture(painter, frame, items.tile(member))
                 text.setRight(text.right() - side - 3)
             write(painter, text, group.name, current.text)
             write(painter, text.translated(0, line), counted(group.size, "row"), current.muted)

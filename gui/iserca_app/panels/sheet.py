@@ -214,7 +214,7 @@ class Sheet(QWidget):
         color = theme.group_color(key) if key >= 0 else QColor(current.blank)
         painter.setOpacity(0.3 if dropped else 1)
         if self._items.has_pictures:
-            draw_picture(painter, QRectF(box.adjusted(4, 3, -4, -6)), self._items.picture(member))
+            draw_picture(painter, QRectF(box.adjusted(4, 3, -4, -6)), self._items.tile(member))
             painter.fillRect(QRect(box.left() + 4, box.bottom() - 4, box.width() - 8, 3), color)
         else:
             if column == 1:
