@@ -174,14 +174,17 @@ class _Body:
                 column_names=names,
                 skip_rows=self.skip,
                 block_size=block,
-                encoding="utf8" if self.encoding == "utf_8_sig" else self.encoding,
+                encoding="utf8" if self.encoding in ("ascii", "utf_8_sig") else self.encoding,
             ),
             arrow_csv.ParseOptions(
                 delimiter=self.dialect.delimiter,
                 quote_char=self.dialect.quoted and '"',
                 newlines_in_values=True,
             ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                check_utf8=self.encoding != "ascii",  # a third of the time, and known already
+            ),
         )
         done = 0
         with reader:

@@ -15,7 +15,7 @@ from iserca.data.errors import counted
 from iserca.data.guessing.numbers import look_like_numbers
 from iserca.data.readers.source import Batch
 
-HEAD_ROWS = 200  # the rows that the layout is judged from
+HEAD_ROWS = 120  # the rows that the layout is judged from
 _PREAMBLE_ROWS = 50  # the header is among these
 _JUDGED_COLUMNS = 200
 _VALUES_A_WORD = 4  # in a column of numbers with a few dirty cells

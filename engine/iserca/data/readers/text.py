@@ -21,4 +21,4 @@ def encoding_of(path: Path) -> str:
                 if match is None:
                     raise InputError(f"{path.name} is not text that can be read. Save it as UTF-8.")
                 return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-    return "utf_8_sig"
+    return "ascii"
