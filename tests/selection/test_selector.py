@@ -93,6 +93,13 @@ def test_constant_columns_are_never_picked(given, n_neighbors):
     assert selector.scores_.max() <= 1
 
 
+@pytest.mark.filterwarnings("error")
+def test_rows_whose_neighbors_are_all_duplicates_can_be_ranked():
+    X, y = planted(0, n_rows=3)
+    selector = LocalDiscriminativeSelector().fit(X.repeat(20, axis=0), y.repeat(20))
+    assert (selector.scores_ > 0).all()
+
+
 def test_one_huge_chunklet_is_told_from_the_rest():
     X, y = planted(0, n_rows=9000)
     members = np.flatnonzero(y == 1)

@@ -130,7 +130,7 @@ class Candidates:
     def _unit(self, metric: Floats) -> Floats:
         """A metric that found no direction falls back on the unlearned one."""
         size = metric.diagonal() @ self._variances
-        unit: Floats = metric / size if size > 0 else np.eye(len(metric)) / self._variances.sum()
+        unit: Floats = metric / size if size > TINY else np.eye(len(metric)) / self._variances.sum()
         return unit
 
 

@@ -40,7 +40,7 @@ def score_columns(sample: Sample, links: Links, n_neighbors: int, seed: int) -> 
         laplacian = local_laplacian(learned.map.apply(sample.X[rows]), n_neighbors)
         jumps = laplacian @ columns / len(rows)
         roughness = np.einsum("ij,ij->j", columns, jumps)
-        usual = max(roughness.mean(), 1e-12)
+        usual = max(roughness.mean(), 1e-3)  # among duplicate rows it is only rounding error
         favor = (roughness / usual + 0.1) ** -ROUGHNESS_POWER * columns.any(axis=0)
         if n_linked == 0:
             return _finished(favor, sample)
