@@ -110,21 +110,26 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
+def memory() -> float:
+    """MB in this process and its children. On Linux, pages that they share count once."""
+    own = psutil.Process()
+    usage = (each.memory_full_info() for each in [own, *own.children()])
+    return sum(getattr(each, "pss", each.rss) for each in usage) / 1e6
+
+
 def watch_memory() -> Callable[[], float]:
-    """Gives the peak so far, in MB, of this process and its children, sampled every 100 ms."""
-    peak = 0
+    """Gives the peak so far, sampled five times a second."""
+    peak = 0.0
 
     def sample() -> None:
         nonlocal peak
-        own = psutil.Process()
         while True:
             with suppress(psutil.Error):
-                sizes = (each.memory_info().rss for each in [own, *own.children()])
-                peak = max(peak, sum(sizes))
-            time.sleep(0.1)
+                peak = max(peak, memory())
+            time.sleep(0.2)
 
     threading.Thread(target=sample, daemon=True).start()
-    return lambda: peak / 1e6
+    return lambda: peak
 
 
 N_LINKS, N_ANSWERS = 20, 60

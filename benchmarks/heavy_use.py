@@ -4,8 +4,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-import psutil
-from driver import Driver, live_loop, ms, print_table, scratch_folder, write_generated
+from driver import Driver, live_loop, memory, ms, print_table, scratch_folder, write_generated
 from PIL import Image
 
 from iserca.edits import Batch, Confirm, Link
@@ -40,7 +39,7 @@ def an_hour(driver: Driver, folder: Path) -> str:
     """An answer every two seconds, without the pauses. Every 200 are undone, so that any growth
     is a leak and not a larger model."""
     classes, workspace = open_generated(driver, folder, 10), driver.workspace
-    own, sizes = psutil.Process(), []
+    sizes = []
     driver.window.slow.worker.stop()
     for number in range(1, EDITS_AN_HOUR + 1):
         driver.until(lambda: workspace.card.question)
@@ -50,7 +49,7 @@ def an_hour(driver: Driver, folder: Path) -> str:
         workspace.card.answer(bool(classes[question.row] == classes[question.other]))
         if number % 200 == 0:
             driver.rest()
-            sizes.append(sum(each.memory_info().rss for each in [own, *own.children()]) / 1e6)
+            sizes.append(memory())
             workspace.document.move_to(0)
     return "Memory after each 200 answers (MB): " + ", ".join(f"{size:.0f}" for size in sizes)
 

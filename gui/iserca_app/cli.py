@@ -24,6 +24,8 @@ _INTERRUPTED = 130  # what shells report for Ctrl+C
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    # Our matrices are small, and a second BLAS thread was measured to slow them down.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         if words and words[0] in _COMMANDS:
             command = import_module(f"iserca_app.commands.{words[0]}")

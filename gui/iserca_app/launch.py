@@ -16,7 +16,7 @@ from iserca.data.atomic import replacing
 from iserca.data.errors import InputError
 from iserca_app.commands.reading_options import read_options
 from iserca_app.flows.opening import Wish
-from iserca_app.window import MainWindow
+from iserca_app.window import DESIGN_SIZE, MainWindow
 
 _POLL_MS = 30
 
@@ -42,6 +42,8 @@ def launch(args: argparse.Namespace) -> None:
         window.notices.warn("fault", str(error) if expected else f"Something went wrong: {error!r}")
 
     sys.excepthook = report
+    if args.screenshot:
+        window.resize(DESIGN_SIZE)
     window.show()
     wish = Wish(read_options(args), args.links, scratch=bool(args.screenshot))
     try:

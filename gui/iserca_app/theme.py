@@ -52,6 +52,7 @@ _STYLE = Template("""
 QToolBar { border: 0; border-bottom: 1px solid $border; padding: 4px 6px; spacing: 3px; }
 QToolBar::separator { background: $border; width: 1px; margin: 5px 6px; }
 QToolButton { border: 0; border-radius: 6px; padding: 4px 7px; }
+QToolButton#qt_toolbar_ext_button { padding: 0; }
 QToolButton:hover { background: $hover; }
 QToolButton:checked { background: $accent_soft; }
 QPushButton { background: $canvas; border: 1px solid $border; border-radius: 6px;

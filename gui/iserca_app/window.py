@@ -29,6 +29,8 @@ from iserca_app.widgets import column, holding, literal
 from iserca_app.worker import Worker
 from iserca_app.workspace import Workspace
 
+DESIGN_SIZE = QSize(1280, 720)  # everything fits in this
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -50,7 +52,7 @@ class MainWindow(QMainWindow):
         self._bind_actions()
         self.setAcceptDrops(True)
         self.setMinimumSize(960, 580)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
+        self.resize(self.screen().availableSize().boundedTo(DESIGN_SIZE))
         if isinstance(geometry := preferences().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self._show_start_page()

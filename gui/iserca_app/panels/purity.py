@@ -36,7 +36,7 @@ class PurityPanel(QWidget):
         self._iterations = holding(
             column(label("By iteration", tone="muted"), self.iteration_plot, spacing=0)
         )
-        heading = row(label("By links and answers", tone="muted"), STRETCH, self._legend)
+        heading = row(label("By answers", tone="muted"), STRETCH, self._legend)
         history = column(heading, self.history_plot, spacing=0)
         layout = row(self._summary, history, self._iterations, margin=10, spacing=16)
         layout.setStretch(1, 4)

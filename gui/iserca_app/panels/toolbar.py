@@ -21,11 +21,11 @@ class Toolbar(QToolBar):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self.setIconSize(QSize(18, 18))
-        self.space_box = _box("Space", 13)
+        self.space_box = _box("Space", 12)
         for position, (space, (text, tip)) in enumerate(_SPACES.items()):
             self.space_box.addItem(text, str(space))
             self.space_box.setItemData(position, tooltip(tip), Qt.ItemDataRole.ToolTipRole)
-        self.color_box = _box("Color", 12)
+        self.color_box = _box("Color", 10)
         self.find_box = QLineEdit(placeholderText="Find a row", clearButtonEnabled=True)
         self.find_box.setMaximumWidth(150)
         self._add(actions, "open", "table")
