@@ -216,6 +216,15 @@ def test_what_comes_late_in_a_large_file_is_still_read_right(write):
     assert sum(chunk.n_rows for chunk, _ in read_in_chunks(path)) == 52_002
 
 
+def test_a_windows_file_full_of_currency_signs(write):
+    rows = "".join(f"£{row * 7 % 90};{row % 9}\r\n" for row in range(300))
+    assert read(write(f"price;n\r\n{rows}", encoding="cp1252")).numbers("price")[1] == 7
+
+
+def test_a_large_utf_16_file(write):
+    assert read(write("x\tword\n" + "1.5\t比赛\n" * 90_000, encoding="utf-16")).n_rows == 90_000
+
+
 def test_a_name_with_brackets_is_not_a_pattern(table):
     table("other\n1\n2\n", "d1.csv")
     assert table(text(), "d[1].csv").n_rows == 12
