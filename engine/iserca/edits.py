@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from iserca.arrays import Ints
 
 
@@ -127,3 +130,62 @@ class Batch:
 
 
 Edit = Link | Unlink | Unsure | Confirm | Release | Name | Merge | Split | SetAside | Setup | Batch
+
+
+def check_edit(edit: Edit, n_rows: int) -> None:
+    """Raise a ValueError that names the fault, unless the edit fits a table of `n_rows`."""
+    match edit:
+        case Link(a, b) | Unlink(a, b) | Unsure(a, b):
+            _check_pair(a, b, n_rows)
+            if isinstance(edit, Link) and edit.same not in (True, False):
+                raise ValueError(f"The link ({a}, {b}) must be True or False, not {edit.same!r}.")
+        case Confirm(rows, name, joins):
+            as_row_numbers(rows, n_rows)
+            _check_name(name)
+            if joins is not None:
+                as_row_numbers([joins], n_rows)
+        case Release(rows) | SetAside(rows):
+            as_row_numbers(rows, n_rows)
+        case Name(row, name):
+            as_row_numbers([row], n_rows)
+            _check_name(name)
+        case Merge(first, second):
+            as_row_numbers(first, n_rows)
+            as_row_numbers(second, n_rows)
+        case Split(rows, stays):
+            as_row_numbers(rows, n_rows)
+            as_row_numbers([stays], n_rows)
+            if (np.asarray(rows) == stays).any():
+                raise ValueError(f"Row {stays} cannot both leave and stay in a split.")
+        case Batch(edits):
+            for part in edits:
+                check_edit(part, n_rows)
+        case Setup():
+            pass
+        case _:
+            raise ValueError(f"{edit!r} is not an edit.")
+
+
+def _check_pair(a: int, b: int, n_rows: int) -> None:
+    if not (isinstance(a, int | np.integer) and isinstance(b, int | np.integer)):
+        raise ValueError(f"The link ({a!r}, {b!r}) must hold whole row numbers.")
+    if not (0 <= a < n_rows and 0 <= b < n_rows):
+        raise ValueError(f"The link ({a}, {b}) is outside rows 0 to {n_rows - 1}.")
+    if a == b:
+        raise ValueError(f"The link ({a}, {b}) joins a row to itself.")
+
+
+def as_row_numbers(rows: ArrayLike, n_rows: int) -> Ints:
+    """Validated row numbers."""
+    given = np.asarray(rows)
+    if given.ndim != 1 or not given.size or given.dtype.kind not in "iu":
+        raise ValueError("Rows must be a list of one or more whole row numbers.")
+    for row in (given.min(), given.max()):
+        if not 0 <= row < n_rows:
+            raise ValueError(f"Row {row} is outside rows 0 to {n_rows - 1}.")
+    return given
+
+
+def _check_name(name: str | None) -> None:
+    if name is not None and not (isinstance(name, str) and name.strip()):
+        raise ValueError(f"A group's name must be text that is not blank, not {name!r}.")

@@ -8,7 +8,10 @@ from iserca.arrays import Floats, Ints
 from iserca.labeling.belief import Belief
 from iserca.labeling.classifier import Interpolator, interpolator
 from iserca.labeling.evidence import Evidence, find
+from iserca.labeling.kernels import softmax
 from iserca.labeling.views import Views
+
+UNPROVEN = 0.8  # a cluster alone never makes a label sure
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +39,9 @@ def assign(
 ) -> Assignment:
     if belief is None:
         rows, known = views.landmarks, np.ones((len(views.landmarks), 1))
-        space, founder = views.ranged, np.empty(0, np.intp)
+        space, founder = views.along.space, np.empty(0, np.intp)
     else:
-        rows, known, space = belief.rows, belief.unforced, views.blend(belief.weights)
+        rows, known, space = belief.rows, softmax(belief.scores), views.blend(belief.weights)
         founder = belief.teachers.chunklets[belief.gathering.founders]
     unforced = _with_unreached_clusters(views, evidence, rows, known, n_groups)
     founder = np.append(founder, np.full(unforced.shape[1] - len(founder), -1))
@@ -72,8 +75,8 @@ def assign(
 def _with_unreached_clusters(
     views: Views, evidence: Evidence, rows: Ints, chances: Floats, n_groups: int | None
 ) -> Floats:
-    """A starting cluster that fits no group is shown as one, with the chance of a new group."""
-    sketch = views.sketch_at(rows[len(views.landmarks) :])
+    """A cluster that has no linked row and fits no group is shown as a group of its own."""
+    sketch = views.seen(views.sketch or views.clusters, rows)
     member = sketch.argmax(axis=1) == np.arange(sketch.shape[1])[:, None]
     usual = member @ chances
     lead = usual[:, -1] - usual[:, :-1].max(axis=1, initial=0)
@@ -86,12 +89,9 @@ def _with_unreached_clusters(
     return np.hstack([chances[:, :-1] * (1 - share.sum(axis=1, keepdims=True)), share * UNPROVEN])
 
 
-UNPROVEN = 0.8  # a cluster alone never makes a label sure
-
-
 def _honor_links(leaning: Floats, founder: Ints, evidence: Evidence) -> tuple[Ints, Floats, Ints]:
     """The surest chunklets choose first. One that every group is closed to founds another."""
-    founders = founder.tolist()
+    founders, confirmed = founder.tolist(), evidence.confirmed
     group = np.full(evidence.n_chunklets, -1)
     group[founder[founder >= 0]] = np.flatnonzero(founder >= 0)
     certainty = np.ones(evidence.n_chunklets)
@@ -104,7 +104,7 @@ def _honor_links(leaning: Floats, founder: Ints, evidence: Evidence) -> tuple[In
         options = np.full(len(founders) + 1, 1e-12)  # the last takes the rivals not yet placed
         options[: leaning.shape[1]] += leaning[chunklet]
         options[np.append(group[rivals[chunklet]], -1).astype(int)] = 0
-        if options.any() and not evidence.named[chunklet]:
+        if options.any() and not confirmed[chunklet]:
             group[chunklet], certainty[chunklet] = options.argmax(), min(options.max(), 0.999)
         else:
             group[chunklet] = len(founders)

@@ -15,8 +15,9 @@ from iserca.metric.mixture import fit_mixtures
 
 SIZES = (2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12, 15)
 N_AXES = 14  # a mixture's covariance cannot be estimated in many more
-TRUST, MOST_TRUST = 0.5, 33.0  # log weight of a perfect mixture: for each link, and in all
-N_TRIED = 8
+TRUST, MOST_TRUST = 0.5, 66.0  # log weight of a perfect mixture: for each link, and in all
+N_TRIED = 8  # of the most trusted mixtures, as starts for the partition
+RANDOM = 5  # different-links that random pairs count as
 
 
 def consensus(
@@ -34,7 +35,7 @@ def consensus(
     ]
     merits = np.array([_merit(mixture, chunklets) for mixture in mixtures])
     n_links = max(1, len(chunklets.must) + len(chunklets.cannot))
-    trust = np.exp((merits - merits.max()) / (1 / (TRUST * n_links) + 1 / (2 * MOST_TRUST)))
+    trust = np.exp((merits - merits.max()) / (1 / (TRUST * n_links) + 1 / MOST_TRUST))
     trust /= trust.sum()
     # The chance that two rows share a cluster is the product of their rows here.
     factor = np.hstack(
@@ -68,9 +69,6 @@ def _merit(mixture: Floats, chunklets: Chunklets) -> float:
     chance = (mixture.mean(axis=0) ** 2).sum()
     same = (joined[0] + 0.5) / (len(chunklets.must) + 1)
     return float(same - (joined[1] + RANDOM * chance) / (len(chunklets.cannot) + RANDOM))
-
-
-RANDOM = 5
 
 
 def _leading(space: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -121,6 +121,8 @@ def _conflict(claims: Claims, kept: Mask, left_out: int) -> Conflict:
     if is_linked(*ends, False):
         steps.append(ChainStep(Link(first, second, False), Unlink(first, second), "link"))
     else:
+        if steps[-1].source == "set":  # the name would stay with the set's other rows
+            steps[-1] = replace(steps[-1], drop=Release(np.array([steps[-1].link.a])))
         steps.append(ChainStep(Link(first, second, False), Name(second, None), "names"))
 
     link = ordered(*claims.rows[claims.pairs[left_out]]), bool(claims.same[left_out])

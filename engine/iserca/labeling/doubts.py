@@ -7,7 +7,7 @@ import numpy as np
 from iserca.arrays import Floats, Ints, Mask
 from iserca.labeling.belief import Belief
 from iserca.labeling.kernels import softmax
-from iserca.ledger import Ledger
+from iserca.ledger import Ledger, ordered
 
 SLIP_RATE = 0.02  # expected of a person, until rechecks show how careful this one is
 PATIENCE = 4.0  # rechecks that uphold the answer before that rate has halved
@@ -33,8 +33,7 @@ def find_doubts(belief: Belief, ledger: Ledger) -> Doubts:
     """Weigh each decisive link against what the other answers say of its rows."""
     teachers, gathering = belief.teachers, belief.gathering
     slip = np.log(slip_rate(ledger))
-    group_of = np.full(len(teachers.chunklets), -1)
-    group_of[gathering.founders] = np.arange(len(gathering.founders))
+    group_of = gathering.founded
 
     # A wrong "different" keeps a chunklet out of a founder's group.
     ends = teachers.cannot
@@ -59,7 +58,8 @@ def find_doubts(belief: Belief, ledger: Ledger) -> Doubts:
     kept_in = leaves / (leaves + stays) * (group_of[teachers.block[bridges[:, 1]]] >= 0)
 
     links = teachers.rows[np.vstack([ends, bridges])]
-    fresh = np.array([tuple(sorted(link)) not in ledger.repeated for link in links.tolist()], bool)
+    # An answer that was upheld stands. One that was changed is no surer than a first one.
+    fresh = np.array([ledger.repeated.get(ordered(*link), True) for link in links], bool)
     same = np.arange(len(links)) >= len(ends)
     chance, moved = np.append(kept_out, kept_in), np.vstack([teachers.members[block], branches])
     return Doubts(links[fresh], same[fresh], chance[fresh], moved[fresh])
@@ -75,9 +75,8 @@ def _bridges(must: Ints, ties: Ints, m: int) -> tuple[Ints, Floats]:
     confirmed = set(ties.ravel().tolist())
     branch = np.eye(m)
     bridges = []
-    # Peel leaves, the least linked first, so that each chunklet's hub is left standing.
-    degree = [len(each) for each in neighbors]
-    leaves = [node for node in range(m) if degree[node] == 1]
+    # Peeling leaves stops at cycles, whose links vouch for each other, and at confirmed sets.
+    leaves = [node for node in range(m) if len(neighbors[node]) == 1]
     for leaf in leaves:
         if len(neighbors[leaf]) == 1 and leaf not in confirmed:
             stem = neighbors[leaf].pop()
@@ -87,5 +86,4 @@ def _bridges(must: Ints, ties: Ints, m: int) -> tuple[Ints, Floats]:
             if len(neighbors[stem]) == 1:
                 leaves.append(stem)
     found = np.array(bridges, np.intp).reshape(-1, 2)
-    branches = branch[found[:, 0]]
-    return found, branches
+    return found, branch[found[:, 0]]

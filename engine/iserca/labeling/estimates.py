@@ -32,9 +32,9 @@ def _together(first: Floats, second: Floats) -> Floats:
 
 
 def purity_check(
-    model: Model, linear_map: LinearMap, n_questions: int, n_neighbors: int
+    model: Model, linear_map: LinearMap, n_questions: int, n_neighbors: int, draw: int
 ) -> PurityCheck:
-    evidence, rng = model.evidence, _stream(model, n_questions)
+    evidence, rng = model.evidence, _stream(model, n_questions, draw)
     usable = _usable(model, n_neighbors)
     if len(usable) < 2:
         return PurityCheck((), (), n_neighbors)
@@ -61,9 +61,11 @@ def purity_check(
     return PurityCheck(tuple(pairs), tuple(answers), n_neighbors)
 
 
-def accuracy_check(model: Model, n_questions: int) -> AccuracyCheck:
+def accuracy_check(model: Model, n_questions: int, draw: int) -> AccuracyCheck:
     grouping = model.grouping
-    rows = _stream(model, n_questions).permutation(_usable(model, 1))[: MAX_DRAWS * n_questions]
+    rows = _stream(model, n_questions, draw).permutation(_usable(model, 1))[
+        : MAX_DRAWS * n_questions
+    ]
     known = grouping.origin[rows] != Origin.PREDICTED
     rows = rows[: np.searchsorted(np.cumsum(~known), n_questions) + 1]
     implied = tuple(True if each else None for each in known[: len(rows)])
@@ -71,11 +73,11 @@ def accuracy_check(model: Model, n_questions: int) -> AccuracyCheck:
     return AccuracyCheck(tuple(rows.tolist()), labels, implied, grouping.groups)
 
 
-def _stream(model: Model, n_questions: int) -> np.random.Generator:
+def _stream(model: Model, n_questions: int, draw: int) -> np.random.Generator:
     """A check after further edits draws a fresh sample."""
     if n_questions < 1:
         raise ValueError(f"n_questions must be 1 or more, not {n_questions}.")
-    return np.random.default_rng([model.settings.seed, 17, len(model.evidence.ledger.edits)])
+    return np.random.default_rng([model.settings.seed, 17, len(model.evidence.ledger.edits), draw])
 
 
 def _usable(model: Model, n_neighbors: int) -> Ints:

@@ -11,7 +11,6 @@ from iserca.ledger import Ledger
 from iserca.links import Links, components
 from iserca.snapshot import Conflict
 
-SCATTERED = 0.08
 ROWS_PER_SET = 80  # enough to show a set's shape; its other rows only take its label
 
 
@@ -33,16 +32,16 @@ class Evidence:
     def n_chunklets(self) -> int:
         return len(self.named)
 
+    @property
+    def confirmed(self) -> Mask:
+        """Whether each chunklet holds a confirmed set, which makes it a group of its own."""
+        return np.isin(np.arange(self.n_chunklets), self.set_chunklet)
+
     def chunklet_of(self, rows: Ints) -> Ints:
         """The chunklet of any rows of the data, or -1 where nothing links one."""
         chunklet = np.append(self.set_chunklet, -1)[self.ledger.set_of(rows)]
         position = find(self.rows, rows)
         return np.where(position >= 0, np.append(self.chunklet, -1)[position], chunklet)
-
-    def is_scattered(self) -> bool:
-        """Whether many links began at two fresh rows, as drawn ones do and questions never."""
-        n_links = len(self.must) + len(self.cannot) + len(self.ties)
-        return self.ledger.n_fresh_starts >= max(2, SCATTERED * n_links)
 
     def links(self) -> Links:
         """Everything as links between rows of the data. Different names differ."""

@@ -9,8 +9,9 @@ from iserca.labeling.kernels import softmax
 
 POPULARITY = 0.7  # a group draws rows by this power of its size: questions skew the sizes
 RULED_OUT = -20.0  # the score that a different-link takes away
-SKETCHED, LEAN, RIVAL = 5.0, 1.0, 0.9
 MAX_GUESSED = 30  # groups that are founded without links to prove them
+STRAY = 0.02  # the chance that a chunklet belongs with one from another cluster
+N_ROUNDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,72 +23,74 @@ class Gathering:
     denials: Floats  # (c, k) different-links to each founder
 
     @property
-    def is_founder(self) -> Mask:
-        return np.isin(np.arange(len(self.scores)), self.founders)
+    def founded(self) -> Ints:
+        """The group that each chunklet founded, or -1."""
+        group = np.full(len(self.scores), -1)
+        group[self.founders] = np.arange(len(self.founders))
+        return group
 
-    def chances(self, scores: Floats | None = None) -> Floats:
+    def chances(self) -> Floats:
         """Of each group and a new one, shape (c, k + 1). A founder is sure of its own."""
-        scores = (self.scores if scores is None else scores).copy()
+        scores = self.scores.copy()
         scores[:, :-1] += RULED_OUT * (self.denials > 0)
         chances = softmax(scores)
         chances[self.founders] = np.eye(len(self.founders), scores.shape[1])
         return chances
 
 
-def gather(
-    support: Floats,
-    sizes: Ints,
-    apart: Floats,
-    named: Mask,
-    novelty: float,
-    most: int | None,
-    leaning: Floats | None,
-) -> Gathering:
-    """Found groups until every chunklet is likelier in one of them than in a new one.
+@dataclass(frozen=True, eq=False)
+class Gatherer:
+    """What is known of the chunklets, whichever views are believed."""
 
-    `support[a, b]` is the score that chunklet a gets for the group of b, `apart` counts the
-    different-links between them, and `novelty` is the score of a new group.
-    """
-    founders = np.flatnonzero(named).tolist()
-    if leaning is None:
-        for chunklet in np.argsort(-sizes, kind="stable").tolist():
-            if not named[chunklet] and apart[chunklet, founders].all():
+    sizes: Ints  # (c,)
+    apart: Floats  # (c, c) different-links between them
+    confirmed: Mask  # (c,)
+    novelty: float  # the score of a new group
+    leaning: Floats | None  # (c, clusters) chances, where drawn links suggest clusters
+    n_groups: int | None
+
+    def gather(self, support: Floats) -> Gathering:
+        """Found groups until every chunklet is likelier in one of them than in a new one.
+
+        `support[a, b]` is the score that chunklet a gets for the group of chunklet b.
+        """
+        founders = self._first_founders()
+        limit = self.n_groups or len(founders) + MAX_GUESSED
+        while True:
+            gathering = self._settle(np.array(founders), support)
+            chances = gathering.chances()
+            lead = chances[:, -1] - chances[:, :-1].max(axis=1)
+            if lead.max() <= 0 or len(founders) >= limit:
+                return gathering
+            founders.append(int(lead.argmax()))
+
+    def _first_founders(self) -> list[int]:
+        """The confirmed, then one for each cluster, or else those that differ from all before."""
+        founders: list[int] = np.flatnonzero(self.confirmed).tolist()
+        if self.leaning is None:
+            standing, apart = self.sizes.astype(float), self.apart > 0
+        else:
+            home = self.leaning.argmax(axis=1)
+            standing, apart = self.sizes * self.leaning.max(axis=1) ** 2, home[:, None] != home
+        eligible = apart[founders].all(axis=0)
+        for chunklet in np.argsort(-standing, kind="stable").tolist():
+            if eligible[chunklet]:
                 founders.append(chunklet)
-    else:
-        home = leaning.argmax(axis=1)
-        for chunklet in np.argsort(-sizes * leaning.max(axis=1) ** 2, kind="stable").tolist():
-            if home[chunklet] not in home[founders]:
-                founders.append(chunklet)
-        novelty -= SKETCHED
-    limit = len(founders) + MAX_GUESSED if most is None else most
-    while True:
-        gathering = _settle(np.array(founders), support, sizes, apart, novelty, leaning)
-        chances = gathering.chances()
-        lead = chances[:, -1] - chances[:, :-1].max(axis=1)
-        if lead.max() <= 0 or len(founders) >= limit:
-            return gathering
-        founders.append(int(lead.argmax()))
+                eligible &= apart[chunklet]
+        return founders
 
-
-def _settle(
-    founders: Ints,
-    support: Floats,
-    sizes: Ints,
-    apart: Floats,
-    novelty: float,
-    leaning: Floats | None,
-) -> Gathering:
-    """Let the other chunklets lean on each other, by a few rounds of mean field."""
-    denials = apart[:, founders]
-    member = np.zeros(denials.shape)
-    prior = POPULARITY * np.log(sizes[founders])
-    if leaning is not None:
-        prior = LEAN * np.log(leaning @ leaning[founders].T + 0.02)
-        member = softmax(prior + RULED_OUT * (denials > 0))
-    among = (apart > 0).astype(float)
-    among[:, founders] = 0
-    for _ in range(3):
-        member[founders] = np.eye(len(founders))
-        scores = support @ member + prior + among @ np.log(1 - RIVAL * member)
-        member = softmax(scores + RULED_OUT * (denials > 0))
-    return Gathering(founders, np.column_stack([scores, np.full(len(scores), novelty)]), denials)
+    def _settle(self, founders: Ints, support: Floats) -> Gathering:
+        denials = self.apart[:, founders]
+        if self.leaning is None:
+            # Only founders count: guesses that lean on each other hide the groups yet unseen.
+            scores = support[:, founders] + POPULARITY * np.log(self.sizes[founders])
+        else:
+            scores = prior = np.log(self.leaning @ self.leaning[founders].T + STRAY)
+            rivals = np.minimum(self.apart, 1)
+            rivals[:, founders] = 0
+            for _ in range(N_ROUNDS):  # mean field, where a sure rival leaves a chance of 0.1
+                member = softmax(scores + RULED_OUT * (denials > 0))
+                member[founders] = np.eye(len(founders))
+                scores = prior + support @ member + rivals @ np.log(1 - 0.9 * member)
+        new = np.full(len(scores), self.novelty)
+        return Gathering(founders, np.column_stack([scores, new]), denials)

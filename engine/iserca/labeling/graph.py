@@ -27,13 +27,16 @@ class Graph:
         points = _unit_rows(self.modes / (self.roughness + damping))
         return _unit_rows(points - SHARED * points.mean(axis=0)).astype(np.float32)
 
-    def clusters(self, n_clusters: int | None, rng: np.random.Generator) -> Ints:
-        """Spectral clusters, largest first. Their number defaults to the widest eigengap."""
+    def cluster_centers(
+        self, embedding: Floats, n_clusters: int | None, rng: np.random.Generator
+    ) -> Floats:
+        """Of spectral clusters, largest first. Their number defaults to the widest eigengap."""
         if n_clusters is None:
-            gaps = np.diff(np.sqrt(self.roughness[1 : MAX_CLUSTERS + 1] + 0.02))
+            gaps = np.diff(np.log(self.roughness[1 : MAX_CLUSTERS + 1] + 0.02))
             n_clusters = 2 + int(gaps.argmax()) if len(gaps) else 1
         found = k_means(_unit_rows(self.modes[:, :n_clusters]), n_clusters, rng)
-        return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
+        member = found == np.argsort(-np.bincount(found), kind="stable")[:, None]
+        return _unit_rows(member @ embedding)
 
 
 def neighbor_graph(points: Floats, rng: np.random.Generator) -> Graph:

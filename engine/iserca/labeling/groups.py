@@ -9,9 +9,11 @@ from iserca.arrays import Floats, Ints
 from iserca.labeling.assignment import Assignment
 from iserca.labeling.evidence import Evidence
 from iserca.labeling.views import Views
+from iserca.ledger import Birth
 from iserca.snapshot import Group
 
 N_TYPICAL, N_TRAITS = 3, 3
+UNBORN = 2**31  # the time of a cluster that no edit has touched: after all others
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,39 +29,44 @@ class Identities:
 
 
 def identify(views: Views, evidence: Evidence, assignment: Assignment) -> Identities:
-    """Oldest first, each group takes the key of the starting cluster that its first row is in.
-
-    If that is taken it gets a further one. So the first links leave the colors as they were, and
-    groups that edits have ended keep their turn, so that the younger ones do not shift.
-    """
     ledger, k = evidence.ledger, len(assignment.founder)
-    anchors = assignment.rows[assignment.chances.argmax(axis=0)]
-    ages = np.full(k, np.inf)
     # A row that only differs from others is too loosely held to stand for a group.
-    sizes = np.bincount(evidence.chunklet)
-    firm = (sizes > 1) | np.isin(np.arange(len(sizes)), assignment.founder)
-    held = evidence.rows[firm[evidence.chunklet]]
-    oldest_of_sets = [each.rows[ledger.since[each.rows].argmin()] for each in ledger.sets]
-    held = np.append(held, np.array(oldest_of_sets, np.intp))
-    held = held[np.lexsort((held, ledger.since[held]))]
-    columns, first = np.unique(assignment.group[evidence.chunklet_of(held)], return_index=True)
-    anchors[columns], ages[columns] = held[first], ledger.since[held[first]]
-
-    retired = np.array(ledger.retired, np.intp).reshape(-1, 2)
-    retired = retired[~np.isin(retired[:, 0], ages)]  # that group lives on by its links
-    homes = views.cluster_of(np.append(anchors, retired[:, 1]))
-    further = count(int(views.clusters.max()) + 1)
-    keys, taken = np.empty(len(homes), np.int32), set()
-    for column in np.argsort(np.append(ages, retired[:, 0]), kind="stable"):
-        keys[column] = next(further) if homes[column] in taken else homes[column]
-        taken.add(homes[column])
+    lone_founder = np.isin(evidence.chunklet, assignment.founder) & (
+        ledger.set_of(evidence.rows) < 0
+    )
+    held = np.union1d(evidence.must, np.flatnonzero(lone_founder))
+    held = held[np.argsort(ledger.since[evidence.rows[held]], kind="stable")]
+    columns, first = np.unique(assignment.group[evidence.chunklet[held]], return_index=True)
+    anchors = assignment.rows[assignment.chances.argmax(axis=0)]
+    anchors[columns] = evidence.rows[held[first]]
+    births = [Birth(UNBORN, (row,)) for row in anchors.tolist()]
+    for column in columns:
+        births[column] = Birth(int(ledger.since[anchors[column]]), births[column].rows)
 
     names: list[str | None] = [None] * k
-    for each, chunklet, row in zip(ledger.sets, evidence.set_chunklet, oldest_of_sets, strict=True):
-        if each.name is not None:  # renaming acts on the anchor's set
-            column = assignment.group[chunklet]
-            names[column], anchors[column] = each.name, row
-    return Identities(keys[:k], anchors, names)
+    for confirmed, column in zip(ledger.sets, assignment.group[evidence.set_chunklet], strict=True):
+        births[column] = min(births[column], confirmed.birth)
+        if names[column] is None:  # edits act on the anchor's set
+            names[column], anchors[column] = confirmed.name, confirmed.rows[0]
+    alive = {birth.time for birth in births}
+    retired = [birth for birth in ledger.retired if birth.time not in alive]
+    return Identities(_keys(views, births + retired)[:k], anchors, names)
+
+
+def _keys(views: Views, births: list[Birth]) -> Ints:
+    """Oldest first, each group takes the key of the starting cluster that it began in.
+
+    If that is taken it gets a further one. So the first links leave the colors as they were, and
+    since ended groups keep their turn, the younger ones do not shift.
+    """
+    chances = views.seen(views.clusters, np.concatenate([birth.rows for birth in births]))
+    starts = np.cumsum([0] + [len(birth.rows) for birth in births[:-1]])
+    homes = np.add.reduceat(chances, starts).argmax(axis=1)
+    keys, further, taken = np.empty(len(births), np.int32), count(chances.shape[1]), set()
+    for group in sorted(range(len(births)), key=births.__getitem__):
+        keys[group] = next(further) if homes[group] in taken else homes[group]
+        taken.add(homes[group])
+    return keys
 
 
 def describe(

@@ -28,6 +28,7 @@ class Kernel:
 
     points: Floats  # (n, p), about 1 from their mean
     width: float | None = None
+    share: float = 1.0  # its weight among others, until answers say otherwise
 
     def between(self, rows: Ints, others: Ints | slice = slice(None)) -> Floats:
         A, B = self.points[rows], self.points[others]

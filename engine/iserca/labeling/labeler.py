@@ -7,23 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from iserca.arrays import Floats, Ints, Mask
-from iserca.edits import Batch, Edit, Link, Settings, Setup, Unsure
+from iserca.edits import Edit, Link, Settings, Unsure, as_row_numbers
 from iserca.labeling import estimates
-from iserca.labeling.belief import believe
 from iserca.labeling.classifier import Classifier, as_rows
 from iserca.labeling.evidence import Evidence, read_evidence
 from iserca.labeling.model import Model
 from iserca.labeling.quality import AccuracyCheck, PurityCheck
 from iserca.labeling.strangers import Strangers
+from iserca.labeling.teaching import edits_to_teach, teach, worth
 from iserca.labeling.views import Views, starting_views
-from iserca.ledger import Ledger, as_row_numbers
+from iserca.ledger import Ledger
 from iserca.links import Links
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.loop import Step, iterate, prepare
 from iserca.snapshot import Conflict, Grouping, Question
-
-FIRST_REFIT, REFIT_GROWTH = 4, 1.25  # column weights are refitted as the answers grow by this
-SET_WORTH = 10  # answers that an edit of many rows counts as
 
 
 class Labeler:
@@ -64,7 +61,7 @@ class Labeler:
     def apply(self, edit: Edit) -> None:
         """Record an edit. Nothing is learned until a result is asked for."""
         self._ledger.apply(edit)
-        self._worth.append(self._worth[-1] + _worth(edit))
+        self._worth.append(self._worth[-1] + worth(edit))
         self._forget()
 
     def answer(self, i: int, j: int, same: bool | None) -> None:
@@ -151,13 +148,17 @@ class Labeler:
         shares = self.row_purity(n_neighbors)[1]
         return float(shares.mean()) if len(shares) else float("nan")
 
-    def check_purity(self, n_questions: int = 50, n_neighbors: int = 7) -> PurityCheck:
+    def check_purity(
+        self, n_questions: int = 50, n_neighbors: int = 7, random_state: int = 0
+    ) -> PurityCheck:
         """Random neighbors to ask about, for an unbiased purity."""
-        return estimates.purity_check(self._model, self.linear_map(), n_questions, n_neighbors)
+        return estimates.purity_check(
+            self._model, self.linear_map(), n_questions, n_neighbors, random_state
+        )
 
-    def check_accuracy(self, n_questions: int = 50) -> AccuracyCheck:
+    def check_accuracy(self, n_questions: int = 50, random_state: int = 0) -> AccuracyCheck:
         """Random rows to ask about, for an unbiased accuracy of the labels."""
-        return estimates.accuracy_check(self._model, n_questions)
+        return estimates.accuracy_check(self._model, n_questions, random_state)
 
     def _forget(self) -> None:
         self._steps: list[Step] = []
@@ -178,38 +179,11 @@ class Labeler:
 
     @cached_property
     def _model(self) -> Model:
-        n_edits = int(np.searchsorted(self._worth, _last_refit(self._worth[-1])))
+        n_edits = edits_to_teach(self._worth)
         if self._taught is None or self._taught[0] != n_edits:
-            self._taught = n_edits, self._teach(self._read(self._ledger.prefix(n_edits)))
+            evidence = self._read(self._ledger.prefix(n_edits))
+            self._taught = n_edits, teach(self._views, self.sample, evidence, self.settings)
         return Model(self._taught[1], self._evidence, self._strangers, self.settings)
 
     def _read(self, ledger: Ledger) -> Evidence:
         return read_evidence(ledger, lambda pairs: self._views.closeness(pairs))
-
-    def _teach(self, evidence: Evidence) -> Views:
-        if evidence.is_scattered():
-            plain = Settings(n_groups=self.settings.n_groups, seed=self.settings.seed)
-            return self._views.sketched(self.sample, evidence.links(), plain)
-        if len(evidence.rows) < FIRST_REFIT:
-            return self._views
-        belief = believe(self._views, evidence, evidence.rows[:0], self.settings.n_groups)
-        rng = np.random.default_rng([self.settings.seed, 11])
-        return self._views.taught(belief.teachers.rows, belief.hints(), rng)
-
-
-def _worth(edit: Edit) -> int:
-    match edit:
-        case Batch(edits):
-            return sum(map(_worth, edits))
-        case Setup() | Unsure():
-            return 0
-        case _:
-            return min(SET_WORTH, len(getattr(edit, "rows", [edit])))
-
-
-def _last_refit(worth: int) -> int:
-    """The latest of a fixed series of points at which to refit, or 0 before the first."""
-    last, following = 0, 2
-    while following <= worth:
-        last, following = following, int(np.ceil(following * REFIT_GROWTH))
-    return last

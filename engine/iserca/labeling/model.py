@@ -148,8 +148,9 @@ class Model:
         group = self.assignment.group[evidence.chunklet]
         unmet = []
         for links, same in ((evidence.must, True), (evidence.cannot, False)):
-            together = chances[links, group[links[:, ::-1]]].mean(axis=1) > 0.5
-            unmet += [Link(a, b, same) for a, b in evidence.rows[links[together != same]].tolist()]
+            joins = chances[links, group[links[:, ::-1]]] > 0.5  # each row, the other's group
+            wrong = evidence.rows[links[(joins != same).any(axis=1)]]
+            unmet += [Link(a, b, same) for a, b in wrong.tolist()]
         return tuple(unmet)
 
     def _doubted(self) -> tuple[Link, ...]:

@@ -13,20 +13,19 @@ from iserca.labeling.views import Views
 from iserca.ledger import Ledger, ordered
 from iserca.snapshot import Question
 
-N_CANDIDATES, N_TARGETS = 60, 300  # samples of the rows to ask about, and of those that gain
+N_CANDIDATES, N_TARGETS = 30, 300  # samples of the rows to ask about, and of those that gain
 OPEN = 0.2  # a row that fits no group is worth nearly as much as an even bet
-TEMPER = 0.7  # the chances are rough, so their differences count for less
-FOLLOW_UP = 2.0  # finishing a row also tells how many groups there are, which reach leaves out
-RECHECK = 1.0
+TEMPER = 1.3  # an even bet also teaches the views most, which reach leaves out
+SETTLING = 100  # answers after which finishing a row is worth double: the groups must come right
 MIN_DOUBT = 0.02  # below this, asking again would only annoy
 
 
 def first_question(views: Views, ledger: Ledger) -> Question | None:
     """With no link yet: the most central rows of the starting clusters."""
-    member = (views.clusters == np.unique(views.clusters)[:, None]).astype(np.float32)
-    fit = (views.far @ (member @ views.far).T)[np.arange(len(views.far)), views.clusters]
-    order = np.lexsort((-fit, views.clusters))
-    rank = np.arange(len(order)) - np.searchsorted(views.clusters[order], views.clusters[order])
+    chances = views.seen(views.clusters, views.landmarks)
+    cluster = chances.argmax(axis=1)
+    order = np.lexsort((-chances.max(axis=1), cluster))
+    rank = np.arange(len(order)) - np.searchsorted(cluster[order], cluster[order])
     rows = views.landmarks[order[np.argsort(rank, kind="stable")]]
     rows = rows[~ledger.is_aside(rows)]
     rows = rows[np.argsort(np.isin(rows, list(ledger.unsure)), kind="stable")]
@@ -44,7 +43,7 @@ def next_question(
     ledger, teachers, gathering = evidence.ledger, belief.teachers, belief.gathering
     unsure = np.array(list(ledger.unsure), np.intp).reshape(-1, 2)
     unlinked = (evidence.chunklet_of(belief.rows) < 0) & ~ledger.is_aside(belief.rows)
-    best = belief.unforced[:, :-1].max(axis=1)
+    best = softmax(belief.scores)[:, :-1].max(axis=1)
     stakes = np.where(unlinked, 1 - best, 0)
     targets = _draw(stakes, unlinked, N_TARGETS, rng)
     floor = stakes.sum() / N_TARGETS if unlinked.sum() > N_TARGETS else 0
@@ -66,14 +65,14 @@ def next_question(
     leaders = exemplars[gathering.founders]
     group, chance = _open_groups(belief, evidence, unsure)
     rows = np.concatenate([belief.rows[points], exemplars, doubts.links[doubtful, 0]])
-    likeliest = belief.unforced[points, :-1].argmax(axis=1)
+    likeliest = belief.scores[points, :-1].argmax(axis=1)
     others = np.concatenate([leaders[likeliest], leaders[group], doubts.links[doubtful, 1]])
     wrong = np.minimum(doubts.chance[doubtful], 0.5)
     gains = np.concatenate(
         [
             (bet[points] + 1e-9) ** TEMPER * (of_points + 1e-6),
-            (chance * (1 - chance)) ** TEMPER * of_blocks * FOLLOW_UP,
-            (wrong * (1 - wrong)) ** TEMPER * of_doubts * RECHECK,
+            (chance * (1 - chance)) ** TEMPER * of_blocks * (0.9 + len(ledger.pairs) / SETTLING),
+            (wrong * (1 - wrong)) ** TEMPER * of_doubts,
         ]
     )
     recheck = np.arange(len(rows)) >= len(rows) - len(doubtful)
@@ -113,7 +112,7 @@ def _exemplars(belief: Belief, unsure: Ints) -> Ints:
     Comparing with one row keeps a slip from passing on to later answers.
     """
     teachers = belief.teachers
-    points = belief.spread.kernels[-1].points[belief.spread.teachers]
+    points = belief.spread.kernels[int(belief.weights.argmax())].points[belief.spread.teachers]
     centers = teachers.members @ points / teachers.sizes[:, None]
     gaps = squared_distances(points, centers)[np.arange(len(points)), teachers.block]
     matched = np.bincount(teachers.must.ravel(), minlength=len(points))

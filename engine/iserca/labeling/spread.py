@@ -26,7 +26,8 @@ class Spread:
         # Row i says how each other teacher's label enters the prediction for a left-out i.
         self._left_out = -self._inverse / np.einsum("vii->vi", self._inverse)[:, :, None]
         self._left_out[:, range(m), range(m)] = 0
-        self.even_weights: Floats = np.full(len(kernels), SHARPNESS / len(kernels))
+        shares = np.array([kernel.share for kernel in kernels])
+        self.even_weights: Floats = SHARPNESS * shares / shares.sum()
 
     def support(self, weights: Floats) -> Floats:
         """The score that each teacher (row) gets for the group of each other one (column)."""
@@ -44,7 +45,7 @@ class Spread:
             return start
         votes = (self._left_out @ groups)[:, tested]
         ruled_out = np.where(possible[tested], 0, -50)
-        stiffness = FIRMNESS / (start[0] ** 2 * len(start))
+        stiffness = FIRMNESS / (start.mean() ** 2 * len(start))
         weights = start.copy()
         for _ in range(4):  # Newton's method, kept to weights of zero or more
             scores = np.tensordot(weights, votes, 1)

@@ -1,28 +1,21 @@
 """Several views of the rows. No one of them suits every grouping, so the answers weigh them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from iserca.arrays import Floats, Ints
-from iserca.edits import Settings
-from iserca.labeling import relevance
-from iserca.labeling.clusters import consensus
 from iserca.labeling.evidence import find
 from iserca.labeling.graph import neighbor_graph
 from iserca.labeling.kernels import Kernel, softmax, squared_distances
-from iserca.links import Links
-from iserca.metric.chunklets import find_chunklets
 from iserca.metric.frame import leading_axes
 from iserca.metric.linear_map import LinearMap
-from iserca.metric.loop import iterate
 from iserca.metric.sample import Sample
 
-N_AXES = 50
+N_AXES = 50  # further principal axes hold mostly noise
 WIDEST = 12  # deviations that a column may span; beyond, its rare values would swamp the rest
-MAX_WEIGHED_ROWS, MAX_WEIGHED_COLUMNS = 250, 2048  # keep a refit within the wait for a question
-N_SKETCH = 3
-N_PLACING = 3  # landmarks whose mean stands for a row that is not in the graph
+N_BESIDE = 3  # landmarks whose mean stands for another row
+CLUSTER_SHARPNESS = 8.0  # log odds of a row at a cluster's center, against an unrelated cluster
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,132 +25,96 @@ class Space:
     map: LinearMap
     points: Floats
 
+    @property
+    def radius(self) -> float:
+        """How far the landmarks lie from their mean."""
+        return float(np.sqrt(self.points.var(axis=0).sum())) or 1.0
+
     def scaled(self, factors: Floats | float) -> "Space":
         components = self.map.components * np.reshape(factors, (-1, 1))
         points = (self.points * factors).astype(np.float32)
         return Space(LinearMap(self.map.mean, components), points)
 
     def unit(self) -> "Space":
-        """Scaled so that the landmarks lie about 1 from their mean."""
-        return self.scaled(1 / (float(np.sqrt(self.points.var(axis=0).sum())) or 1))
+        return self.scaled(1 / self.radius)
 
     def place(self, X: Floats) -> Floats:
-        return self.map.apply(X).astype(np.float32)
+        return self.map.apply(X).astype(np.float32, copy=False)
+
+    def carry(self, values: Floats, X: Floats) -> Floats:
+        """The landmarks' values, carried over to other rows from the landmarks beside them."""
+        gaps = squared_distances(self.place(X), self.points)
+        count = min(N_BESIDE, len(self.points))
+        carried: Floats = values[np.argpartition(gaps, count - 1, axis=1)[:, :count]].mean(axis=1)
+        return carried
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A kernel on a space's coordinates, or on an `embedding` of its landmarks."""
+
+    space: Space
+    width: float | None = None  # None for the dot product
+    embedding: Floats | None = None
+    share: float = 1.0  # its weight among the views, until answers say otherwise
+
+    def points(self, others: Floats) -> Floats:
+        """The landmarks' coordinates, followed by those of other rows."""
+        if self.embedding is not None:
+            return np.vstack([self.embedding, self.space.carry(self.embedding, others)])
+        points = np.vstack([self.space.points, self.space.place(others)])
+        return points if self.width else points / self.space.radius
 
 
 @dataclass(frozen=True, eq=False)
 class Views:
-    """The spaces that labels spread in. Only `weighted` depends on the links."""
+    """The views that labels spread in, and the clusters that stand in where no link reaches."""
 
     X: Floats
     landmarks: Ints  # ascending
     gain: Floats  # (d,) scales centered rows to a length of about 1
-    ranged: Space  # each column scaled by its range, which favors those that fall into clumps
     standard: Space
-    whitened: Space
-    weighted: Space
-    far: Floats  # the landmarks along the graph of `ranged`, with a long reach
-    near: Floats  # and with a short one
-    clusters: Ints  # of the landmarks, before any link
-    sketch: Floats | None = None  # the landmarks' chances of the clusters that drawn links suggest
+    along: View  # the neighbor graph
+    clusters: View  # the chances of the clusters before any link
+    fixed: tuple[View, ...]
+    learned: tuple[View, ...] = ()
+    sketch: View | None = None  # the chances of the clusters that drawn links suggest
+
+    @property
+    def all(self) -> tuple[View, ...]:
+        return (self.along, *self.fixed, *self.learned, *filter(None, [self.sketch]))
 
     def kernels(self, others: Ints) -> list[Kernel]:
         """Each view's kernel on the landmarks, followed by the rows `others`."""
         X = self.X[others]
-        ranged, standard, whitened, weighted = (
-            np.vstack([space.points, space.place(X)])
-            for space in (self.ranged, self.standard, self.whitened, self.weighted)
-        )
-        beside = self._beside(self.ranged, others)
-        sketch = [] if self.sketch is None else [Kernel(self.sketch_at(others))] * N_SKETCH
-        return [
-            Kernel(np.vstack([self.far, self.far[beside].mean(axis=1)])),
-            Kernel(np.vstack([self.near, self.near[beside].mean(axis=1)])),
-            Kernel(ranged, 1.0),
-            Kernel(standard, 2.0),
-            Kernel(standard),
-            Kernel(whitened, 3.0),
-            Kernel(weighted, relevance.WIDTH),
-            Kernel(weighted / (float(np.sqrt(self.weighted.points.var(axis=0).sum())) or 1)),
-            *sketch,
-        ]
+        return [Kernel(view.points(X), view.width, view.share) for view in self.all]
+
+    def seen(self, view: View, rows: Ints) -> Floats:
+        """A view's coordinates of any rows."""
+        position = find(self.landmarks, rows)
+        others = position < 0
+        position[others] = len(self.landmarks) + np.arange(others.sum())
+        return view.points(self.X[rows[others]])[position]
 
     def blend(self, weights: Floats) -> Space:
-        """One space that stands for the kernels, given the weight of each."""
-        spaces = (self.ranged, self.standard, self.whitened, self.weighted.unit())
-        shares = np.sqrt(np.add.reduceat(weights, [0, 3, 5, 6]) / weights.sum())
-        parts = [space.scaled(share) for space, share in zip(spaces, shares, strict=True)]
+        """One space that stands for the views, given the weight of each."""
+        shares: dict[Space, float] = {}
+        for view, share in zip(self.all, (weights / weights.sum()).tolist(), strict=True):
+            shares[view.space] = shares.get(view.space, 0) + share
+        parts = [space.scaled(share**0.5 / space.radius) for space, share in shares.items()]
         points = np.hstack([part.points for part in parts])
         variances, axes = np.linalg.eigh(points.T @ points)
-        axes = axes[:, ::-1][:, : min(N_AXES, max(1, (variances > 1e-4 * variances[-1]).sum()))]
+        axes = axes[:, ::-1][:, : np.clip((variances > 1e-4 * variances[-1]).sum(), 1, N_AXES)]
         components = axes.T @ np.vstack([part.map.components for part in parts])
         return Space(LinearMap(self.standard.map.mean, components), points @ axes)
 
-    def cluster_of(self, rows: Ints) -> Ints:
-        """The starting cluster of any rows."""
-        gaps = squared_distances(self.ranged.place(self.X[rows]), self.ranged.points)
-        return self.clusters[gaps.argmin(axis=1)]
-
     def closeness(self, pairs: Ints) -> Floats:
         """For each pair of rows, the share of all pairs that lie further apart."""
-        points = self.standard.points
-        usual = np.sort(squared_distances(points[::20], points[1::7]), axis=None)
+        points = self.standard.points[:: len(self.landmarks) // 200 + 1]
+        usual = np.sort(squared_distances(points, points), axis=None)
         a, b = (self.standard.place(self.X[rows]) for rows in pairs.T)
-        return 1 - np.searchsorted(usual, ((a - b) ** 2).sum(axis=1)) / (len(usual) + 1)
-
-    def taught(self, rows: Ints, groups: Floats, rng: np.random.Generator) -> "Views":
-        """With the columns weighted to tell apart the `groups` (chances) of these rows."""
-        kept = rng.permutation(len(rows))[:MAX_WEIGHED_ROWS]
-        mean, groups = self.standard.map.mean, groups[kept]
-        points = ((self.X[rows[kept]] - mean) * self.gain).astype(np.float32)
-        contrast = np.linalg.norm((groups - groups.mean(axis=0)).T @ points, axis=0)
-        columns = np.sort(np.argsort(-contrast)[:MAX_WEIGHED_COLUMNS])
-        points = points[:, columns] * (points.shape[1] / len(columns)) ** 0.5
-        weights = relevance.column_weights(points, groups)
-        axes = np.eye(len(columns))
-        if len(columns) > 2 * N_AXES:
-            axes = np.linalg.svd((points - points.mean(axis=0)) * weights, full_matrices=False)[2]
-        components = np.zeros((min(len(axes), 2 * N_AXES), len(mean)))
-        gain = weights * self.gain[columns] * (len(mean) / len(columns)) ** 0.5
-        components[:, columns] = axes[: len(components)] * gain
-        linear_map = LinearMap(mean, components)
-        points = linear_map.apply(self.X[self.landmarks]).astype(np.float32)
-        return replace(self, weighted=Space(linear_map, points))
-
-    def sketched(self, sample: Sample, links: Links, settings: Settings) -> "Views":
-        """With ISERCA's space for `weighted`, and the clusters that the links suggest."""
-        rng = np.random.default_rng([settings.seed, 18])
-        *_, last = iterate(sample, links, settings)
-        learned = Space(last.map, last.map.apply(self.X[self.landmarks])).unit()
-        chunklets = find_chunklets(links, rng)
-        unlinked = np.setdiff1d(self.landmarks, chunklets.rows)
-        rows = np.append(chunklets.rows, unlinked)
-        points = learned.place(self.X[rows])
-        far = self.far[self._beside(self.ranged, rows)].mean(axis=1)
-        position = find(self.landmarks, rows)
-        far[position >= 0] = self.far[position[position >= 0]]
-        spaces = [points, far, neighbor_graph(points, rng).embedding(0.05)]
-        sketch = np.empty((len(self.landmarks), 0))
-        chances = consensus(spaces, chunklets, settings.n_groups, rng)
-        sketch = chances[position >= 0][np.argsort(position[position >= 0])]
-        return replace(self, weighted=learned, sketch=sketch)
-
-    def sketch_at(self, others: Ints) -> Floats:
-        """The chance of each cluster for the landmarks, followed by the rows `others`."""
-        if self.sketch is not None:
-            return np.vstack(
-                [self.sketch, self.sketch[self._beside(self.weighted, others)].mean(1)]
-            )
-        member = (self.clusters[:, None] == np.arange(self.clusters.max() + 1)).astype(np.float32)
-        centers = member.T @ self.near
-        centers /= np.linalg.norm(centers, axis=1, keepdims=True) + 1e-9
-        near = np.vstack([self.near, self.near[self._beside(self.ranged, others)].mean(axis=1)])
-        return softmax(8 * near @ centers.T)
-
-    def _beside(self, space: Space, rows: Ints) -> Ints:
-        gaps = squared_distances(space.place(self.X[rows]), space.points)
-        count = min(N_PLACING, len(self.landmarks))
-        return np.argpartition(gaps, count - 1, axis=1)[:, :count]
+        closer: Ints = np.searchsorted(usual, ((a - b) ** 2).sum(axis=1))
+        return 1 - closer / (len(usual) + 1)
 
 
 def starting_views(sample: Sample, scale: str, n_groups: int | None, seed: int) -> Views:
@@ -166,23 +123,31 @@ def starting_views(sample: Sample, scale: str, n_groups: int | None, seed: int) 
     landmarks = np.sort(sample.landmarks)
     scaled = sample.scaled(landmarks).astype(np.float32)
     spans = np.ptp(scaled, axis=0) if scale == "columns" else np.ones(scaled.shape[1])
-    spans = np.where(spans > 0, spans, np.inf)
+    spans = np.maximum(spans, 1)  # less only where the landmarks miss a column's rare values
 
     def principal(factors: Floats) -> Space:
         points = scaled * factors.astype(np.float32)
-        axes = leading_axes(points, rng)[0][:, :N_AXES]
-        live = (points @ axes).var(axis=0)
-        axes = axes[:, live >= 1e-6 * live.max()]
+        axes, variances = leading_axes(points, rng)
+        axes = axes[:, variances >= 1e-6 * variances[0]][:, :N_AXES]  # the rest is rounding
         return Space(LinearMap(sample.mean, axes.T * factors * sample.gain), points @ axes).unit()
 
     tamed = np.minimum(1, WIDEST / spans)
+    gain = sample.gain * tamed / (np.sqrt(scaled.var(axis=0) @ tamed**2) or 1)
     standard = principal(tamed)
+    # Scaling by range favors columns that fall into clumps over noise, whose tails are longer.
     ranged = principal(1 / spans) if scale == "columns" else standard
     variances = standard.points.var(axis=0)
     whitened = standard.scaled((variances + 0.1 * np.median(variances) + 1e-12) ** -0.5).unit()
-    gain = sample.gain * tamed / (np.sqrt(scaled.var(axis=0) @ tamed**2) or 1)
+
     graph = neighbor_graph(ranged.points, rng)
-    far, near, clusters = graph.embedding(0.02), graph.embedding(0.1), graph.clusters(n_groups, rng)
-    return Views(
-        sample.X, landmarks, gain, ranged, standard, whitened, standard, far, near, clusters
+    far, near = graph.embedding(damping=0.02), graph.embedding(damping=0.1)
+    clusters = softmax(CLUSTER_SHARPNESS * near @ graph.cluster_centers(near, n_groups, rng).T)
+    fixed = (
+        View(ranged, embedding=near),
+        View(ranged, width=1.0),
+        View(standard, width=2.0),
+        View(standard),
+        View(whitened, width=3.0),
     )
+    along, start = View(ranged, embedding=far), View(ranged, embedding=clusters)
+    return Views(sample.X, landmarks, gain, standard, along, start, fixed)

@@ -1,0 +1,175 @@
+import pickle
+from itertools import count
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.datasets import load_iris
+
+from iserca import ISERCA, Labeler
+from iserca.cancel import Canceled, cancel_when
+from iserca.edits import Confirm, Link, Merge, Name, Release, SetAside, Split, Unlink, Unsure
+from iserca.ledger import Ledger, ordered
+
+IRIS = load_iris().data[::6]
+rows = st.integers(0, len(IRIS) - 1)
+pairs = st.lists(rows, min_size=2, max_size=2, unique=True)
+sets = st.lists(rows, min_size=2, max_size=8, unique=True).map(np.array)
+names = st.sampled_from([None, "cat", "dog", "fox"])
+links = st.builds(lambda pair, same: Link(*pair, same), pairs, st.booleans())
+edits = st.one_of(
+    st.builds(lambda pair, kind: kind(*pair), pairs, st.sampled_from([Unlink, Unsure])),
+    st.builds(Confirm, sets, names, st.none() | rows),
+    st.builds(lambda rows, kind: kind(rows), sets, st.sampled_from([Release, SetAside])),
+    st.builds(Name, rows, names),
+    sets.map(lambda rows: Merge(rows[::2], rows[1::2])),
+    sets.map(lambda rows: Split(rows[1:], rows[0])),
+)
+histories = st.builds(list.__add__, st.lists(links, max_size=25), st.lists(edits, max_size=8))
+histories = histories.flatmap(st.permutations)
+RESULTS = ["suggest", "labels", "confidence", "space", "estimated_purity"]
+quickly = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+
+
+def labeler_after(history):
+    labeler = Labeler(IRIS, first_new_row=20)
+    for edit in history:
+        labeler.apply(edit)
+    return labeler
+
+
+@quickly
+@given(histories)
+def test_labels_break_no_link_but_the_weakest_of_a_conflict(history):
+    grouping, ledger = labeler_after(history).grouping(), Ledger(len(IRIS))
+    for edit in history:
+        ledger.apply(edit)
+    labels, groups = grouping.labels, {group.key: group for group in grouping.groups}
+    weakest = [conflict.steps[conflict.weakest].link for conflict in grouping.conflicts]
+    for (a, b), same in ledger.pairs.items():
+        if min(labels[a], labels[b]) >= 0 and (a, b) not in [ordered(k.a, k.b) for k in weakest]:
+            assert (labels[a] == labels[b]) == same
+    for confirmed in ledger.sets:
+        (key,) = set(labels[confirmed.rows])
+        assert confirmed.name in (None, groups[key].name)
+    assert np.array_equal(np.flatnonzero(labels < 0), ledger.aside)
+    assert set(groups) == set(labels) - {-1}
+    for key, group in groups.items():
+        assert group.size == (labels == key).sum()
+        assert (labels[[group.anchor, *group.typical]] == key).all()
+    assert ((grouping.confidence >= 0) & (grouping.confidence <= 1)).all()
+
+
+@settings(quickly, max_examples=25)
+@given(histories, st.integers(0))
+def test_results_depend_on_the_edits_alone(history, seed):
+    """Not on what was asked for, canceled or undone on the way."""
+    rng = np.random.default_rng(seed)
+    wandering = labeler_after([])
+
+    def look():
+        checkpoints, limit = count(), rng.integers(40)
+        try:
+            with cancel_when(lambda: next(checkpoints) >= limit):
+                getattr(wandering, rng.choice(RESULTS))()
+        except Canceled:
+            pass
+
+    for edit in history:
+        if rng.random() < 0.3:
+            wandering.apply(history[rng.integers(len(history))])
+            look()
+            wandering.undo()
+        wandering.apply(edit)
+        if rng.random() < 0.5:
+            look()
+    look()
+    fresh = labeler_after(history)
+    for result in rng.permutation(RESULTS):
+        np.testing.assert_array_equal(getattr(wandering, result)(), getattr(fresh, result)())
+
+
+def test_the_space_is_isercas_on_all_links():
+    labeler = labeler_after([Link(0, 5, True), Link(10, 15, True), Link(5, 10, False)])
+    model = ISERCA().fit(IRIS, must_link=[(0, 5), (10, 15)], cannot_link=[(5, 10)])
+    assert np.allclose(labeler.space(), model.transform(IRIS))
+
+
+def test_a_fit_that_an_edit_overtakes_is_not_kept():
+    labeler = labeler_after([Link(0, 5, True)])
+    stale = labeler.iterate()
+    next(stale)
+    labeler.answer(10, 20, same=True)
+    list(stale)
+    assert np.array_equal(labeler.space(), labeler_after(labeler.edits).space())
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "X",
+    [
+        [[1.0]],
+        [[0], [1]],
+        np.ones((6, 3)),
+        np.repeat(IRIS[:2], 10, axis=0),
+        IRIS[:, :1],
+        np.column_stack([IRIS, IRIS.sum(axis=1), np.ones(len(IRIS))]),
+        (IRIS * [1e-12, 1, 1e12, 1] + [0, 1e9, 0, 0]),
+        IRIS > 3,
+        np.random.default_rng(0).random((8, 3000), np.float32),
+    ],
+    ids=["one row", "two rows", "constant", "twins", "one column", "sum", "units", "bool", "wide"],
+)
+def test_awkward_tables_give_finite_results(X, ask):
+    labeler = Labeler(X)
+    for _ in range(4):
+        assert (labeler.labels() >= 0).all()
+        assert 0 <= labeler.estimated_purity() <= 1
+        for result in (labeler.confidence(), labeler.space(), labeler.predict(X)[1]):
+            assert np.isfinite(result).all()
+        ask(labeler, np.arange(len(X)) % 2, 3)
+
+
+def test_with_every_row_set_aside_there_is_nothing_to_ask_or_show():
+    labeler = labeler_after([Link(0, 1, True), SetAside(np.arange(len(IRIS)))])
+    assert (labeler.suggest(), labeler.grouping().groups) == (None, ())
+    assert labeler.check_purity().questions == labeler.check_accuracy().questions == ()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Labeler([1, 2, 3]), r"shape \(rows, columns\)"),
+        (lambda: Labeler(np.empty((0, 3))), r"shape \(rows, columns\)"),
+        (lambda: Labeler([["a", "b"]]), "real numbers"),
+        (lambda: Labeler([[1, 2], [3]]), "real numbers"),
+        (lambda: Labeler([[1, np.nan], [2, 3]]), "Column 1"),
+        (lambda: Labeler(IRIS, scale="rows"), "scale must be"),
+        (lambda: Labeler(IRIS, random_state=-1), "seed must be"),
+        (lambda: Labeler(IRIS, first_new_row=99), "first_new_row"),
+        (lambda: Labeler(IRIS).answer(3, 99, True), r"\(3, 99\) is outside"),
+        (lambda: Labeler(IRIS).predict(IRIS[:, :2]), "4 columns, not 2"),
+        (lambda: Labeler(IRIS).predict([[1, 2, np.inf, 4]]), "Column 2"),
+        (lambda: Labeler(IRIS).estimated_purity(0), "n_neighbors"),
+        (lambda: Labeler(IRIS).check_accuracy(0), "n_questions"),
+    ],
+)
+def test_bad_input_gets_an_error_that_names_it(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+def test_the_classifier_labels_new_rows_and_leaves_the_data_behind(blobs, ask):
+    X, y = blobs(25_000, 25_000)
+    labeler = Labeler(X)
+    ask(labeler, y, 8)
+    pickled = pickle.dumps(labeler.classifier())
+    assert len(pickled) < X.nbytes / 8
+    new, kinds = blobs(200, 200, 20, seed=1)
+    keys, confidence, unfamiliar = pickle.loads(pickled).predict(new)
+    for kind in (0, 1):
+        assert (keys[kinds == kind] == labeler.labels()[y == kind][0]).all()
+    assert unfamiliar[kinds == 2].all()
+    assert unfamiliar[kinds < 2].mean() < 0.02
+    assert confidence[kinds == 2].max() < 0.5
