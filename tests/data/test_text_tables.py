@@ -221,6 +221,10 @@ def test_a_windows_file_full_of_currency_signs(write):
     assert read(write(f"price;n\r\n{rows}", encoding="cp1252")).numbers("price")[1] == 7
 
 
+def test_symbols_in_utf_8_are_not_taken_for_windows_text(table):
+    assert table("a;b\n5 €;3°\n").cells([0]) == [["5 €", "3°"]]
+
+
 def test_a_large_utf_16_file(write):
     assert read(write("x\tword\n" + "1.5\t比赛\n" * 90_000, encoding="utf-16")).n_rows == 90_000
 

@@ -20,7 +20,9 @@ def encoding_of(path: Path) -> str:
                 block += file.readline(BLOCK_BYTES)  # never cut a character in two
                 if block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) and len(block) % 2:
                     block += file.read(1)
-                match = from_bytes(block, cp_isolation=_ENCODINGS, threshold=_MESS).best()
+                matches = from_bytes(block, cp_isolation=_ENCODINGS, threshold=_MESS)
+                # Nearly any bytes are Windows text, but they are not UTF-8 by chance.
+                match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)
                 if match is None:
                     raise InputError(f"{path.name} is not text that can be read. Save it as UTF-8.")
                 return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
