@@ -15,15 +15,20 @@ DIGITS = "1234567890"
 def digit_keys(grouping: Grouping) -> dict[str, Group]:
     """The group that each digit key stands for.
 
-    Where groups are called "7" or the like, digits are names. Otherwise each group that the
-    user has linked has its number.
+    A group called "7" has the 7. The user's other groups have their number, or else a free digit.
+    Unnamed ones have none once digits serve as names: 3 must then not mean "Group 3".
     """
-    called = {group.name: group for group in grouping.groups if group.name in set(DIGITS)}
-    return called or {
-        DIGITS[group.key]: group
+    keys = {group.name: group for group in grouping.groups if group.name in set(DIGITS)}
+    others = [
+        group
         for group in grouping.groups
-        if group.key < len(DIGITS) and group.anchor in grouping.linked
-    }
+        if group.name not in keys
+        and (group.named or (not keys and group.anchor in grouping.linked))
+    ]
+    numbered = {DIGITS[group.key]: group for group in others if group.key < len(DIGITS)}
+    keys = numbered | keys
+    free = [digit for digit in DIGITS if digit not in keys]
+    return keys | dict(zip(free, (g for g in others if g not in keys.values()), strict=False))
 
 
 def find_group(grouping: Grouping, name: str) -> Group | None:
@@ -87,8 +92,12 @@ def split(rows: Ints, name: str, grouping: Grouping) -> Edit | None:
     anchor = next(group.anchor for group in grouping.groups if group.key == key)
     surest = np.where(staying, grouping.confidence - grouping.origin, -np.inf).argmax()
     edit = Split(rows, anchor if staying[anchor] else int(surest))
-    is_new = name and not find_group(grouping, name)
-    return Batch((edit, Name(int(rows[0]), name))) if is_new else edit
+    named = find_group(grouping, name)
+    return (
+        edit
+        if not name or (named and named.key == key)
+        else Batch((edit, confirm(rows, name, grouping)))
+    )
 
 
 def group_name(grouping: Grouping, row: int) -> str:

@@ -78,8 +78,8 @@ class Items:
         return found
 
     def _read_picture(self, row: int) -> QPixmap:
-        (pixels,) = self.dataset.pictures([row]) or ()
-        return to_pixmap(pixels)
+        found = self.dataset.pictures([row])
+        return to_pixmap(found[0]) if found else QPixmap()
 
     def _read_row(self, row: int) -> dict[str, str]:
         names = self._id + self._texts + self.fields

@@ -4,7 +4,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
@@ -18,7 +18,7 @@ from iserca_app.actions import Actions
 from iserca_app.dialogs import common
 from iserca_app.dialogs.keys import KeysDialog
 from iserca_app.flows.all import Flows
-from iserca_app.flows.opening import READABLE, Opening, Wish, when
+from iserca_app.flows.opening import OPENING, READABLE, Opening, Wish, when
 from iserca_app.panels.notices import Notices
 from iserca_app.panels.start import StartPage
 from iserca_app.preferences import preferences
@@ -75,10 +75,14 @@ class MainWindow(QMainWindow):
             self.opening.open_demo(lesson.data, wish)
 
     def close_project(self) -> bool:
-        """False if the user would rather keep it open, because it could not be saved."""
+        """False if the user would rather keep it open, since something would be lost."""
         workspace = self.workspace
         if workspace is None or self.flows is None:
             return True
+        if workspace.learning.owes_result or self.slow.doing - {OPENING}:
+            text = "An export or another job on this project is still running."
+            if not common.choose(self, "Still Working", text, ["Stop It and Close"]):
+                return False
         if workspace.document.save_error and not self._settle_unsaved(workspace.document):
             return False
         self.flows.teaching.close()
@@ -183,8 +187,7 @@ class MainWindow(QMainWindow):
             self, "Save Project As", stem, {".iserca": "ISERCA project"}
         ):
             try:
-                with QGuiApplication.setOverrideCursor(Qt.CursorShape.WaitCursor):
-                    document.save_as(path)
+                document.save_as(path)
             except InputError as error:
                 self.notices.warn("save as", error)
             else:

@@ -1,21 +1,20 @@
 """The panels around one open project, wired to its document and to the learner."""
 
-from dataclasses import dataclass
-
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from iserca.edits import Edit, Link
 from iserca.ledger import Ledger
 from iserca_app.actions import Actions
-from iserca_app.flows.colors import Colors
+from iserca_app.arrangement import Arrangement
 from iserca_app.group_edits import DIGITS
 from iserca_app.items import Items
 from iserca_app.jobs.messages import Asked, Grouped, Layout, Space
 from iserca_app.map import marks
 from iserca_app.map.gestures import Tool
 from iserca_app.map.panes import Maps
+from iserca_app.panels.color_choice import Colors
 from iserca_app.panels.columns import ColumnsPanel
 from iserca_app.panels.groups import GroupsPanel
 from iserca_app.panels.links import LinksPanel
@@ -27,25 +26,15 @@ from iserca_app.panels.toolbar import Toolbar
 from iserca_app.state.document import Document
 from iserca_app.state.learning import Learning
 from iserca_app.state.slow_jobs import SlowJobs
-from iserca_app.widgets import column, holding
+from iserca_app.widgets import column
 from iserca_app.worker import Worker
 
 _ZOOM_STEP = 1.4
-_SIDE_WIDTH = 370
-_PURITY_HEIGHT = 150
-_LINE = 18  # the height of a line of type that that width goes with
-
-
-@dataclass(frozen=True)
-class Guidance:
-    """What is shown around the map."""
-
-    question: bool = False
-    tabs: bool = False
-    purity: bool = True
 
 
 class Workspace(QWidget):
+    items_changed = Signal(object)  # Items
+
     def __init__(
         self, document: Document, live: Worker, slow: SlowJobs, actions: Actions, notices: Notices
     ) -> None:
@@ -58,8 +47,6 @@ class Workspace(QWidget):
         self.colors = Colors(self.toolbar.color_box, document, self.learning)
         self.maps, self.card, self.purity = Maps(self.items), QuestionCard(), PurityPanel()
         self.groups, self.links, self.columns = GroupsPanel(), LinksPanel(), ColumnsPanel()
-        self._presenting = False
-        self._guidance: Guidance | None = None
         self._lay_out()
         self._wire_user()
         self._wire_learner()
@@ -88,75 +75,27 @@ class Workspace(QWidget):
         if not self.card.name_box.hasFocus():  # or the next name would be taken for shortcuts
             self.maps.view.setFocus()
 
-    def show_below(self, panel: QWidget, share: float = 0.0) -> None:
-        """Put a panel under the map, with that share of the height, in place of the purity."""
-        if self.below.indexOf(panel) < 0:
-            self.below.addWidget(panel)
-        self.below.setCurrentWidget(panel)
-        if panel is not self.purity:
-            self.below.show()
-        total = sum(self._stage.sizes()) or self.height()
-        height = max(int(share * total), _PURITY_HEIGHT)
-        self._stage.setSizes([total - height, height])
+    def _lay_out(self) -> None:
+        self.tabs = QTabWidget()
+        panels = {"Groups": self.groups, "Links": self.links, "Columns": self.columns}
+        for title, panel in panels.items():
+            self.tabs.addTab(panel, title)
+            panel.setContentsMargins(0, 6, 0, 0)
+        self.arrangement = Arrangement(self.maps, self.purity, self.card, self.tabs)
+        self.arrangement.changed.connect(self._follow_arrangement)
+        layout = column(self.toolbar, self.notices, self.arrangement, self.status, spacing=0)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
 
-    def close_below(self) -> None:
-        if self.below.currentWidget() is not self.purity:
-            self.show_below(self.purity)
-        self.maps.view.setFocus()
-
-    def guide(self, guidance: Guidance | None) -> None:
-        """While a caption leads, show only what it needs."""
-        self._guidance = guidance
-        self._arrange()
-
-    def present(self, on: bool) -> None:
-        """Leave only the map, the caption, the question and the purity."""
-        self._presenting = on
+    def _follow_arrangement(self) -> None:
         for part in (self.toolbar, self.status, self.card.shortcuts):
-            part.setHidden(on)
-        self._arrange()
-        self.show_below(self.below.currentWidget() or self.purity)
-        self.across.setSizes([1, _SIDE_WIDTH * self.fontMetrics().height() // _LINE])
-        self.show_purity()
-
-    def _arrange(self) -> None:
-        shown = self._guidance or Guidance(question=True, tabs=not self._presenting)
-        self.card.setVisible(shown.question)
-        self.tabs.setVisible(shown.tabs)
-        self.below.setVisible(shown.purity)
-        self.side.setVisible(shown.question or shown.tabs)
-        self.purity.check_button.setHidden(self._presenting or bool(self._guidance))
+            part.setHidden(self.arrangement.presenting)
+        self.purity.check_button.setHidden(self.arrangement.quiet)
         self._mark_question()
         self._show_hint()
 
     def _show_hint(self) -> None:
-        quiet = self._presenting or self._guidance
-        self.maps.show_hint("" if quiet else _hint(self.document.ledger))
-
-    def _lay_out(self) -> None:
-        self.tabs = QTabWidget()
-        for title, panel in (
-            ("Groups", self.groups),
-            ("Links", self.links),
-            ("Columns", self.columns),
-        ):
-            self.tabs.addTab(panel, title)
-            panel.setContentsMargins(0, 6, 0, 0)
-        self.below = _Stack()
-        self.below.addWidget(self.purity)
-        self._stage = _splitter(Qt.Orientation.Vertical, self.maps, self.below, _PURITY_HEIGHT)
-        side = column(self.card, self.tabs, margin=8)
-        for position, part in enumerate((self.card, self.tabs)):  # half each, whatever they hold
-            part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-            side.setStretch(position, 1)
-        self.side = holding(side)
-        self.above = column(self._stage, spacing=0)
-        self.across = _splitter(
-            Qt.Orientation.Horizontal, holding(self.above), self.side, _SIDE_WIDTH
-        )
-        layout = column(self.toolbar, self.notices, self.across, self.status, spacing=0)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        self.maps.show_hint("" if self.arrangement.quiet else _hint(self.document.ledger))
 
     def _wire_user(self) -> None:
         self.maps.linked.connect(self.document.apply)
@@ -209,11 +148,11 @@ class Workspace(QWidget):
     def _cancel(self) -> None:
         if self.maps.cancel_gesture():
             return
-        if self._presenting:
+        if self.arrangement.presenting:
             self.commands["present"].trigger()
         else:
             self.links.choose(None)
-            self.close_below()
+            self.arrangement.close_below()
 
     def _pick_link(self, link: Link | None) -> None:
         if link:
@@ -226,6 +165,7 @@ class Workspace(QWidget):
         self.maps.show_items(self.items)
         self.card.show_items(self.items)
         self.colors.list_choices(revealed)
+        self.items_changed.emit(self.items)
 
     def _show_edits(self) -> None:
         document, ledger = self.document, self.document.ledger
@@ -234,7 +174,7 @@ class Workspace(QWidget):
         self.maps.show_links(ledger.pairs)
         self.links.show_ledger(ledger, self.items)
         self.status.show_ledger(ledger)
-        self.commands["undo"].setEnabled(document.cursor > 0)
+        self.commands["undo"].setEnabled(document.cursor > document.floor)
         self.commands["redo"].setEnabled(document.cursor < len(document.edits))
         self._show_hint()
 
@@ -292,24 +232,6 @@ class Workspace(QWidget):
             history, n_rows = self.document.purity_history(), self.document.dataset.n_rows
             self.purity.show_purity(purity, history, self.maps.main.space, n_rows)
             self.maps.show_purity(purity)
-
-
-class _Stack(QStackedWidget):
-    """Needs only as much room as the panel on top."""
-
-    def minimumSizeHint(self) -> QSize:
-        top = self.currentWidget()
-        return top.minimumSizeHint() if top else QSize()
-
-
-def _splitter(way: Qt.Orientation, growing: QWidget, fixed: QWidget, size: int) -> QSplitter:
-    splitter = QSplitter(way, childrenCollapsible=False, handleWidth=1)
-    splitter.addWidget(growing)
-    splitter.addWidget(fixed)
-    splitter.setStretchFactor(0, 1)
-    splitter.setStretchFactor(1, 0)
-    splitter.setSizes([1, size])
-    return splitter
 
 
 def _hint(ledger: Ledger) -> str:

@@ -1,11 +1,14 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
+import psutil
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from sklearn.metrics import adjusted_rand_score
 
+from iserca.edits import Link, Settings
 from iserca.snapshot import Origin
 from iserca_app import group_edits
 
@@ -169,6 +172,7 @@ def test_a_quality_check_is_learned_from_only_afterwards(user, write_table):
         a, b = dialog.asking
         QTest.keyClick(dialog, "y" if (a - b) % 2 == 0 else "n")
     assert len(user.pairs) == n_pairs
+    assert len(user.document.project.edits[-1].edits) > 10  # on disk all the same
     assert "95%" in dialog.outcome.text()
     user.click_button("Done", dialog)
     user.settle()
@@ -194,3 +198,56 @@ def test_keeping_the_top_columns_is_one_undo_step_that_shows_its_effect(wine):
     wine.press("Ctrl+Z")
     assert wine.document.setup.kept is None
     assert wine.document.cursor == 15
+
+
+def test_a_digit_as_a_name_leaves_named_groups_their_keys(wine):
+    for name in ("cat", "dog"):
+        wine.press("T")
+        wine.type(name)
+        wine.press("Esc")
+    before = {key: group.name for key, group in group_edits.digit_keys(wine.grouping).items()}
+    free = next(digit for digit in "789" if digit not in before)
+    wine.press(free)
+    wine.settle()
+    after = {key: group.name for key, group in group_edits.digit_keys(wine.grouping).items()}
+    assert sorted(after.values()) == [free, "cat", "dog"]
+    assert after.items() - {(free, free)} <= before.items()
+
+
+def test_an_open_sheet_follows_a_rename_and_keeps_its_strays_over_a_detour(wine):
+    wine.answer_truly(8)
+    group, sheet = wine.grouping.groups[0], wine.flows.sheets.sheet
+    wine.groups.opened.emit(group)
+    wine.settle()
+    wine.click_cell(sheet.table, 1)
+    kept = sheet.kept
+    wine.apply(group_edits.rename(group, "cat", wine.grouping))
+    sheet.opened.emit(int(kept[0]))
+    wine.settle()
+    wine.click(sheet.back_button)
+    wine.click(sheet.confirm_button)
+    wine.settle()
+    (confirmed,) = wine.document.ledger.sets
+    assert (confirmed.name, set(confirmed.rows) - {group.anchor}) == (
+        "cat",
+        set(kept) - {group.anchor},
+    )
+
+
+def test_a_lasso_leaves_out_rows_that_are_set_aside(wine):
+    aside = wine.card.question.row
+    wine.press("X")
+    wine.settle()
+    wine.lasso(1, 1, wine.view.width() - 2, wine.view.height() - 2)
+    assert set(range(178)) - set(wine.flows.sheets.sheet.kept) == {aside}
+
+
+def test_an_export_outlasts_new_settings_and_a_dead_worker(wine, tmp_path):
+    wine.document.apply(Link(0, 1, True))
+    wine.flows.exporting.export_labels(tmp_path / "out.csv")
+    wine.in_dialog(lambda dialog: dialog.reject())
+    psutil.Process(wine.window.live.pid).kill()
+    assert not wine.window.close_project()
+    wine.document.apply(replace(wine.document.setup, settings=Settings(seed=1)))
+    wine.settle()
+    assert len((tmp_path / "out.csv").read_text().splitlines()) == 179

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QApplication
 from iserca import neighbor_purity
 from iserca.saved import open_project
 from iserca_app import theme
-from iserca_app.flows.colors import PURITY
 from iserca_app.jobs.messages import Space
 from iserca_app.map import coloring
 from iserca_app.map.camera import Camera
 from iserca_app.map.view import MapView
+from iserca_app.panels.color_choice import PURITY
 
 
 def test_drags_make_links_that_move_the_map_and_the_purity_plot(wine):

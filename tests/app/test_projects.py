@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QLineEdit
 
 from iserca.data.errors import InputError
 from iserca.data.opening import import_file
@@ -74,6 +75,19 @@ def test_a_saved_project_opens_without_its_source_in_one_window_only(user, write
     user.click_button("work")  # in the list of recent projects
     user.settle()
     assert user.pairs == pairs
+
+
+def test_a_name_with_a_dot_never_replaces_a_project_unasked(wine, tmp_path):
+    (other := tmp_path / "sales.2024.iserca").write_text("precious")
+
+    def choose_then_refuse(dialog):
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / "sales.2024"))
+        dialog.accept()
+        wine.in_dialog(lambda question: question.reject())
+
+    wine.in_dialog(choose_then_refuse)
+    wine.window.commands["save_as"].trigger()
+    assert other.read_text() == "precious"
 
 
 def test_edits_that_could_not_be_saved_are_kept_and_saved_later(wine, monkeypatch):

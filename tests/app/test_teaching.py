@@ -170,3 +170,34 @@ def test_presenting_enlarges_and_hides_until_escape(wine):
     wine.press("Esc")
     assert QApplication.font().pointSizeF() == size
     assert wine.toolbar.isVisible()
+
+
+def test_starting_the_simulator_over_spares_the_user_s_own_links(wine):
+    wine.press("A")
+    panel = wine.flows.teaching.simulator.panel
+    wine.click(panel.step_button)
+    wine.settle()
+    wine.document.apply(Link(3, 4, True))
+    own = wine.pairs
+    for control in (panel.step_button, panel.restart_button):
+        wine.click(control)
+        wine.settle()
+    assert wine.pairs == own
+
+
+def test_keys_do_not_answer_a_hidden_question(wine):
+    wine.press("G")
+    wine.settle()
+    for key in "YX1":
+        wine.press(key)
+    assert wine.document.edits == []
+
+
+def test_undo_stays_within_a_lesson_s_step_and_later_work_is_saved(user):
+    lesson = Presenter(user, 1)
+    lesson.next(3)
+    user.press("Ctrl+Z")
+    assert len(user.pairs) == 3
+    lesson.finish()
+    user.answer_truly(1)
+    assert len(user.document.project.edits) == user.document.cursor >= 4

@@ -18,15 +18,16 @@ def folder(parent: QWidget, title: str) -> Path | None:
 
 
 def file_to_save(parent: QWidget, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
-    """`kinds` maps a suffix to its description. The dialog asks before replacing a file."""
+    """`kinds` maps a suffix to its description. A file is replaced only after asking."""
     filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
-    dialog = QFileDialog(parent, title, str(_last_folder() / stem), ";;".join(filters))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(next(iter(kinds)))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
-    dialog.deleteLater()
-    return _remembered(chosen)
+    proposed = _last_folder() / (stem + next(iter(kinds)))
+    chosen, kind = QFileDialog.getSaveFileName(parent, title, str(proposed), ";;".join(filters))
+    path = _remembered(chosen)
+    if path and path.suffix.lower() not in kinds:
+        path = path.with_name(path.name + filters.get(kind, proposed.suffix))
+        if path.exists() and not choose(parent, title, f"{path.name} exists.", ["Replace It"]):
+            return None
+    return path
 
 
 def choose(parent: QWidget, title: str, text: str, choices: Sequence[str]) -> str | None:

@@ -18,6 +18,7 @@ from iserca_app.widgets import STRETCH, button, column, holding, label, row
 
 class QualityDialog(QDialog):
     check_wanted = Signal(str, int)  # "purity" or "accuracy", and how many questions
+    answered = Signal()
 
     def __init__(self, parent: QWidget, items: Items, grouped: Grouped) -> None:
         super().__init__(parent)
@@ -61,8 +62,8 @@ class QualityDialog(QDialog):
         self._check, of_pairs = check, isinstance(check, PurityCheck)
         for part in (self.groups, self.name_box):
             part.setHidden(of_pairs)
-        for part in self._pair_buttons:
-            part.setVisible(of_pairs)
+        for control in self._pair_buttons:
+            control.setVisible(of_pairs)
         self._ask()
 
     def _choice_page(self) -> QWidget:
@@ -157,11 +158,13 @@ class QualityDialog(QDialog):
         return holding(column(STRETCH, self.outcome, advice, STRETCH, done, margin=20, spacing=12))
 
     def _request(self, kind: str) -> None:
-        self._pages.currentWidget().setEnabled(False)
+        for control in (self.accuracy_button, self.purity_button):
+            control.setEnabled(False)
         self.check_wanted.emit(kind, self.count_box.value())
 
     def _ask(self) -> None:
         assert self._check
+        self.answered.emit()
         questions, done = self._check.questions, len(self._answers)
         if done == len(questions):
             self._conclude()

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
+    QLayout,
     QPlainTextEdit,
     QSplitter,
     QWidget,
@@ -61,7 +62,13 @@ class TableDialog(QDialog):
         assigning = row(
             label("Use the chosen columns as", tone="muted"), *self.role_buttons.values(), STRETCH
         )
-        parts = (heading, self._splitter, assigning, self._block_choice(), *self._encoder_choice())
+        parts: tuple[QWidget | QLayout, ...] = (
+            heading,
+            self._splitter,
+            assigning,
+            self._block_choice(),
+            *self._encoder_choice(),
+        )
         layout = column(*parts, *self._notes(), self.buttons, margin=14, spacing=10)
         layout.setStretch(1, 1)
         self.setLayout(layout)

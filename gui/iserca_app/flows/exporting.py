@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QBuffer, QObject
 from PySide6.QtGui import QImage, QPainter
@@ -19,7 +20,7 @@ from iserca_app.worker import Job
 from iserca_app.workspace import Workspace
 
 _TOPIC = "export"
-_TABLES = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet"}
+_TABLES = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet", ".tsv": "Tab-separated"}
 _PICTURES = {".png": "PNG picture", ".svg": "SVG drawing"}
 _PICTURE_SCALE = 2  # sharp on a slide or in print
 _EXPORT = "iserca.data.export:export_"
@@ -46,9 +47,7 @@ class Exporting(QObject):
         workspace.commands.bind(handlers)
 
     def export_labels(self, out: Path) -> None:
-        self._workspace.learning.query(
-            "labels", then=lambda labels: self._write(_EXPORT + "labels", out, labels)
-        )
+        self._with("labels", lambda labels: self._write(_EXPORT + "labels", out, labels))
 
     def _ask(
         self, what: str, export: Callable[[Path], None], kinds: dict[str, str] = _TABLES
@@ -56,6 +55,12 @@ class Exporting(QObject):
         stem = f"{Path(self._workspace.document.dataset.name).stem}-{what.replace(' ', '-')}"
         if out := common.file_to_save(self._workspace, f"Export {what.title()}", stem, kinds):
             export(out)
+
+    def _with(self, result: str, write: Callable[[Any], None]) -> None:
+        learning = self._workspace.learning
+        if not learning.idle:
+            self._workspace.notices.tell(_TOPIC, "Exporting as soon as learning has settled…")
+        learning.query(result, then=write, promised=True)
 
     def _export_links(self, out: Path) -> None:
         ledger = self._workspace.document.ledger
@@ -71,7 +76,7 @@ class Exporting(QObject):
                 learned.components,
             )
 
-        self._workspace.learning.query("linear_map", then=write)
+        self._with("linear_map", write)
 
     def _export_ranking(self, out: Path) -> None:
         def write(ranking: Ranking | None) -> None:
@@ -80,14 +85,15 @@ class Exporting(QObject):
             else:
                 self._workspace.notices.tell(_TOPIC, NEEDS_LINKS)
 
-        self._ranking.rank(write, lambda job: self._workspace.slow.run("Ranking the columns", job))
+        def rank(links: object) -> None:
+            self._workspace.slow.run("Ranking the columns", self._ranking.job(links, write))
+
+        self._with("links", rank)
 
     def _export_folders(self) -> None:
         if out := common.folder(self._workspace, "Copy the Files into Folders Under"):
             function = "iserca.data.group_folders:export_folders"
-            self._workspace.learning.query(
-                "labels", then=lambda labels: self._write(function, out, labels)
-            )
+            self._with("labels", lambda labels: self._write(function, out, labels))
 
     def _export_picture(self, out: Path) -> None:
         document, view = self._workspace.document, self._workspace.maps.view

@@ -20,7 +20,7 @@ from iserca_app.worker import Job
 if TYPE_CHECKING:
     from iserca.data.opening import Imported
 
-TOPIC = "opening"
+TOPIC, OPENING = "opening", "Opening"
 READABLE = (
     "Tables and projects (*.iserca *.csv *.tsv *.txt *.data *.xlsx *.xls *.xlsm *.xlsb *.ods "
     "*.parquet *.pq *.json *.jsonl *.ndjson *.arff *.mat *.npy *.npz);;All files (*)"
@@ -56,7 +56,7 @@ class Opening(QObject):
     def open_path(self, path: Path, wish: Wish | None = None) -> None:
         wish = wish or Wish()
         if path.suffix.lower() == SUFFIX:
-            self._slow.cancel()
+            self._slow.cancel(only=OPENING)
             self._open_project(path, wish)
             return
 
@@ -79,8 +79,8 @@ class Opening(QObject):
         fail: Callable[[Exception], None],
     ) -> None:
         self._notices.dismiss(TOPIC)
-        self._slow.cancel()
-        self._slow.run("Opening", Job(function, arguments, partial(self._finish, wish), fail))
+        self._slow.cancel(only=OPENING)
+        self._slow.run(OPENING, Job(function, arguments, partial(self._finish, wish), fail))
 
     def _finish(self, wish: Wish, imported: "Imported") -> None:
         earlier = None if wish.scratch else imported.earlier

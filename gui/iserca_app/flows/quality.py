@@ -15,7 +15,7 @@ class QualityChecks(QObject):
         workspace.purity.check_wanted.connect(self._begin)
 
     def _begin(self) -> None:
-        self._workspace.close_below()  # which also stops a simulated answerer
+        self._workspace.arrangement.close_below()  # which also stops a simulated answerer
         self._workspace.learning.query("grouped", then=self._show)
 
     def _show(self, grouped: Grouped) -> None:
@@ -34,5 +34,8 @@ class QualityChecks(QObject):
             workspace.learning.query("check", kind, n_questions, then=dialog.start)
 
         dialog.check_wanted.connect(sample)
+        dialog.answered.connect(
+            lambda: workspace.document.pencil_in(dialog.edit if dialog.edit.edits else None)
+        )
         dialog.finished.connect(finish)
         dialog.open()

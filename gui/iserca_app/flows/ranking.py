@@ -28,20 +28,19 @@ class ColumnRanking(QObject):
         learning.finished.connect(self._rank_if_shown)
         learning.scored.connect(self._show_effect)
 
-    def rank(self, then: Callable[[Ranking | None], None], run: Callable[[Job], None]) -> None:
-        """The links go to the slow process, so that ranking never holds up the map."""
-        workspace = self._workspace
+    def job(self, links: object, then: Callable[[Ranking | None], None]) -> Job:
+        """For the slow process, so that ranking never holds up the map."""
 
         def fail(error: Exception) -> None:
-            workspace.columns.show_message(f"The columns could not be ranked. {error}")
+            self._workspace.notices.warn(_TOPIC, f"The columns could not be ranked. {error}")
+            self._workspace.columns.show_message("")
 
-        def start(links: object) -> None:
-            run(Job("iserca_app.jobs.slow:rank", (workspace.learning.source, links), then, fail))
-
-        workspace.learning.query("links", then=start)
+        return Job(
+            "iserca_app.jobs.slow:rank", (self._workspace.learning.source, links), then, fail
+        )
 
     def _expire(self) -> None:
-        self._workspace.columns.is_current = False
+        self._workspace.columns.expire()
         self._workspace.slow.drop(_TOPIC)
 
     def _rank_if_shown(self) -> None:
@@ -49,7 +48,10 @@ class ColumnRanking(QObject):
         if workspace.tabs.currentWidget() is workspace.columns and not workspace.columns.is_current:
             if workspace.columns.ranking is None:
                 workspace.columns.show_message("Ranking the columns…")
-            self.rank(self._show, lambda job: workspace.slow.run_in_background(_TOPIC, job))
+            workspace.learning.query("links", then=self._start)
+
+    def _start(self, links: object) -> None:
+        self._workspace.slow.run_in_background(_TOPIC, self.job(links, self._show))
 
     def _show(self, ranking: Ranking | None) -> None:
         if ranking:

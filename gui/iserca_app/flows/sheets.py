@@ -21,11 +21,13 @@ class Sheets(QObject):
         super().__init__(workspace)
         self._workspace = workspace
         self.sheet = Sheet()
-        workspace.below.addWidget(self.sheet)
-        workspace.below.currentChanged.connect(lambda: workspace.maps.spotlight(None))
+        workspace.arrangement.below.addWidget(self.sheet)
+        workspace.arrangement.below.currentChanged.connect(lambda: workspace.maps.spotlight(None))
         self.sheet.edited.connect(workspace.apply)
-        self.sheet.closed.connect(workspace.close_below)
+        self.sheet.closed.connect(workspace.arrangement.close_below)
         self.sheet.pointed.connect(workspace.maps.point_at)
+        self.sheet.filled.connect(workspace.maps.spotlight)
+        workspace.items_changed.connect(self.sheet.show_items)
         self.sheet.opened.connect(self.show_neighbors)
         workspace.maps.opened.connect(self.show_neighbors)
         workspace.maps.lassoed.connect(self._show_lassoed)
@@ -48,21 +50,21 @@ class Sheets(QObject):
     def show(self, selection: Selection) -> None:
         workspace = self._workspace
         if grouping := self._grouping:
-            workspace.show_below(self.sheet, _HEIGHT_SHARE)
+            workspace.arrangement.show_below(self.sheet, _HEIGHT_SHARE)
             self.sheet.show_selection(selection, grouping, workspace.items)
-            workspace.maps.spotlight(selection.rows)
 
     def show_neighbors(self, row: int) -> None:
         workspace = self._workspace
         title = f"{workspace.items.title(row)} and its neighbors, nearest first"
-        workspace.learning.query(
-            "neighbors",
-            row,
-            workspace.maps.main.space,
-            then=lambda rows: self.show(Selection(title, rows)),
-        )
+        back = (self.sheet.selection, self.sheet.dropped) if self.sheet.isVisible() else None
+
+        def show(rows: Ints) -> None:
+            self.show(Selection(title, rows, came_from=back))
+
+        workspace.learning.query("neighbors", row, workspace.maps.main.space, then=show)
 
     def _show_lassoed(self, rows: Ints) -> None:
+        rows = np.setdiff1d(rows, self._workspace.document.ledger.aside, assume_unique=True)
         if len(rows):
             self._show_for_review(f"{counted(len(rows), 'row')} lassoed", rows)
 
@@ -108,5 +110,5 @@ class Sheets(QObject):
             PictureDialog(workspace, workspace.items, [question.row, question.other]).open()
 
     def _close(self) -> None:
-        if self._workspace.below.currentWidget() is self.sheet:
-            self._workspace.close_below()
+        if self._workspace.arrangement.below.currentWidget() is self.sheet:
+            self._workspace.arrangement.close_below()

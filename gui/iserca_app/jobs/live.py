@@ -58,7 +58,7 @@ def refresh(sync: Sync, spaces: tuple[Space, ...], question_first: bool) -> Iter
     if not question_first:
         yield mirror.asked()
         yield mirror.grouped()
-    yield mirror.scorer.purity(maps, spaces[0])
+    yield mirror.scorer.purity(maps, spaces)
 
 
 def neighbors(sync: Sync, row: int, space: Space) -> Ints:

@@ -29,7 +29,7 @@ class Scorer:
     def agreement(self, labels: Ints) -> float | None:
         return adjusted_rand(self._classes, labels[self._rows]) if self._truth else None
 
-    def purity(self, maps: Sequence[LinearMap], shown: Space) -> Purity:
+    def purity(self, maps: Sequence[LinearMap], shown: Sequence[Space]) -> Purity:
         """`maps` holds the learned space after each iteration."""
         if not self._truth:
             return self._estimate(len(maps) - 1)
@@ -37,15 +37,20 @@ class Scorer:
         X = sample.X[self._rows]
         if not self._unlearned:
             self._unlearned = {Space.PCA: self._hits(baselines.principal(sample).apply(X))}
-        if shown == Space.ORIGINAL and shown not in self._unlearned:
-            self._unlearned[shown] = self._hits((X - sample.mean) * sample.gain)
+        if Space.ORIGINAL in shown and Space.ORIGINAL not in self._unlearned:
+            self._unlearned[Space.ORIGINAL] = self._hits((X - sample.mean) * sample.gain)
         iterations = [self._hits(each.apply(X)) for each in maps]
         rca = self._hits(baselines.plain_rca(sample, self._labeler.links()).apply(X))
         hits = self._unlearned | {Space.RCA: rca, Space.ISERCA: iterations[-1]}
         spaces = {space: _score(each) for space, each in hits.items()}
         by_iteration = tuple(map(_score, iterations))
         return Purity(
-            self._truth, spaces, len(maps) - 1, by_iteration, self._rows, hits[shown].mean(axis=1)
+            self._truth,
+            spaces,
+            len(maps) - 1,
+            by_iteration,
+            self._rows,
+            hits[shown[0]].mean(axis=1),
         )
 
     def _hits(self, space: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 from iserca.arrays import Floats
@@ -11,7 +12,7 @@ from iserca.data.opening import Imported, import_dataset
 from iserca.data.progress import Progress
 from iserca.data.project import Project
 from iserca.edits import Link
-from iserca.ledger import ConfirmedSet, Pair
+from iserca.ledger import ConfirmedSet, Pair, ordered
 from iserca.links import Links
 from iserca.metric.linear_map import LinearMap
 from iserca.study.demos import load_demo
@@ -52,11 +53,15 @@ def export_assertions(
     sets: Sequence[ConfirmedSet],
     progress: Progress,
 ) -> None:
-    """The links, and each confirmed set as a star of same-links."""
+    """The links, each confirmed set as a star of same-links, and names as different-links."""
     links = [Link(*pair, same) for pair, same in pairs.items()]
     for each in sets:
         center, *others = each.rows.tolist()
         links += [Link(center, row, True) for row in others if (center, row) not in pairs]
+    named = [int(each.rows[0]) for each in sets if each.name]
+    links += [
+        Link(*ordered(a, b), False) for a, b in combinations(named, 2) if ordered(a, b) not in pairs
+    ]
     export_links(project, out, links, progress)
 
 

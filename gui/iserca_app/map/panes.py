@@ -58,6 +58,7 @@ class Maps(QWidget):
         self.main, self.second = Pane(self.camera, Space.ISERCA), Pane(self.camera, Space.PCA)
         self.panes = (self.main, self.second)
         self.view = self.main.view
+        self.setFocusProxy(self.view)
         self.pointed_row: int | None = None
         self.grouping: Grouping | None = None
         self.borrowed = False  # the main map shows something other than its space's own axes
@@ -100,8 +101,8 @@ class Maps(QWidget):
             pane.view.points.pictures = items.tiles if items.has_pictures else None
 
     def show_layout(self, layout: Layout) -> None:
-        for pane in self.panes[self.borrowed : 1 + self.comparing]:
-            if pane.space == layout.space:
+        for pane, follows in ((self.main, not self.borrowed), (self.second, self.comparing)):
+            if follows and pane.space == layout.space:
                 pane.view.note = layout.note
                 pane.view.show_layout(layout.points, align=not layout.note)
 

@@ -88,7 +88,8 @@ class Points:
         painter.save()
         painter.scale(1 / ratio, 1 / ratio)  # whole device pixels take Qt's fast path
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.drawPixmapFragments(*(*self._fragments.drawargs(), self._sprites[1]))
+        first, count = self._fragments.drawargs()
+        painter.drawPixmapFragments(first, count, self._sprites[1])
         painter.restore()
 
     def _draw_sprites(self, side: int, ratio: float) -> QPixmap:

@@ -84,10 +84,8 @@ class MapView(QWidget):
 
     def locate(self, rows: Ints | slice) -> Floats:
         """The rows' pixels, with a first axis of x and y."""
-        positions = self.motion.positions[:, rows]
-        scale, offset = (part.reshape(2, *[1] * (positions.ndim - 1)) for part in self.transform)
-        pixels: Floats = positions * scale + offset
-        return pixels
+        positions, (scale, offset) = self.motion.positions[:, rows], self.transform
+        return (positions.reshape(2, -1) * scale + offset).reshape(positions.shape)
 
     def point(self, row: int) -> QPointF:
         return QPointF(*self.locate(np.array([row])).ravel().tolist())
@@ -99,13 +97,12 @@ class MapView(QWidget):
         scale, offset = self.transform
         return (np.array([pointer.x(), pointer.y()]) - offset.ravel()) / scale.ravel()
 
-    def row_at(self, pointer: QPointF, other_than: int | None = None) -> int | None:
+    def row_at(self, pointer: QPointF) -> int | None:
         """The nearest point, if the pointer is close enough to snap to it."""
         reach = max(_SNAP, self.points.radius) / float(self.transform[0][0, 0])
         x, y = self.position_at(pointer).tolist()
         xs, ys = self.motion.positions
         near = np.flatnonzero((xs > x - reach) & (xs < x + reach))
-        near = near[near != other_than]
         gaps = np.hypot(xs[near] - x, ys[near] - y)
         return int(near[gaps.argmin()]) if len(near) and gaps.min() <= reach else None
 
@@ -124,7 +121,7 @@ class MapView(QWidget):
 
     def reveal(self, row: int) -> None:
         """Pan to a row that is out of view."""
-        if self.n_rows and not QRectF(self.rect()).contains(self.point(row)):
+        if row < self.n_rows and not QRectF(self.rect()).contains(self.point(row)):
             self.camera.look_at(self.motion.target[:, row].astype(float), self.camera.zoom)
 
     def paint_map(self, painter: QPainter) -> None:

@@ -63,6 +63,10 @@ class ColumnsPanel(QWidget):
         self.is_current = True
         self.ranked.emit()
 
+    def expire(self) -> None:
+        self.is_current = False
+        self.keep_button.setEnabled(False)
+
     def suggest_count(self, count: int) -> None:
         self._count_chosen = True
         self.count_box.setValue(count)

@@ -37,6 +37,7 @@ class LinksPanel(QWidget):
         self._all: list[Entry] = []
         self._same: dict[Pair, bool] = {}
         self.states: dict[Pair, str] = {}
+        self._filtered: list[set[Pair] | None] = [None, set(), set()]
         self._items: Items | None = None
         self.filter = QComboBox()
         self.filter.addItems(["All", "Not met", "Doubted"])
@@ -81,6 +82,7 @@ class LinksPanel(QWidget):
         kinds = (("not met", grouping.unmet), ("doubted", grouping.doubted), ("conflict", clashing))
         self.states = {ordered(one.a, one.b): state for state, links in kinds for one in links}
         for position, (state, links) in enumerate(kinds[:2], 1):
+            self._filtered[position] = {ordered(link.a, link.b) for link in links}
             self.filter.setItemText(position, f"{state.capitalize()} ({len(links)})")
         self._show_conflicts(grouping.conflicts)
         self._refill()
@@ -128,8 +130,8 @@ class LinksPanel(QWidget):
         self.chosen.emit(links)
 
     def _refill(self) -> None:
-        wanted = (None, tuple(_TIPS), ("doubted",))[self.filter.currentIndex()]
-        self.entries = [one for one in self._all if not wanted or self._state(one) in wanted]
+        wanted = self._filtered[self.filter.currentIndex()]
+        self.entries = [one for one in self._all if wanted is None or one in wanted]
         self.table.reset_to(len(self.entries), self.fontMetrics().height() + 8)
 
     def _show_conflicts(self, conflicts: tuple[Conflict, ...]) -> None:

@@ -51,6 +51,10 @@ class QuestionCard(QFrame):
         self._overdue.timeout.connect(self._enable_buttons)
         self._enable_buttons()
 
+    @property
+    def _on_show(self) -> Question | None:
+        return None if self.isHidden() else self.question
+
     def show_items(self, items: Items) -> None:
         self._view.show_items(items)
 
@@ -82,18 +86,18 @@ class QuestionCard(QFrame):
             control.setEnabled(self.question is not None)
 
     def answer(self, same: bool | None) -> None:
-        if question := self.question:
+        if question := self._on_show:
             pair = question.row, question.other
             self.answered.emit(Unsure(*pair) if same is None else Link(*pair, same))
 
     def answer_digit(self, digit: str) -> None:
-        if self.question and self._grouping:
+        if (question := self._on_show) and self._grouping:
             group = group_edits.digit_keys(self._grouping).get(digit)
-            self._put(self.question, self._grouping, group.name if group else digit)
+            self._put(question, self._grouping, group.name if group else digit)
 
     def set_aside(self) -> None:
-        if self.question:
-            self.answered.emit(SetAside(np.array([self.question.row])))
+        if question := self._on_show:
+            self.answered.emit(SetAside(np.array([question.row])))
 
     def _answer_name(self) -> None:
         name = self.name_box.text().strip()

@@ -1,6 +1,6 @@
 """A sheet of rows, in which the user drops the strays and confirms the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
@@ -26,10 +26,12 @@ class Selection:
     title: str
     rows: Ints  # in the order to show
     group: Group | None = None  # set when the rows are that group's members
+    came_from: tuple["Selection", Mask] | None = None  # a sheet to go back to, and its dropped rows
 
 
 class Sheet(QWidget):
     edited = Signal(object)  # an Edit
+    filled = Signal(object)  # with these rows
     closed = Signal()
     pointed = Signal(object)  # the row under the pointer, or None
     opened = Signal(int)  # a row whose neighbors are wanted
@@ -68,7 +70,14 @@ class Sheet(QWidget):
         advice = label("Click or sweep to drop strays. Right-click for neighbors.", tone="muted")
         advice.setMinimumWidth(1)
         self._title.setMinimumWidth(1)
-        heading = row(self._title, advice, STRETCH, button("Close", self.closed.emit, look="quiet"))
+        self.back_button = button("Back", self._go_back, look="quiet")
+        heading = row(
+            self._title,
+            advice,
+            STRETCH,
+            self.back_button,
+            button("Close", self.closed.emit, look="quiet"),
+        )
         heading.setSpacing(12)
         choices = (self.name_box, self.confirm_button, self.split_button, self.aside_button)
         self.setLayout(
@@ -79,9 +88,12 @@ class Sheet(QWidget):
     def kept(self) -> Ints:
         return self.selection.rows[~self.dropped]
 
-    def show_selection(self, selection: Selection, grouping: Grouping, items: Items) -> None:
+    def show_selection(
+        self, selection: Selection, grouping: Grouping, items: Items, dropped: Mask | None = None
+    ) -> None:
         self.selection, self._items, self._grouping = selection, items, grouping
-        self.dropped = np.zeros(len(selection.rows), bool)
+        self.dropped = np.zeros(len(selection.rows), bool) if dropped is None else dropped
+        self.back_button.setVisible(selection.came_from is not None)
         self._title.setText(selection.title)
         self.name_box.clear()
         self.name_box.addItems([group.name for group in grouping.groups])
@@ -90,11 +102,27 @@ class Sheet(QWidget):
             line.selectAll()
         self._lay_out()
         self.table.scrollToTop()
+        self.filled.emit(selection.rows)
         self._count()
 
     def show_grouping(self, grouping: Grouping) -> None:
         self._grouping = grouping
+        if old := self.selection.group:  # it may have been renamed or merged meanwhile
+            group = next((each for each in grouping.groups if each.key == old.key), None)
+            self.selection = replace(self.selection, group=group)
+            if self.name_box.currentText() == old.name and (not group or group.name != old.name):
+                self.name_box.setEditText(group.name if group else "")
         self.table.viewport().update()
+
+    def show_items(self, items: Items) -> None:
+        self._items = items
+        self._lay_out()
+
+    def _go_back(self) -> None:
+        if self.selection.came_from and self._grouping and self._items:
+            selection, dropped = self.selection.came_from
+            self.show_selection(selection, self._grouping, self._items, dropped)
+            self.show_grouping(self._grouping)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and self._items and self._items.has_pictures:

@@ -26,12 +26,17 @@ class Document(QObject):
     rebuilt = Signal()  # the rows, roles or settings changed; `changed` follows
     saved = Signal()  # or tried to: see `save_error`
 
+    ledger: Ledger  # what the edits up to the cursor assert
+    setup: Setup
+
     def __init__(self, project: Project, scratch: bool = False) -> None:
         super().__init__()
         self.project = project
         self.scratch = scratch  # a lesson, say, which is not worth keeping
         self.edits = list(project.edits)
         self.cursor = project.cursor
+        self.floor = 0  # undo goes no further back
+        self._penciled: Edit | None = None
         self.save_error: InputError | None = None
         self._scores = {at: _parsed(stored) for at, stored in project.purity_history.items()}
         self._unsaved_scores: set[int] = set()
@@ -51,13 +56,14 @@ class Document(QObject):
 
     def apply(self, edit: Edit) -> None:
         self.ledger.apply(edit)
+        self._penciled = None
         self.edits[self.cursor :] = [edit]
         self._drop_scores_after(self.cursor)
         self.cursor += 1
         self._announce(edit)
 
     def undo(self) -> None:
-        self.move_to(self.cursor - 1)
+        self.move_to(max(self.cursor - 1, self.floor))
 
     def redo(self) -> None:
         self.move_to(self.cursor + 1)
@@ -71,6 +77,11 @@ class Document(QObject):
         self._drop_scores_after(shared_length(self.edits, edits))
         self._replace(list(edits), len(edits))
 
+    def pencil_in(self, edit: Edit | None) -> None:
+        """Save an edit that is still growing, without learning from it yet."""
+        self._penciled = edit
+        self.save()
+
     def reload(self) -> None:
         """Catch up with rows that were added to the project."""
         self.project.reload()
@@ -81,12 +92,15 @@ class Document(QObject):
 
     def save(self) -> None:
         """Write whatever differs from the file. After a failure, keep trying."""
-        keep = shared_length(self.project.edits, self.edits)
-        in_step = keep == len(self.edits) == len(self.project.edits)
+        edits, cursor = self.edits, self.cursor
+        if self._penciled:
+            edits, cursor = [*edits[:cursor], self._penciled], cursor + 1
+        keep = shared_length(self.project.edits, edits)
+        in_step = keep == len(edits) == len(self.project.edits)
         self.save_error = None
         try:
-            if not self.scratch and not (in_step and self.cursor == self.project.cursor):
-                self.project.save_edits(keep, self.edits[keep:], self.cursor)
+            if not self.scratch and not (in_step and cursor == self.project.cursor):
+                self.project.save_edits(keep, edits[keep:], cursor)
         except InputError as error:
             self.save_error = error
             self._retry.start()
@@ -149,7 +163,7 @@ class Document(QObject):
 
     def _rebuild(self) -> None:
         self.setup = self._setup_at_cursor()
-        self.ledger: Ledger = Ledger(self.dataset.n_rows)
+        self.ledger = Ledger(self.dataset.n_rows)
         starting = starting_edits(self.dataset, self.setup.roles)
         self._n_starting: int = len(starting)
         for edit in starting + self.edits[: self.cursor]:

@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -28,6 +30,14 @@ _MOST_RETRIES = 2  # after which the fault lies in the data or in us, and would 
 _log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class _Query:
+    function: str
+    arguments: tuple[object, ...]
+    then: Callable[[Any], None]
+    promised: bool
+
+
 class Learning(QObject):
     """Every update belongs to the document's present edits: the worker drops older replies."""
 
@@ -50,7 +60,8 @@ class Learning(QObject):
         self._worker, self._document = worker, document
         self._source: Source | None = None
         self._sent: list[Edit] = []
-        self._queries: dict[str, tuple[tuple[object, ...], Callable[[Any], None]]] = {}
+        self._queries: list[_Query] = []
+        self._given_up = False
         self._retries = 0
         document.changed.connect(self._follow_edit)
         document.rebuilt.connect(self._forget)
@@ -69,14 +80,25 @@ class Learning(QObject):
         self.spaces = spaces
         self._restart()
 
-    def query(self, function: str, *arguments: object, then: Callable[[Any], None]) -> None:
-        """Call a function of the live jobs, for the edits that hold when it runs."""
-        self._queries[function] = arguments, then
-        if self.complete:
+    @property
+    def owes_result(self) -> bool:
+        return any(query.promised for query in self._queries)
+
+    def query(
+        self, function: str, *arguments: object, then: Callable[[Any], None], promised: bool = False
+    ) -> None:
+        """Call a function of the live jobs, for the edits that hold when it runs.
+
+        It replaces a waiting call of that function, unless that one is `promised`, as an export
+        is. Those also outlast a change of roles and a restart of the worker.
+        """
+        self.withdraw(function)
+        self._queries.append(_Query(function, arguments, then, promised))
+        if self.complete or self._given_up:
             self._submit()
 
     def withdraw(self, function: str) -> None:
-        self._queries.pop(function, None)
+        self._queries = [q for q in self._queries if q.promised or q.function != function]
 
     def close(self) -> None:
         self._worker.died.disconnect(self._revive)
@@ -84,7 +106,7 @@ class Learning(QObject):
 
     def _forget(self) -> None:
         self.layout = self.groups = self.purity = None
-        self._queries.clear()
+        self._drop_unpromised()
 
     def _follow_edit(self) -> None:
         self._retries = 0
@@ -102,16 +124,15 @@ class Learning(QObject):
         keep = shared_length(self._sent, edits)
         sync = Sync(source if source != self._source else None, keep, tuple(edits[keep:]))
         self._source, self._sent = source, edits
-        if self.complete:
-            function, (arguments, _) = next(iter(self._queries.items()))
-        else:
-            function, arguments = "refresh", (self.spaces, self.question_first)
+        self._given_up = False
+        refresh = _Query("refresh", (self.spaces, self.question_first), self._complete, False)
+        query = self._queries[0] if self.complete else refresh
         self._worker.submit(
             Job(
-                f"{LIVE_JOBS}:{function}",
-                (sync, *arguments),
+                f"{LIVE_JOBS}:{query.function}",
+                (sync, *query.arguments),
                 on_partial=self._pass_on,
-                on_done=lambda result: self._finish(function, result),
+                on_done=partial(self._finish, query),
                 on_failed=self._fail,
             )
         )
@@ -131,19 +152,22 @@ class Learning(QObject):
                 self._document.record_purity(update.spaces)
                 self.scored.emit(update)
 
-    def _finish(self, function: str, result: object) -> None:
-        self.complete, self._retries = True, 0
-        query = self._queries.pop(function, None)
+    def _finish(self, query: _Query, result: object) -> None:
+        wanted = not self.complete or any(each is query for each in self._queries)
+        self._queries = [each for each in self._queries if each is not query]
+        self.complete = True
         self._submit()
-        if query:
-            query[1](result)
-        elif function == "refresh":
-            self.finished.emit()
+        if self.idle:
+            self._retries = 0
+        if wanted:
+            query.then(result)
+
+    def _complete(self, _: None) -> None:
+        self.finished.emit()
 
     def _fail(self, error: Exception) -> None:
-        self._queries.clear()
         if isinstance(error, InputError):
-            self.failed.emit(str(error))
+            self._give_up(str(error))
             return
         for trace in getattr(error, "__notes__", ()):
             _log.error(trace)
@@ -151,12 +175,21 @@ class Learning(QObject):
         self._source, self._sent = None, []
         self._retries += 1
         if self._retries > _MOST_RETRIES:
-            self.failed.emit(f"Learning keeps failing. Your links are safe; try Undo. {error}")
+            self._give_up(f"Learning keeps failing. Your links are safe; try Undo. {error}")
         else:
+            self._drop_unpromised()
             self.failed.emit(
                 "Learning stopped unexpectedly and was restarted. Your links are safe."
             )
             self._restart()
+
+    def _give_up(self, reason: str) -> None:
+        lost = " The export was not made." if self.owes_result else ""
+        self._queries, self._given_up = [], True
+        self.failed.emit(reason + lost)
+
+    def _drop_unpromised(self) -> None:
+        self._queries = [query for query in self._queries if query.promised]
 
     def _revive(self) -> None:
         self._fail(RuntimeError("The background process ended unexpectedly."))

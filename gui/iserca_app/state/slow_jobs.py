@@ -17,7 +17,6 @@ class SlowJobs(QObject):
     """Foreground jobs (loading, export) run first and in order; background ones fill the gaps."""
 
     progressed = Signal(object)  # a Progress of the foreground job, or None when there is none
-
     canceled = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -35,6 +34,10 @@ class SlowJobs(QObject):
         return bool(self._foreground)
 
     @property
+    def doing(self) -> set[str]:
+        return {doing for doing, _ in self._foreground}
+
+    @property
     def idle(self) -> bool:
         return not self._foreground and not self._background
 
@@ -45,9 +48,11 @@ class SlowJobs(QObject):
         self._foreground.append((doing, replace(job, on_progress=self.progressed.emit)))
         self._advance()
 
-    def cancel(self) -> None:
-        if self._foreground:
-            self._foreground.clear()
+    def cancel(self, only: str | None = None) -> None:
+        """End the foreground jobs, or just those that are doing this."""
+        before = self._foreground
+        self._foreground = [entry for entry in before if only and entry[0] != only]
+        if before[:1] != self._foreground[:1]:
             self.worker.stop()
             self.progressed.emit(None)
             self._advance()

@@ -7,11 +7,12 @@ from PySide6.QtCore import QObject
 from iserca.data.errors import InputError
 from iserca.edits import Edit, Link, Role
 from iserca.study.lessons import PANELS, Lesson, Step, Task
-from iserca_app.flows.colors import GROUPS, Choice
+from iserca_app.arrangement import Guidance
 from iserca_app.flows.setup import with_role
+from iserca_app.panels.color_choice import GROUPS, Choice
 from iserca_app.teaching.caption import Caption
 from iserca_app.teaching.simulator import Plan, Simulator
-from iserca_app.workspace import Guidance, Workspace
+from iserca_app.workspace import Workspace
 
 _PERFORMANCE_MS = 2500  # how long a presenter's task should take to watch
 _LONGEST_PAUSE_MS = 700
@@ -28,12 +29,14 @@ class LessonPlayer(QObject):
         self._before: list[list[Edit]] = []
         self._start = 0  # the cursor at which the step's task began
         self._keep_wanted = False
-        workspace.above.insertWidget(0, self.caption)
+        workspace.arrangement.add_caption(self.caption)
         self.caption.forward_wanted.connect(self.forward)
         self.caption.back_wanted.connect(self.back)
         self.caption.end_wanted.connect(self.end)
         workspace.learning.grouped.connect(self._check_task)
         workspace.columns.ranked.connect(self._keep_if_wanted)
+        workspace.document.changed.connect(self._keep_later_work)
+        self._protect(True)
         self._enter(0)
 
     @property
@@ -63,17 +66,34 @@ class LessonPlayer(QObject):
         self._workspace.document.restore(self._before[position])
         self._enter(position)
 
+    def pause(self) -> None:
+        self.caption.hide()
+
     def resume(self) -> None:
         """Put the step's view back, after something else had the stage."""
         self._set_view(self.step)
         self.caption.show()
+        self._check_task()
 
     def end(self) -> None:
         self.active = False
+        self._protect(False)
         self._simulator.stop()
         self.caption.hide()
-        self._workspace.close_below()
-        self._workspace.guide(None)
+        self._workspace.arrangement.close_below()
+        self._workspace.arrangement.guide(None)
+
+    def _protect(self, on: bool) -> None:
+        """The texts hold only for the lesson's own rows and truth."""
+        workspace, document = self._workspace, self._workspace.document
+        self._simulator.counts_user, document.floor = on, 0
+        workspace.commands["undo"].setEnabled(document.cursor > 0)
+        for name in ("table", "add_data"):
+            workspace.commands[name].setDisabled(on)
+
+    def _keep_later_work(self, edit: Edit | None) -> None:
+        if edit and not self.active:
+            self._workspace.document.scratch = False
 
     def _advance(self) -> None:
         if self.position + 1 < len(self.lesson.steps):
@@ -95,7 +115,8 @@ class LessonPlayer(QObject):
             )
         if step.task not in ("", Task.KEEP) and not document.truth:
             raise InputError("This lesson needs a truth column: name one with `truth`.")
-        self._start = document.cursor
+        self._start = document.floor = document.cursor
+        workspace.commands["undo"].setEnabled(False)
         if step.task and step.task != Task.KEEP:
             self._simulator.plan = Plan(Task(step.task))
         self._set_view(step)
@@ -116,7 +137,6 @@ class LessonPlayer(QObject):
         if truth:
             setup = with_role(setup, document.dataset.column(truth).name, Role.TRUTH)
         document.restore([setup] if setup != first else [])
-        self._simulator.start = document.cursor
 
     def _set_view(self, step: Step) -> None:
         workspace, truth = self._workspace, self._workspace.document.truth
@@ -128,14 +148,14 @@ class LessonPlayer(QObject):
             Choice("column", truth) if step.color == "truth" and truth else GROUPS
         )
         workspace.tabs.setCurrentIndex(PANELS.index(step.panel or PANELS[0]))
-        workspace.guide(
+        workspace.arrangement.guide(
             Guidance(question=step.task in (Task.ANSWER, Task.SLIP), tabs=bool(step.panel))
         )
         workspace.maps.camera.reset()
         if step.curve:
             self._simulator.show(with_controls=False)
         else:
-            workspace.close_below()
+            workspace.arrangement.close_below()
         if step.task == Task.KEEP:
             workspace.columns.suggest_count(step.count)
 
@@ -169,7 +189,7 @@ class LessonPlayer(QObject):
         )
 
     def _check_task(self) -> None:
-        if not self.active or not self.step.task:
+        if self.caption.isHidden() or not self.step.task:
             return
         self._show_progress()
         if self._progress() >= self.step.count and not self._mistaken():

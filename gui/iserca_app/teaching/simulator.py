@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QTimer
 
+from iserca.edits import Edit, Setup
 from iserca.ledger import Pair
 from iserca.study.answerer import Answerer
 from iserca.study.lessons import Task
@@ -34,23 +35,26 @@ class Simulator(QObject):
         self.panel = panel = CurvePanel()
         self.curves: dict[str, dict[int, float]] = {}
         self.plan = Plan()
-        self.start = 0  # the cursor at which the run began
+        self.counts_user = False  # in a lesson, the student's answers are part of the run
+        self._start = 0  # the cursor at which the run began
+        self._given: dict[int, Edit] = {}  # its own edits, by their place in the list
         self._left: float = 0
         self._labels_in = False
         self._answerer: Answerer | None = None
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._act)
-        workspace.below.addWidget(panel)
-        workspace.below.currentChanged.connect(self.stop)
+        workspace.arrangement.below.addWidget(panel)
+        workspace.arrangement.below.currentChanged.connect(self.stop)
         workspace.learning.restarted.connect(self._wait)
         workspace.learning.grouped.connect(self._record)
+        workspace.document.changed.connect(self._follow_edits)
         workspace.document.rebuilt.connect(self._forget)
         panel.play_toggled.connect(
             lambda: self.stop() if self._left else self._play_by_hand(float("inf"))
         )
         panel.step_wanted.connect(lambda: self._play_by_hand(1))
         panel.restart_wanted.connect(self._start_over)
-        panel.closed.connect(workspace.close_below)
+        panel.closed.connect(workspace.arrangement.close_below)
 
     @property
     def playing(self) -> bool:
@@ -70,10 +74,8 @@ class Simulator(QObject):
             choices = {"Table and roles…": workspace.commands["table"].trigger}
             workspace.notices.tell("truth", "The simulated answerer needs a truth column.", choices)
             return
-        if with_controls and not self.curves:
-            self.start = workspace.document.cursor
         self.panel.controls.setVisible(with_controls)
-        workspace.show_below(self.panel, _HEIGHT_SHARE * with_controls)
+        workspace.arrangement.show_below(self.panel, _HEIGHT_SHARE * with_controls)
         self.panel.show_curves(self.curves)
 
     def play(self, plan: Plan, count: float, pause_ms: int) -> None:
@@ -94,7 +96,7 @@ class Simulator(QObject):
 
     def _start_over(self) -> None:
         self.stop()
-        self._workspace.document.move_to(self.start)
+        self._workspace.document.move_to(max(self._start, self._workspace.document.floor))
 
     def _wait(self) -> None:
         self._labels_in = False
@@ -102,12 +104,25 @@ class Simulator(QObject):
     def _forget(self) -> None:
         self.stop()
         self._answerer, self.curves = None, {}
-        self.start = self._workspace.document.cursor
+
+    def _follow_edits(self) -> None:
+        """A run holds nothing but its own answers, so that starting over spares the user's."""
+        document = self._workspace.document
+        start = document.cursor
+        while start and self._is_of_run(start - 1, document.edits[start - 1]):
+            start -= 1
+        if start != self._start and self.curves:
+            self.curves = {}
+            self.panel.show_curves(self.curves)
+        self._start = start
+
+    def _is_of_run(self, at: int, edit: Edit) -> bool:
+        return self._given.get(at) is edit or (self.counts_user and not isinstance(edit, Setup))
 
     def _record(self, grouped: Grouped) -> None:
         self._labels_in = True
-        count = self._workspace.document.cursor - self.start
-        shown = self._workspace.below.currentWidget() is self.panel
+        count = self._workspace.document.cursor - self._start
+        shown = self._workspace.arrangement.below.currentWidget() is self.panel
         if shown and grouped.agreement is not None and (count > 0 or self.playing):
             earlier = self.curves.get(self.plan.name, {})
             kept = {at: quality for at, quality in earlier.items() if at < count}
@@ -119,19 +134,20 @@ class Simulator(QObject):
         if not (self.playing and self._labels_in) or self._pause.isActive():
             return
         document = self._workspace.document
-        turn, pair = document.cursor - self.start, self._next_pair()
+        turn, pair = document.cursor - self._start, self._next_pair()
         self._left = self._left - 1 if pair else 0
         if not self.playing:
             self.stop()
         if pair:
             self._pause.start()
             error_rate = 1.0 if self.plan.task == Task.SLIP else self.plan.error_rate
-            document.apply(self.answerer.answer(*pair, turn, error_rate))
+            edit = self._given[document.cursor] = self.answerer.answer(*pair, turn, error_rate)
+            document.apply(edit)
 
     def _next_pair(self) -> Pair | None:
         document, question = self._workspace.document, self._workspace.card.question
         if self.plan.task in (Task.ANSWER, Task.SLIP):
             return (question.row, question.other) if question else None
-        turn = document.cursor - self.start
+        turn = document.cursor - self._start
         same = {Task.SAME: True, Task.LINKS: turn % 2 == 0}.get(self.plan.task)
         return self.answerer.random_pair(turn, document.ledger.pairs, same)

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from iserca.study.stages import Stage
+from iserca_app.arrangement import Guidance
 from iserca_app.items import to_pixmap
 from iserca_app.jobs.messages import Space
 from iserca_app.map import coloring
@@ -11,7 +12,7 @@ from iserca_app.panels.picture_view import PictureView
 from iserca_app.teaching.caption import Caption
 from iserca_app.teaching.stage_marks import stage_overlay
 from iserca_app.widgets import column, holding, label
-from iserca_app.workspace import Guidance, Workspace
+from iserca_app.workspace import Workspace
 
 
 class StepThrough(QObject):
@@ -24,7 +25,7 @@ class StepThrough(QObject):
         self.active = False
         self.stages: list[Stage] = []
         self.position = 0
-        workspace.above.insertWidget(0, self.caption)
+        workspace.arrangement.add_caption(self.caption)
         self._matrix, self._matrix_title = PictureView(smooth=False), label(tone="muted")
         self._matrix_title.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._matrix_side = holding(column(self._matrix, self._matrix_title, margin=12))
@@ -49,7 +50,7 @@ class StepThrough(QObject):
             workspace.commands["compare"],
         ):
             control.setDisabled(on)
-        workspace.guide(Guidance(purity=False) if on else None)
+        workspace.arrangement.guide(Guidance(purity=False) if on else None)
         if on:
             self._rerun()
         else:

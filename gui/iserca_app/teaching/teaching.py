@@ -56,7 +56,7 @@ class Teaching(QObject):
         self.simulator.stop()
         if self.player and self.player.active:
             if stepping:
-                self.player.caption.hide()
+                self.player.pause()
             else:
                 self.player.resume()
 
@@ -67,4 +67,5 @@ class Teaching(QObject):
             window.menuBar().setHidden(on)
         theme.enlarge_type(_LARGE_TYPE if on else 1)
         workspace.maps.magnify(_LARGE_POINTS if on else 1)
-        workspace.present(on)
+        workspace.arrangement.present(on)
+        workspace.show_purity()
