@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
 
 from iserca_app.widgets import column, holding
 
-_SIDE_WIDTH, _AT_LINE_HEIGHT = 370, 18  # pixels; the side widens with the type
+_SIDE_WIDTH, _PRESENTED_SIDE_WIDTH = 370, 440
+_CARD_LINES = 17  # the most that the card takes when it is alone
 _PURITY_HEIGHT = 150
 
 
@@ -33,6 +34,7 @@ class Arrangement(QWidget):
         self._down = _splitter(Qt.Orientation.Vertical, maps, self.below, _PURITY_HEIGHT)
         self._main = column(self._down, spacing=0)
         side = column(card, tabs, margin=8)
+        side.addStretch(0)
         for position, part in enumerate((card, tabs)):  # half each, whatever they hold
             part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
             side.setStretch(position, 1)
@@ -72,12 +74,18 @@ class Arrangement(QWidget):
         """Leave only the map, the caption, the question and the purity."""
         self.presenting = on
         self._arrange()
-        width = _SIDE_WIDTH * self.fontMetrics().height() // _AT_LINE_HEIGHT
+        width = _PRESENTED_SIDE_WIDTH if on else _SIDE_WIDTH
         self._across.setSizes([self.width() - width, width])
 
     def _arrange(self) -> None:
         shown = self._guidance or Guidance(question=True, tabs=not self.presenting)
         self._card.setVisible(shown.question)
+        most = (
+            self.window().maximumHeight()
+            if shown.tabs
+            else _CARD_LINES * self.fontMetrics().height()
+        )
+        self._card.setMaximumHeight(most)
         self._tabs.setVisible(shown.tabs)
         self._side.setVisible(shown.question or shown.tabs)
         self.below.setVisible(shown.purity or self.below.currentWidget() is not self._purity)

@@ -73,7 +73,11 @@ QComboBox { background: $canvas; border: 1px solid $border; border-radius: 6px; 
             combobox-popup: 0; }
 QComboBox:hover, QComboBox:focus { border-color: $accent; }
 QComboBox::drop-down { border: 0; width: 22px; }
-QComboBox::down-arrow { image: url("$chevron"); }
+QComboBox::down-arrow, QSpinBox::down-arrow { image: url("$assets/down.svg"); }
+QSpinBox { background: $canvas; border: 1px solid $border; border-radius: 6px; padding: 4px 6px; }
+QSpinBox:focus { border-color: $accent; }
+QSpinBox::up-button, QSpinBox::down-button { border: 0; width: 20px; }
+QSpinBox::up-arrow { image: url("$assets/up.svg"); }
 QComboBox QAbstractItemView::item { min-height: 1.6em; }
 QAbstractSpinBox QLineEdit, QComboBox QLineEdit { border: 0; padding: 0; }
 QLabel[look="bold"] { font-weight: 600; }
@@ -155,7 +159,7 @@ def _restyle(app: QApplication) -> None:
     size = app.font().pointSizeF()
     sheet = _STYLE.substitute(
         asdict(current()),
-        chevron=Path(str(files("iserca_assets") / "chevron.svg")).as_posix(),
+        assets=Path(str(files("iserca_assets"))).as_posix(),
         lead=f"{1.15 * size:.1f}",
         huge=f"{2.1 * size:.1f}",
     )

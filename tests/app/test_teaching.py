@@ -79,7 +79,7 @@ def test_the_three_telling_sensors_are_found(user):
     blurred = lesson.purity()
     lesson.next(3)
     assert set(user.document.setup.kept) == {"sensor 7", "sensor 16", "sensor 23"}
-    assert lesson.purity() > max(0.95, blurred + 0.1)
+    assert lesson.purity() > max(0.9, blurred + 0.2)
     lesson.finish()
 
 

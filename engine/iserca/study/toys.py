@@ -21,7 +21,7 @@ def buried_columns() -> tuple[Floats, Ints, list[str]]:
     rng = np.random.default_rng(0)
     kinds = rng.permutation(np.arange(300) % 3)
     X = rng.standard_normal((len(kinds), 30))
-    X[:, [6, 15, 22]] += 4 * np.eye(3)[kinds]
+    X[:, [6, 15, 22]] += 3 * np.eye(3)[kinds]
     return X, kinds, [f"sensor {at + 1}" for at in range(30)]
 
 

@@ -85,7 +85,8 @@ class MapView(QWidget):
     def locate(self, rows: Ints | slice) -> Floats:
         """The rows' pixels, with a first axis of x and y."""
         positions, (scale, offset) = self.motion.positions[:, rows], self.transform
-        return (positions.reshape(2, -1) * scale + offset).reshape(positions.shape)
+        pixels: Floats = positions.reshape(2, -1) * scale + offset
+        return pixels.reshape(positions.shape)
 
     def point(self, row: int) -> QPointF:
         return QPointF(*self.locate(np.array([row])).ravel().tolist())

@@ -30,6 +30,7 @@ class Caption(QFrame):
         )
         end = button("End", self.end_wanted.emit, look="quiet")
         heading = row(self.place, STRETCH, self.status, self.back_button, self.forward_button, end)
+        heading.setSpacing(10)
         layout = column(heading, self.text, self.formula, spacing=2)
         layout.setContentsMargins(12, 6, 8, 6)
         self.setLayout(layout)

@@ -33,7 +33,7 @@ class LessonPlayer(QObject):
         self.caption.forward_wanted.connect(self.forward)
         self.caption.back_wanted.connect(self.back)
         self.caption.end_wanted.connect(self.end)
-        workspace.learning.grouped.connect(self._check_task)
+        workspace.learning.finished.connect(self._check_task)
         workspace.columns.ranked.connect(self._keep_if_wanted)
         workspace.document.changed.connect(self._keep_later_work)
         self._protect(True)
@@ -120,7 +120,7 @@ class LessonPlayer(QObject):
         if step.task and step.task != Task.KEEP:
             self._simulator.plan = Plan(Task(step.task))
         self._set_view(step)
-        place = f"{self.lesson.title}  ·  {position + 1} of {len(self.lesson.steps)}"
+        place = f"{position + 1}/{len(self.lesson.steps)}   {self.lesson.title}"
         self.caption.show_step(place, step.say)
         self.caption.back_button.setEnabled(position > 0)
         last = position + 1 == len(self.lesson.steps)

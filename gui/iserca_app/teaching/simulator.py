@@ -8,7 +8,6 @@ from iserca.edits import Edit, Setup
 from iserca.ledger import Pair
 from iserca.study.answerer import Answerer
 from iserca.study.lessons import Task
-from iserca_app.jobs.messages import Grouped
 from iserca_app.teaching.curve_panel import CurvePanel
 from iserca_app.workspace import Workspace
 
@@ -27,7 +26,7 @@ class Plan:
 
 
 class Simulator(QObject):
-    """Gives each answer only once the last one's labels are in, so that no point is skipped."""
+    """Gives each answer only once the last one's results are in, so that no point is skipped."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -39,14 +38,12 @@ class Simulator(QObject):
         self._start = 0  # the cursor at which the run began
         self._given: dict[int, Edit] = {}  # its own edits, by their place in the list
         self._left: float = 0
-        self._labels_in = False
         self._answerer: Answerer | None = None
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._act)
         workspace.arrangement.below.addWidget(panel)
         workspace.arrangement.below.currentChanged.connect(self.stop)
-        workspace.learning.restarted.connect(self._wait)
-        workspace.learning.grouped.connect(self._record)
+        workspace.learning.finished.connect(self._record)
         workspace.document.changed.connect(self._follow_edits)
         workspace.document.rebuilt.connect(self._forget)
         panel.play_toggled.connect(
@@ -82,8 +79,8 @@ class Simulator(QObject):
         self.plan, self._left = plan, count
         self._pause.setInterval(pause_ms)
         self.panel.play_button.setText("Pause")
-        if self._labels_in and (groups := self._workspace.learning.groups):
-            self._record(groups)
+        if self._workspace.learning.complete:
+            self._record()
 
     def stop(self) -> None:
         self._left = 0
@@ -91,15 +88,13 @@ class Simulator(QObject):
 
     def _play_by_hand(self, count: float) -> None:
         panel = self.panel
+        self._workspace.colors.suggest_groups()
         task = Task.LINKS if panel.source_box.currentIndex() else Task.ANSWER
         self.play(Plan(task, panel.error_box.value() / 100), count, panel.pause_ms)
 
     def _start_over(self) -> None:
         self.stop()
         self._workspace.document.move_to(max(self._start, self._workspace.document.floor))
-
-    def _wait(self) -> None:
-        self._labels_in = False
 
     def _forget(self) -> None:
         self.stop()
@@ -119,11 +114,11 @@ class Simulator(QObject):
     def _is_of_run(self, at: int, edit: Edit) -> bool:
         return self._given.get(at) is edit or (self.counts_user and not isinstance(edit, Setup))
 
-    def _record(self, grouped: Grouped) -> None:
-        self._labels_in = True
+    def _record(self) -> None:
+        grouped = self._workspace.learning.groups
         count = self._workspace.document.cursor - self._start
         shown = self._workspace.arrangement.below.currentWidget() is self.panel
-        if shown and grouped.agreement is not None and (count > 0 or self.playing):
+        if shown and grouped and grouped.agreement is not None and (count > 0 or self.playing):
             earlier = self.curves.get(self.plan.name, {})
             kept = {at: quality for at, quality in earlier.items() if at < count}
             self.curves[self.plan.name] = kept | {count: grouped.agreement}
@@ -131,7 +126,7 @@ class Simulator(QObject):
         self._act()
 
     def _act(self) -> None:
-        if not (self.playing and self._labels_in) or self._pause.isActive():
+        if not (self.playing and self._workspace.learning.complete) or self._pause.isActive():
             return
         document = self._workspace.document
         turn, pair = document.cursor - self._start, self._next_pair()

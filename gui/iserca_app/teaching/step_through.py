@@ -104,7 +104,7 @@ class StepThrough(QObject):
             self._matrix.show_picture(to_pixmap(coloring.ramp(stage.similarity)))
             self._matrix_title.setText(f"The same {len(stage.similarity)} rows, down and across")
         self.caption.show_step(
-            f"{stage.title}  ·  {position + 1} of {len(self.stages)}", stage.text, stage.formula
+            f"{position + 1}/{len(self.stages)}   {stage.title}", stage.text, stage.formula
         )
         self._enable_buttons()
 
