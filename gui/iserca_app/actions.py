@@ -88,6 +88,7 @@ MENUS = (
         Entry("fit", "&Fit All Points", ("F",), "fit-to-screen-outline"),
         Entry("zoom_in", "Zoom &In", (_Key.ZoomIn, "+", "="), "magnify-plus-outline"),
         Entry("zoom_out", "Zoom &Out", (_Key.ZoomOut, "-"), "magnify-minus-outline"),
+        Entry("pictures", "Sample &Pictures on the Map", ("I",), checkable=True),
         Entry("original", "Ori&ginal Picture", ("O", "F3"), "image-outline"),
         None,
         Menu("theme", "&Theme", (

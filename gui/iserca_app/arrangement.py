@@ -49,6 +49,11 @@ class Arrangement(QWidget):
         """Whether hints and side controls would distract."""
         return self.presenting or self._guidance is not None
 
+    @property
+    def covered(self) -> bool:
+        """Whether another panel lies in the purity's place."""
+        return self.below.currentWidget() is not self._purity
+
     def add_caption(self, caption: QWidget) -> None:
         self._main.insertWidget(0, caption)
         self._main.setStretchFactor(self._down, 1)
@@ -62,7 +67,7 @@ class Arrangement(QWidget):
         self._down.setSizes([total - height, height])
 
     def close_below(self) -> None:
-        if self.below.currentWidget() is not self._purity:
+        if self.covered:
             self.show_below(self._purity)
         self._maps.setFocus()
 
@@ -88,7 +93,7 @@ class Arrangement(QWidget):
         self._card.setMaximumHeight(most)
         self._tabs.setVisible(shown.tabs)
         self._side.setVisible(shown.question or shown.tabs)
-        self.below.setVisible(shown.purity or self.below.currentWidget() is not self._purity)
+        self.below.setVisible(shown.purity or self.covered)
         self.changed.emit()
 
 

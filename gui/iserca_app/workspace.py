@@ -14,7 +14,7 @@ from iserca_app.jobs.messages import Asked, Grouped, Layout, Space
 from iserca_app.map import marks
 from iserca_app.map.gestures import Tool
 from iserca_app.map.panes import Maps
-from iserca_app.panels.color_choice import Colors
+from iserca_app.panels.color_choice import GROUPS, Colors
 from iserca_app.panels.columns import ColumnsPanel
 from iserca_app.panels.groups import GroupsPanel
 from iserca_app.panels.links import LinksPanel
@@ -34,6 +34,7 @@ _ZOOM_STEP = 1.4
 
 class Workspace(QWidget):
     items_changed = Signal(object)  # Items
+    escaped = Signal()  # Esc, with no gesture, sheet or text box to leave
 
     def __init__(
         self, document: Document, live: Worker, slow: SlowJobs, actions: Actions, notices: Notices
@@ -54,6 +55,8 @@ class Workspace(QWidget):
 
     def start(self) -> None:
         self.commands["reveal"].setChecked(True)
+        self.commands["pictures"].setChecked(True)
+        self.commands["pictures"].setEnabled(self.items.has_pictures)
         self.commands["tool_same"].setChecked(True)
         self._show_items()
         self._show_saving()
@@ -72,7 +75,7 @@ class Workspace(QWidget):
         self.colors.suggest_groups()
         self.document.apply(edit)
         self.learning.question_first = False
-        if not self.card.name_box.hasFocus():  # or the next name would be taken for shortcuts
+        if not self.card.name_box.hasFocus():
             self.maps.view.setFocus()
 
     def _lay_out(self) -> None:
@@ -106,6 +109,11 @@ class Workspace(QWidget):
         self.card.answered.connect(self.apply)
         self.groups.edited.connect(self.apply)
         self.colors.changed.connect(self.maps.show_coloring)
+        self.colors.changed.connect(
+            lambda colors: self.groups.table.show_colors(
+                not colors.legend or self.colors.choice == GROUPS
+            )
+        )
         self.document.rebuilt.connect(self._show_items)
         self.document.changed.connect(self._show_edits)
         self.document.saved.connect(self._show_saving)
@@ -138,6 +146,7 @@ class Workspace(QWidget):
             "fit": maps.camera.reset,
             "zoom_in": lambda: maps.zoom(_ZOOM_STEP),
             "zoom_out": lambda: maps.zoom(1 / _ZOOM_STEP),
+            "pictures": lambda: maps.show_samples(self.commands["pictures"].isChecked()),
             "reveal": self._show_items,
         }
         self.commands.bind(handlers)
@@ -148,11 +157,11 @@ class Workspace(QWidget):
     def _cancel(self) -> None:
         if self.maps.cancel_gesture():
             return
-        if self.arrangement.presenting:
-            self.commands["present"].trigger()
-        else:
+        if self.arrangement.covered or self.links.table.selected() or not self.maps.hasFocus():
             self.links.choose(None)
             self.arrangement.close_below()
+        else:
+            self.escaped.emit()
 
     def _pick_link(self, link: Link | None) -> None:
         if link:

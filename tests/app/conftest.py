@@ -111,6 +111,7 @@ class User:
         self.click(table.viewport(), where, modifier)
 
     def click_button(self, text, within=None):
+        QApplication.processEvents()
         buttons = (within or self.window).findChildren(QPushButton)
         self.click(next(b for b in buttons if b.isVisible() and b.text().startswith(text)))
 

@@ -251,3 +251,22 @@ def test_an_export_outlasts_new_settings_and_a_dead_worker(wine, tmp_path):
     wine.document.apply(replace(wine.document.setup, settings=Settings(seed=1)))
     wine.settle()
     assert len((tmp_path / "out.csv").read_text().splitlines()) == 179
+
+
+def test_undo_in_the_empty_name_box_takes_back_the_last_name(wine):
+    wine.press("T")
+    wine.type("left")
+    wine.press("Ctrl+Z")
+    assert (wine.document.cursor, wine.card.name_box.text()) == (0, "")
+
+
+def test_an_abandoned_check_can_be_discarded(wine):
+    wine.press("Q")
+    dialog = wine.dialog()
+    wine.click(dialog.accuracy_button)
+    wine.wait(lambda: dialog.asking)
+    wine.click_cell(dialog.groups, 0)
+    assert len(wine.document.project.edits) == 1
+    wine.in_dialog(lambda question: wine.click_button("Discard", question))
+    dialog.reject()
+    assert wine.document.project.edits == wine.document.edits == []

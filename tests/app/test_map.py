@@ -54,8 +54,8 @@ def test_a_picked_link_is_deleted_and_undo_and_redo_give_the_same_maps(wine):
     a, b = wine.lone_rows()[0], wine.lone_rows()[-1]
     wine.link(a, b)
     linked = wine.learning.layout.points
-    along = (wine.view.line(a, b).pointAt(share) for share in np.linspace(0.1, 0.9, 50))
-    wine.click(wine.view, next(p for p in along if wine.view.row_at(p) is None).toPoint())
+    along = (wine.view.line(a, b).pointAt(share).toPoint() for share in np.linspace(0.1, 0.9, 50))
+    wine.click(wine.view, next(p for p in along if wine.view.row_at(p.toPointF()) is None))
     wine.press("Del")
     assert wine.pairs == {}
     wine.press("Ctrl+Z")
@@ -167,3 +167,14 @@ def test_no_group_is_painted_over_by_the_last_one(qtbot, n_rows):
     )
     assert first > 500
     assert first == pytest.approx(last, rel=0.2)
+
+
+def test_zooming_in_turns_points_into_pictures_that_can_be_picked(user):
+    user.open_demo("digits")
+    user.press("I")
+    user.view.repaint()
+    row = user.lone_rows()[0]
+    assert user.view.points.pictured_at(user.view.point(row)) is None
+    user.maps.camera.look_at(user.view.motion.target[:, row], 40)
+    user.view.repaint()
+    assert user.view.row_at(user.view.point(row) + QPointF(12, 12)) == row

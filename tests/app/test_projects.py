@@ -138,6 +138,9 @@ def test_added_rows_keep_the_edits_and_strange_ones_are_asked_about_first(user, 
     assert (user.view.n_rows, user.pairs) == (66, pairs)
     assert "Unlike any group: 6" in user.notices.texts["adding"]
     assert user.card.question.row >= 60
+    user.press("Ctrl+Z")
+    user.click_button("Set them aside")
+    assert (user.pairs, user.document.ledger.aside.tolist()) == (pairs, list(range(60, 66)))
 
 
 def test_imported_links_match_by_id_and_disagreements_are_conflicts(user, write_table, tmp_path):
@@ -168,7 +171,9 @@ def test_a_folder_of_pictures_asks_about_subfolders_and_shows_the_originals(user
     dialog.reject()
     (tmp_path / "sorted").mkdir()
     user.choose_file("export_folders", tmp_path / "sorted")
-    copies = [len(list(group.iterdir())) for group in (tmp_path / "sorted").iterdir()]
+    copies = [
+        len(list(group.iterdir())) for group in (tmp_path / "sorted" / "photos-groups").iterdir()
+    ]
     assert copies == [10, 10]
 
 

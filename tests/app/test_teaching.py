@@ -77,9 +77,12 @@ def test_good_questions_beat_random_ones_and_a_slip_does_no_lasting_harm(user):
 def test_the_three_telling_sensors_are_found(user):
     lesson = Presenter(user, 5)
     blurred = lesson.purity()
-    lesson.next(3)
+    lesson.next(2)
+    with_all = lesson.purity()
+    lesson.next()
     assert set(user.document.setup.kept) == {"sensor 7", "sensor 16", "sensor 23"}
-    assert lesson.purity() > max(0.9, blurred + 0.2)
+    assert lesson.purity() > with_all - 0.01
+    assert lesson.purity(Space.PCA) > max(0.9, blurred + 0.2)
     lesson.finish()
 
 

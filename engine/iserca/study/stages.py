@@ -44,7 +44,24 @@ def tell_stages(steps: Sequence["Step"], place: Callable[[LinearMap], Floats]) -
     for step in steps[1:]:
         before = place(step.trace.before)
         stages += _boosting(step, before) + _growth(step, before, place(step.map))
+    for at in range(1, len(stages)):
+        stages[at] = replace(
+            stages[at], colors=_recolored(stages[at].colors, stages[at - 1].colors)
+        )
     return stages
+
+
+def _recolored(colors: Ints, before: Ints) -> Ints:
+    """Renumbered so that each part keeps, if it can, the color that most of its rows just had."""
+    n_colors = max(colors.max(), before.max()) + 1
+    both = (colors >= 0) & (before >= 0)
+    shared = np.zeros((n_colors, n_colors))
+    np.add.at(shared, (colors[both], before[both]), 1)
+    renumbered = np.full(n_colors + 1, -1)
+    for _ in range(n_colors):
+        new, old = np.unravel_index(shared.argmax(), shared.shape)
+        renumbered[new], shared[new], shared[:, old] = old, -1, -1
+    return renumbered[colors]
 
 
 def _from_links(step: "Step", place: Callable[[LinearMap], Floats]) -> list[Stage]:

@@ -32,5 +32,9 @@ def load_toy(name: str) -> Dataset:
     X, kinds, columns = TOYS[name]()
     title = f"{name.capitalize()} (generated)"
     return from_arrays(
-        title, X.round(2), columns, {"kind": np.array(list("ABC"))[kinds]}, truth="kind"
+        title,
+        X.round(2),
+        columns,
+        {"kind": np.array(["alpha", "beta", "gamma"])[kinds]},
+        truth="kind",
     )

@@ -3,16 +3,18 @@
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QDialog, QLineEdit, QSpinBox, QStackedLayout, QWidget
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog, QSpinBox, QStackedLayout, QWidget
 
 from iserca.edits import Batch
 from iserca.labeling.quality import AccuracyCheck, Choice, Estimate, PurityCheck
 from iserca_app import group_edits
+from iserca_app.dialogs import common
 from iserca_app.items import Items
 from iserca_app.jobs.messages import Grouped
 from iserca_app.panels.group_list import GroupList
 from iserca_app.panels.item_view import ItemView
+from iserca_app.panels.name_box import NameBox
 from iserca_app.widgets import STRETCH, button, column, holding, label, row
 
 
@@ -40,7 +42,9 @@ class QualityDialog(QDialog):
                 lambda answer=answer: self._press(answer)
             )
         QShortcut("T", self).activated.connect(self.name_box.setFocus)
-        QShortcut("Backspace", self).activated.connect(self._take_back)
+        for back in (QKeySequence("Backspace"), QKeySequence(QKeySequence.StandardKey.Undo)):
+            QShortcut(back, self).activated.connect(self._take_back)
+        self.accuracy_button.setDefault(True)
         self.resize(720, 460)
 
     @property
@@ -57,6 +61,20 @@ class QualityDialog(QDialog):
             "Neighbor purity" if of_purity else "Label accuracy",
             self._check.estimate(self._answers),
         )
+
+    def reject(self) -> None:
+        if self.name_box.hasFocus():
+            self.setFocus()
+            return
+        if self._answers:
+            text = "Should the learner keep the answers that you gave in this check?"
+            choice = common.choose(self, "Stop the Check", text, ["Keep Them", "Discard Them"])
+            if choice is None:
+                return
+            if choice == "Discard Them":
+                self._check = None
+                self.answered.emit()
+        super().reject()
 
     def start(self, check: PurityCheck | AccuracyCheck) -> None:
         self._check, of_pairs = check, isinstance(check, PurityCheck)
@@ -116,9 +134,10 @@ class QualityDialog(QDialog):
         self.groups.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.groups.setSelectionMode(GroupList.SelectionMode.NoSelection)
         self.groups.clicked.connect(lambda index: self._answer(self.groups.groups[index.row()].key))
-        self.name_box = QLineEdit(placeholderText="Or type its name (T)")
+        self.name_box = NameBox("Or type its group’s name (T)")
+        self.name_box.suggest([group.name for group in grouped.grouping.groups])
         self.name_box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.name_box.returnPressed.connect(lambda: self._answer_name(self.name_box.text().strip()))
+        self.name_box.entered.connect(self._answer_name)
         self._pair_buttons = (
             button("Same (Y)", lambda: self._answer(True)),
             button("Different (N)", lambda: self._answer(False)),
@@ -154,7 +173,8 @@ class QualityDialog(QDialog):
             tone="muted",
             wrap=True,
         )
-        done = row(STRETCH, button("Done", self.accept, look="primary"))
+        self._done_button = button("Done", self.accept, look="primary")
+        done = row(STRETCH, self._done_button)
         return holding(column(STRETCH, self.outcome, advice, STRETCH, done, margin=20, spacing=12))
 
     def _request(self, kind: str) -> None:
@@ -176,8 +196,9 @@ class QualityDialog(QDialog):
         )
         self._place.setText(f"{done + 1} of {len(questions)}")
         self._view.show_rows(self.asking)
-        self._pages.setCurrentIndex(1)
-        self.setFocus()
+        if self._pages.currentIndex() != 1:
+            self._pages.setCurrentIndex(1)
+            self.setFocus()
 
     def _press(self, answer: bool | str | None) -> None:
         if isinstance(answer, str) and len(self.asking) == 1:
@@ -187,10 +208,9 @@ class QualityDialog(QDialog):
             self._answer(answer)
 
     def _answer_name(self, name: str) -> None:
-        if name:
-            group = group_edits.find_group(self._grouping, name)
-            self.name_box.clear()
-            self._answer(group.key if group else name)
+        group = group_edits.find_group(self._grouping, name)
+        self.name_box.setText("")
+        self._answer(group.key if group else name)
 
     def _answer(self, answer: Choice) -> None:
         if self.asking:
@@ -206,6 +226,7 @@ class QualityDialog(QDialog):
         self.asking = ()
         self.outcome.setText(self.report or "Nothing was counted.")
         self._pages.setCurrentIndex(2)
+        self._done_button.setDefault(True)
 
 
 def _report(measure: str, estimate: Estimate) -> str:

@@ -4,12 +4,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox
 
+from iserca.arrays import Ints
 from iserca.data.errors import InputError, counted
 from iserca.data.options import ReadOptions
-from iserca.edits import Batch, Confirm, Link
+from iserca.edits import Batch, Confirm, Link, SetAside
 from iserca_app.dialogs import common
 from iserca_app.flows.opening import READABLE, ask_or_warn
 from iserca_app.flows.sheets import Sheets
@@ -30,9 +32,15 @@ class Adding(QObject):
         super().__init__(workspace)
         self._workspace, self._sheets = workspace, sheets
         self._n_added = 0
+        self._just_added: Ints | None = None
+        workspace.document.changed.connect(self._forget_added)
         workspace.learning.grouped.connect(self._report_added)
         workspace.slow.canceled.connect(self._catch_up)
-        handlers = {"add_data": self._ask_for_rows, "import": self._ask_for_table}
+        handlers = {
+            "undo": self._undo,
+            "add_data": self._ask_for_rows,
+            "import": self._ask_for_table,
+        }
         if workspace.document.dataset.file_column:
             handlers["locate_files"] = self._locate_files
         workspace.commands.bind(handlers)
@@ -62,6 +70,23 @@ class Adding(QObject):
         before = document.dataset.n_rows
         document.reload()
         self._n_added = document.dataset.n_rows - before
+        if self._n_added:
+            self._just_added = np.arange(before, document.dataset.n_rows)
+            self._workspace.commands["undo"].setEnabled(True)
+
+    def _undo(self) -> None:
+        """Right after adding rows, Undo must not take back an earlier answer in their place."""
+        document, rows, self._just_added = self._workspace.document, self._just_added, None
+        if rows is None:
+            document.undo()
+        else:
+            text = "Added rows cannot be removed, but they can be set aside."
+            self._workspace.notices.tell(
+                _TOPIC, text, {"Set them aside": lambda: document.apply(SetAside(rows))}
+            )
+
+    def _forget_added(self) -> None:
+        self._just_added = None
 
     def _ask_for_rows(self) -> None:
         sources = self._workspace.document.dataset.sources

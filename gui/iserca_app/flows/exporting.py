@@ -1,6 +1,7 @@
 """Exports. Each asks the worker for the present result, so that none can be out of date."""
 
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -91,7 +92,11 @@ class Exporting(QObject):
         self._with("links", rank)
 
     def _export_folders(self) -> None:
-        if out := common.folder(self._workspace, "Copy the Files into Folders Under"):
+        if parent := common.folder(self._workspace, "Where Should the Group Folders Go?"):
+            # Always a new folder, or an earlier export's copies would keep their old labels.
+            stem = f"{Path(self._workspace.document.dataset.name).stem}-groups"
+            names = (parent / (stem + f"-{number}" * (number > 1)) for number in count(1))
+            out = next(name for name in names if not name.exists())
             function = "iserca.data.group_folders:export_folders"
             self._with("labels", lambda labels: self._write(function, out, labels))
 

@@ -2,9 +2,12 @@
 
 from PySide6.QtCore import QObject
 
+from iserca.edits import Edit
 from iserca_app.dialogs.quality import QualityDialog
 from iserca_app.jobs.messages import Grouped
 from iserca_app.workspace import Workspace
+
+_TOPIC = "quality"
 
 
 class QualityChecks(QObject):
@@ -12,7 +15,12 @@ class QualityChecks(QObject):
         super().__init__(workspace)
         self._workspace = workspace
         workspace.commands.bind({"check_quality": self._begin})
+        workspace.document.changed.connect(self._withdraw_report)
         workspace.purity.check_wanted.connect(self._begin)
+
+    def _withdraw_report(self, edit: Edit | None) -> None:
+        if edit is None:  # after undo or new rows, it may speak of a check that no longer counts
+            self._workspace.notices.dismiss(_TOPIC)
 
     def _begin(self) -> None:
         self._workspace.arrangement.close_below()  # which also stops a simulated answerer
@@ -23,10 +31,10 @@ class QualityChecks(QObject):
         dialog = QualityDialog(workspace, workspace.items, grouped)
 
         def finish() -> None:
-            if dialog.report:
-                workspace.notices.tell("quality", dialog.report)
             if dialog.edit.edits:
                 workspace.apply(dialog.edit)
+            if dialog.report:
+                workspace.notices.tell(_TOPIC, dialog.report)
             workspace.learning.withdraw("check")
             dialog.deleteLater()
 

@@ -5,7 +5,6 @@ from PySide6.QtCore import QObject, QPointF, QSize, Signal
 
 from iserca.arrays import Floats
 
-_MARGIN = 36  # pixels: keeps points clear of the legend and the hint
 _ZOOM_RANGE = (0.02, 5000.0)
 
 
@@ -19,10 +18,10 @@ class Camera(QObject):
         self.zoom = 1.0
         self.center: Floats = np.zeros(2)
 
-    def transform(self, size: QSize, extent: Floats) -> tuple[Floats, Floats]:
+    def transform(self, size: QSize, extent: Floats, margin: float) -> tuple[Floats, Floats]:
         """The scale and offset, each (2, 1), that turn positions into pixels."""
         middle = np.array([size.width(), size.height()]) / 2
-        fitted = (np.maximum(middle - _MARGIN, 1) / extent).min()
+        fitted = (np.maximum(middle - margin, 1) / extent).min()
         scale = fitted * self.zoom * np.array([1, -1])
         offset = middle - scale * self.center
         return scale[:, None].astype(np.float32), offset[:, None].astype(np.float32)

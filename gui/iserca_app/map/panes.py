@@ -145,6 +145,11 @@ class Maps(QWidget):
             pane.gestures.tool = tool
             pane.gestures.cancel()
 
+    def show_samples(self, on: bool) -> None:
+        for pane in self.panes:
+            pane.view.points.samples = on
+            pane.view.redraw()
+
     def magnify(self, factor: float) -> None:
         for pane in self.panes:
             pane.view.points.magnify = factor

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPixmap
 
 from iserca.arrays import Floats, Ints
 from iserca_app import theme
@@ -16,6 +16,8 @@ Pictures = Callable[[Ints], list[QPixmap]]
 
 _MOST_DISCS = 30_000  # more would miss a frame, and overlap too much to look like discs
 _MOST_THUMBNAILS = 250
+# Sample thumbnails show what lies where: small, and far enough apart to leave the dots visible.
+_SAMPLE_SIDE, _SAMPLE_SPACING, _SAMPLE_CANDIDATES = 26, 1.7, 100
 _MOST_COARSE_DOTS = 150_000  # up to here a dot is two pixels wide
 _BLOCK = 1 << 16  # rows whose temporaries stay in the processor's cache
 
@@ -24,7 +26,9 @@ class Points:
     def __init__(self) -> None:
         self.coloring = Coloring(np.empty(0, np.uint8), ())
         self.pictures: Pictures | None = None
+        self.samples = True
         self.magnify = 1.0
+        self._boxes: dict[int, QRectF] = {}  # of the thumbnails, as last drawn
         self.radius = 4.0  # as last drawn
         self._depth: Ints = np.empty(0, np.uint32)
         self._shuffle: Ints = np.empty(0, np.uint32)
@@ -50,25 +54,46 @@ class Points:
         zoomed: bool,
     ) -> None:
         scale, offset = transform
+        self._boxes = {}
         # Counting a sample is enough to tell that most of a large set is in view.
         stride = max(1, positions.shape[1] // _MOST_DISCS)
-        count = stride * len(_in_view(positions[:, ::stride] * scale + offset, size))
-        if count > _MOST_DISCS:
-            self._paint_dots(painter, positions, transform, size, count)
-            return
-        pixels = positions * scale + offset
-        rows = _in_view(pixels, size)
+        rows = stride * _in_view(positions[:, ::stride] * scale + offset, size)
+        crowded = stride * len(rows) > _MOST_DISCS
+        if crowded:
+            self._paint_dots(painter, positions, transform, size, stride * len(rows))
+            if not self.pictures:
+                return
+        else:
+            rows = _in_view(positions * scale + offset, size)
         rows = rows[np.argsort(self._depth[rows])]
-        room = np.sqrt(size.width() * size.height() / max(len(rows), 1))
-        self.radius = self.magnify * round(2 * np.clip(0.68 * np.sqrt(room), 1.5, 5.5)) / 2
-        if self.pictures and zoomed and len(rows) <= _MOST_THUMBNAILS:
-            side = float(np.clip(0.6 * room, 26, 80))
-            self._paint_thumbnails(painter, pixels[:, rows], rows, self.pictures(rows), side)
-        elif painter.paintEngine().type() == painter.paintEngine().Type.SVG:
-            for (x, y), code in zip(pixels.T[rows], self.coloring.codes[rows], strict=True):
+        pixels = positions[:, rows] * scale + offset
+        if not crowded:
+            self._paint_discs(painter, pixels, rows, size)
+        all_pictured = zoomed and len(rows) <= _MOST_THUMBNAILS
+        if self.pictures and (all_pictured or self.samples):
+            side = self.magnify * _SAMPLE_SIDE
+            if all_pictured:
+                side = float(np.clip(0.6 * _room(size, len(rows)), side, 3 * side))
+            else:
+                apart = _apart(pixels, _SAMPLE_SPACING * side)
+                rows, pixels = rows[apart], pixels[:, apart]
+            self._paint_thumbnails(painter, pixels, rows, self.pictures(rows), side)
+
+    def pictured_at(self, pointer: QPointF) -> int | None:
+        """The row whose thumbnail is on top there."""
+        return next(
+            (row for row, box in reversed(self._boxes.items()) if box.contains(pointer)), None
+        )
+
+    def _paint_discs(self, painter: QPainter, pixels: Floats, rows: Ints, size: QSize) -> None:
+        fitting = np.clip(0.68 * np.sqrt(_room(size, len(rows))), 1.5, 5.5)
+        self.radius = self.magnify * round(2 * fitting) / 2
+        codes = self.coloring.codes[rows]
+        if painter.paintEngine().type() == QPaintEngine.Type.SVG:
+            for (x, y), code in zip(pixels.T, codes, strict=True):
                 self._paint_disc(painter, QPointF(x, y), self.coloring.palette[code])
         elif len(rows):
-            self._paint_sprites(painter, pixels[:, rows], self.coloring.codes[rows])
+            self._paint_sprites(painter, pixels, codes)
 
     def _paint_disc(self, painter: QPainter, center: QPointF, color: QColor) -> None:
         painter.setPen(QPen(theme.faded(theme.current().canvas, 0.7), self.radius / 6))
@@ -105,12 +130,12 @@ class Points:
     def _paint_thumbnails(
         self, painter: QPainter, pixels: Floats, rows: Ints, pictures: list[QPixmap], side: float
     ) -> None:
-        self.radius = side / 2
-        for (x, y), code, picture in zip(
-            pixels.T, self.coloring.codes[rows], pictures, strict=True
-        ):
-            box = QRectF(x - side / 2, y - side / 2, side, side)
-            painter.fillRect(box.adjusted(-2, -2, 2, 2), self.coloring.palette[code])
+        for (x, y), row, picture in zip(pixels.T.tolist(), rows.tolist(), pictures, strict=True):
+            shape = picture.size().toSizeF().scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio)
+            box = self._boxes[row] = QRectF(QPointF(), shape)
+            box.moveCenter(QPointF(x, y))
+            color = self.coloring.palette[self.coloring.codes[row]]
+            painter.fillRect(box.adjusted(-2, -2, 2, 2), color)
             draw_picture(painter, box, picture)
 
     def _paint_dots(
@@ -145,3 +170,20 @@ class Points:
 def _in_view(pixels: Floats, size: QSize) -> Ints:
     x, y = pixels
     return np.flatnonzero((x > -8) & (x < size.width() + 8) & (y > -8) & (y < size.height() + 8))
+
+
+def _room(size: QSize, n_rows: int) -> float:
+    """The side of the square that each row would have to itself."""
+    return float(np.sqrt(size.width() * size.height() / max(n_rows, 1)))
+
+
+def _apart(pixels: Floats, gap: float) -> list[int]:
+    """Among the last points, which are on top, some that are all at least `gap` apart."""
+    first = max(0, pixels.shape[1] - _SAMPLE_CANDIDATES)
+    last = pixels[:, first:]
+    close = abs(last[:, :, None] - last[:, None]).max(axis=0) < gap
+    chosen: list[int] = []
+    for at in reversed(range(len(close))):
+        if not close[at, chosen].any():
+            chosen.append(at)
+    return [first + at for at in chosen]

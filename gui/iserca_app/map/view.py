@@ -53,7 +53,8 @@ class MapView(QWidget):
 
     @property
     def transform(self) -> tuple[Floats, Floats]:
-        return self.camera.transform(self.size(), self.motion.extent)
+        margin = 1.5 * self.fontMetrics().height() + 14  # clear of the legend and the hint
+        return self.camera.transform(self.size(), self.motion.extent, margin)
 
     def show_layout(self, layout: Floats, align: bool = True) -> None:
         self.motion.move_to(layout, align)
@@ -85,8 +86,8 @@ class MapView(QWidget):
     def locate(self, rows: Ints | slice) -> Floats:
         """The rows' pixels, with a first axis of x and y."""
         positions, (scale, offset) = self.motion.positions[:, rows], self.transform
-        pixels: Floats = positions.reshape(2, -1) * scale + offset
-        return pixels.reshape(positions.shape)
+        pixels: Floats = (positions.reshape(2, -1) * scale + offset).reshape(positions.shape)
+        return pixels
 
     def point(self, row: int) -> QPointF:
         return QPointF(*self.locate(np.array([row])).ravel().tolist())
@@ -100,6 +101,8 @@ class MapView(QWidget):
 
     def row_at(self, pointer: QPointF) -> int | None:
         """The nearest point, if the pointer is close enough to snap to it."""
+        if (pictured := self.points.pictured_at(pointer)) is not None:
+            return pictured
         reach = max(_SNAP, self.points.radius) / float(self.transform[0][0, 0])
         x, y = self.position_at(pointer).tolist()
         xs, ys = self.motion.positions

@@ -49,7 +49,9 @@ class Colors(QObject):
         """Until there are links, the truth says more than the groups do."""
         document, roles = self._document, self._document.setup.roles
         truth = [Choice("column", document.truth)] if document.truth and show_truth else []
-        wanted = self.choice if self._choices else GROUPS
+        wanted = (
+            self.choice if self._user_chose or (self._choices and self.choice in truth) else GROUPS
+        )
         if (
             truth
             and not self._user_chose

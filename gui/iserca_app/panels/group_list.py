@@ -20,6 +20,7 @@ class GroupList(Table):
         self._grouped: Grouped | None = None
         self._items: Items | None = None
         self._digits: dict[int, str] = {}
+        self.in_color = True
 
     @property
     def chosen(self) -> list[Group]:
@@ -33,6 +34,11 @@ class GroupList(Table):
         lines = 2 if items.has_pictures else 5 if items.has_texts else 3
         self.reset_to(len(self.groups), lines * self.fontMetrics().height() + 2 * _PAD)
         self.select([at for at, group in enumerate(self.groups) if group.key in chosen])
+
+    def show_colors(self, in_color: bool) -> None:
+        """Off while the map uses the same colors for something else."""
+        self.in_color = in_color
+        self.viewport().update()
 
     def _traits(self, group: Group) -> str:
         return self._grouped.traits.get(group.key, "") if self._grouped else ""
@@ -50,7 +56,7 @@ class GroupList(Table):
         painter.fillRect(box, QColor(current.accent_soft if selected else current.canvas))
         painter.fillRect(box.adjusted(0, box.height() - 1, 0, 0), QColor(current.hover))
         swatch = QRect(box.left() + _PAD + 2, box.top() + _PAD, line, line)
-        color = theme.group_color(group.key)
+        color = theme.group_color(group.key) if self.in_color else QColor(current.hover)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(color)
         painter.drawRoundedRect(swatch, 5, 5)
@@ -70,7 +76,7 @@ class GroupList(Table):
         used = write(painter, text, f"{group.size:,}", current.muted, right=True)
         write(painter, text.adjusted(0, 0, -used - _PAD, 0), group.name, current.text)
         typical = (
-            [items.text(member) for member in group.typical]
+            list(dict.fromkeys(map(items.text, group.typical)))
             if items.has_texts
             else ["Typical: " + ", ".join(map(items.title, group.typical))]
         )

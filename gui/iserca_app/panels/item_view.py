@@ -96,9 +96,9 @@ class _Canvas(QWidget):
         fields = list(zip(items.fields, *map(items.cells, self.rows), strict=True))
         viewport = self.parentWidget()
         if viewport and self.height() > viewport.height():  # what matters must not need scrolling
-            fields.sort(key=lambda f: (f[0] not in items.truth, -self.gaps.get(f[0], 0)))
+            fields.sort(key=lambda f: (f[0] not in items.truth, -self.gaps.get(f[0], 0) * all(f)))
         for name, *cells in fields:
-            marked = self.gaps.get(name, 0) >= _MARKED_GAP
+            marked = self.gaps.get(name, 0) >= _MARKED_GAP and all(cells)
             if marked:
                 painter.fillRect(
                     QRectF(0, top, self.width(), line - 1), QColor(current.warning_soft)

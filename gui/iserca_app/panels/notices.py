@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 from iserca_app.jobs.serve import Progress
 from iserca_app.widgets import button, column, label, row
 
+_MOST_PLAIN = 2  # messages that are no problem; older ones make way
 _QUIET_MS = 250  # work that ends sooner needs no progress bar
 
 
@@ -46,7 +47,8 @@ class Notices(QWidget):
         problem: bool | str = False,
     ) -> None:
         """`problem` may be the words for it on a command line, if those differ."""
-        self.dismiss(topic)
+        plain = [each for each in self.texts if each not in self._problems]
+        self.dismiss(topic, *plain[: 1 - _MOST_PLAIN])
         message = label(text, wrap=True)
         message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         message.setFocusPolicy(Qt.FocusPolicy.NoFocus)

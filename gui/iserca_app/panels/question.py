@@ -1,8 +1,8 @@
 """The card that asks whether two rows are the same kind."""
 
 import numpy as np
-from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
-from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QFrame
 
 from iserca.edits import Edit, Link, SetAside, Unsure
 from iserca.snapshot import Grouping, Question
@@ -10,6 +10,7 @@ from iserca_app import group_edits
 from iserca_app.items import Items
 from iserca_app.jobs.messages import Asked
 from iserca_app.panels.item_view import ItemView
+from iserca_app.panels.name_box import NameBox
 from iserca_app.widgets import button, column, holding, label, row, tooltip
 
 _OVERDUE_MS = 300  # a shorter wait for the next question is not worth a flicker
@@ -25,18 +26,14 @@ class QuestionCard(QFrame):
         self._grouping: Grouping | None = None
         self.title = label("Getting ready…", look="bold", wrap=True)
         self._view = ItemView()
-        self.name_box = QLineEdit(placeholderText="Know what A is? Type it (T)")
+        self.name_box = NameBox("Know what A is? Type it (T)")
         self.name_box.setToolTip(
             tooltip(
                 "A name or a digit key puts A into that group, or founds a new one. "
                 "Esc brings back the keys Y, N and U."
             )
         )
-        self._names = QStringListModel(self)
-        completer = QCompleter(self._names, self)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        self.name_box.setCompleter(completer)
-        self.name_box.returnPressed.connect(self._answer_name, Qt.ConnectionType.QueuedConnection)
+        self.name_box.entered.connect(self._answer_name)
         self.buttons = [
             button("Same (Y)", lambda: self.answer(True), tip="A must-link"),
             button("Different (N)", lambda: self.answer(False), tip="A cannot-link"),
@@ -72,9 +69,7 @@ class QuestionCard(QFrame):
 
     def show_grouping(self, grouping: Grouping) -> None:
         self._grouping = grouping
-        names = [group.name for group in grouping.groups if group.named]
-        if names != self._names.stringList():
-            self._names.setStringList(names)
+        self.name_box.suggest([group.name for group in grouping.groups if group.named])
 
     def expire(self) -> None:
         """The pair on show is out of date, so a key must not answer it a second time."""
@@ -99,10 +94,9 @@ class QuestionCard(QFrame):
         if question := self._on_show:
             self.answered.emit(SetAside(np.array([question.row])))
 
-    def _answer_name(self) -> None:
-        name = self.name_box.text().strip()
-        if name and self.question and self._grouping:
-            self.name_box.clear()
+    def _answer_name(self, name: str) -> None:
+        if self.question and self._grouping:
+            self.name_box.setText("")
             self._put(self.question, self._grouping, name)
 
     def _put(self, question: Question, grouping: Grouping, name: str) -> None:

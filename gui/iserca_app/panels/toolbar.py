@@ -9,7 +9,7 @@ from iserca_app.widgets import label, tooltip
 
 NEIGHBORHOODS = "t-SNE"
 _SPACES = {
-    Space.ISERCA: ("Learned", "ISERCA: learned from all links and from the unlinked rows"),
+    Space.ISERCA: ("ISERCA (learned)", "Learned from all links and from the unlinked rows"),
     NEIGHBORHOODS: ("Neighborhoods", "t-SNE of the learned space: shows many groups apart"),
     Space.RCA: ("RCA", "Relevant Component Analysis: learned from the same-links alone"),
     Space.PCA: ("PCA", "The directions in which the rows vary most; no links are used"),
@@ -21,7 +21,7 @@ class Toolbar(QToolBar):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self.setIconSize(QSize(18, 18))
-        self.space_box = _box("Space", 12)
+        self.space_box = _box("Space", 13)
         for position, (space, (text, tip)) in enumerate(_SPACES.items()):
             self.space_box.addItem(text, str(space))
             self.space_box.setItemData(position, tooltip(tip), Qt.ItemDataRole.ToolTipRole)

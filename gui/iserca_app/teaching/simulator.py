@@ -11,7 +11,7 @@ from iserca.study.lessons import Task
 from iserca_app.teaching.curve_panel import CurvePanel
 from iserca_app.workspace import Workspace
 
-_HEIGHT_SHARE = 0.32
+_HEIGHT_SHARE = 0.38
 
 
 @dataclass(frozen=True)

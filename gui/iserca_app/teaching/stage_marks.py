@@ -14,11 +14,12 @@ _HULL_DIRECTIONS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 
 
 def stage_overlay(stage: Stage) -> Overlay:
-    members = [np.flatnonzero(stage.colors == color) for color in range(stage.colors.max() + 1)]
+    colors = np.unique(stage.colors[stage.colors >= 0]).tolist()
+    members = [np.flatnonzero(stage.colors == color) for color in colors]
 
     def paint(painter: QPainter, view: MapView) -> None:
         pixels = view.locate(stage.rows).T
-        for color, rows in enumerate(members if stage.hulls else ()):
+        for color, rows in zip(colors, members, strict=True) if stage.hulls else ():
             _paint_hull(painter, pixels[rows], theme.group_color(color), view.points.radius + 5)
         painter.setPen(QPen(theme.faded(theme.current().text, 0.45), 0))
         painter.drawLines([view.line(a, b) for a, b in stage.added.tolist()])

@@ -21,6 +21,7 @@ class Teaching(QObject):
         self.step_through = StepThrough(workspace)
         self.player: LessonPlayer | None = None
         self.step_through.toggled.connect(self._give_way)
+        workspace.escaped.connect(self._step_out)
         workspace.commands.bind(
             {
                 "forward": self._forward,
@@ -51,6 +52,12 @@ class Teaching(QObject):
     def _back(self) -> None:
         if self._guide:
             self._guide.back()
+
+    def _step_out(self) -> None:
+        if self.step_through.active:
+            self.step_through.toggle()
+        else:
+            self.close()
 
     def _give_way(self, stepping: bool) -> None:
         self.simulator.stop()
