@@ -1,5 +1,7 @@
 """Roles, and the features that follow from them."""
 
+from datetime import datetime, timedelta
+
 import numpy as np
 import pytest
 
@@ -47,6 +49,19 @@ def features(dataset, **roles):
         ("seen", 20240101 + SHUFFLED % 28, "ignore"),
         ("order_date", 45000 + SHUFFLED * 3, "ignore"),
         ("year", 2007 + SHUFFLED % 3, "ignore"),
+        ("customerid", SHUFFLED * 17 + 1000, "id"),
+        ("Kundennummer", SHUFFLED * 17 + 1000, "id"),
+        ("Participant", SHUFFLED % 13 + 100, "id"),
+        ("...1", np.sort(SHUFFLED**2), "id"),
+        ("n", range(900, 900 - N, -1), "id"),
+        ("lipid", SHUFFLED * 17 + 100, "feature"),
+        ("fold", SHUFFLED % 5, "ignore"),
+        ("Jahr", 2007 + SHUFFLED % 3, "ignore"),
+        ("orderdate", 45000 + SHUFFLED * 3, "ignore"),
+        ("Start time", 45000 + SHUFFLED / 7, "ignore"),
+        ("time", SHUFFLED / 7, "feature"),
+        ("y_true", SHUFFLED % 3, "truth"),
+        ("label_encoded", SHUFFLED % 3, "truth"),
         ("island", ["Dream", "Biscoe"] * (N // 2), "ignore"),
         ("Class", SHUFFLED % 3, "truth"),
         ("true_label", SHUFFLED % 3, "truth"),
@@ -63,6 +78,34 @@ def features(dataset, **roles):
 def test_a_column_gets_its_role(columns, name, cells, role):
     dataset = columns({name: cells} | MEASURES)
     assert [column.role for column in dataset.columns] == [role, "feature", "feature"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("%a %b %d %H:%M:%S %Y", "%d. März %Y", "%d de enero de %Y", "%B %dth %Y at %I:%M %p"),
+        *("%d. %m. %Y", "%d%b%Y", "%Y-%m-%d %H:%M CET", "%Y%m%dT%H%M%S", "%Y%m%d%H%M%S", "%Y%m"),
+        *("%m.%Y", "%m/%Y", "%Y-W%W", "%d-%b"),
+    ],
+)
+def test_a_date_is_not_learned_from_in_any_spelling(columns, form):
+    days = [datetime(2021, 1, 1) + timedelta(hours=int(row) * 701) for row in SHUFFLED]
+    dataset = columns({"seen": [day.strftime(form) for day in days]} | MEASURES)
+    assert dataset.roles["seen"] == "ignore"
+
+
+def test_titles_with_a_year_are_no_dates(columns):
+    titles = [f"The film number {row} ({1950 + row})" for row in SHUFFLED]
+    assert columns({"title": titles} | MEASURES).roles["title"] == "text"
+
+
+def test_a_copy_of_the_truth_is_no_feature_but_a_trait_of_one_class_is(columns):
+    kinds = SHUFFLED % 3
+    copies = {"coded": kinds * 10, "species_cat": (kinds == 0) * 1}
+    named = {"species": np.array(["cat", "dog", "hen"])[kinds], "feathers": (kinds == 2) * 1}
+    dataset = columns(named | copies | {"legs": SHUFFLED // 14} | MEASURES)
+    assert [name for name, role in dataset.roles.items() if role == "ignore"] == list(copies)
+    assert "coded, species_cat" in dataset.notes[0]
 
 
 def test_without_a_header_the_id_and_the_class_are_found_by_their_values(columns):

@@ -9,6 +9,7 @@ import pyarrow as pa
 from iserca.data.columns import LEARNED_FROM, Column, Kind
 from iserca.data.dataset import THUMBNAILS, Dataset, cells_key
 from iserca.data.errors import InputError, NoRowsError, counted, listing
+from iserca.data.guessing.copies import without_copies_of_truth
 from iserca.data.guessing.describing import Profile, describe, profile_words, settle_decimal_mark
 from iserca.data.guessing.roles import find_common_scale, guess_roles
 from iserca.data.limits import check_size
@@ -38,13 +39,15 @@ def build_dataset(
     columns = guess_roles(profiles, has_header, source.is_matrix)
     columns = [_with_role(column, source.roles.get(column.name)) for column in columns]
     columns = _with_chosen_roles(name, columns, options)
+    columns, copy_notes = without_copies_of_truth(columns, store, n_rows)
     columns, image_shape = find_common_scale(profiles, columns, source.image_shape)
+    cell_notes = [profile.note for profile in profiles if profile.note]
     dataset = Dataset(
         store,
         name,
         n_rows,
         tuple(columns),
-        notes=(*source.notes, *(p.note for p in profiles if p.note), *_gap_notes(columns)),
+        notes=(*source.notes, *cell_notes, *copy_notes, *_gap_notes(columns)),
         sheets=source.sheets,
         sheet=source.sheet,
         image_shape=image_shape,

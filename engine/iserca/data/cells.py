@@ -14,6 +14,7 @@ from iserca.arrays import Ints
 MISSING = frozenset(
     {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+    | {"#nv", "#wert!", "#bezug!", "#zahl!", "#n/d", "#n/b", "#valeur!", "#¡valor!", "#valore!"}
 )
 NO_TEXT = pa.nulls(1, pa.string())[0]
 
@@ -89,7 +90,7 @@ def meaningful(cells: pa.Array) -> pa.Array:
     text = pc.utf8_trim_whitespace(as_text(cells))
     if pc.all(pc.string_is_ascii(text)).as_py() is False:  # macOS keeps accents as separate marks
         text = pa.array([cell and normalize("NFC", cell) for cell in text.to_pylist()], text.type)
-    start = pc.utf8_lower(pc.utf8_slice_codeunits(text, 0, 8))  # longer than any of MISSING
+    start = pc.utf8_lower(pc.utf8_slice_codeunits(text, 0, 9))  # longer than any of MISSING
     return pc.if_else(pc.is_in(start, pa.array(list(MISSING))), NO_TEXT, text)
 
 

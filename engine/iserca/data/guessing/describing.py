@@ -12,6 +12,7 @@ from iserca.data.cells import as_text, encoded, is_number, is_text, meaningful
 from iserca.data.columns import MANY, Column, Kind
 from iserca.data.dataset import cells_key, numbers_key
 from iserca.data.errors import AmbiguousError, counted
+from iserca.data.guessing.dates import MONTH_AS_DECIMAL, WRITTEN_DATE
 from iserca.data.guessing.numbers import Reading, needs_point, plain_numbers, read_numbers
 from iserca.data.options import DECIMAL_MARKS
 from iserca.data.storage.store import Store
@@ -22,15 +23,11 @@ from iserca.edits import Role
 _SAMPLE = 2_000  # cells that show what kind a column is
 _VECTOR_SAMPLE = 500  # first rows; a whole column of embeddings may not fit in memory
 _MOSTLY = 0.8  # the share of cells that makes a column numbers, dates or pictures
+_VARIED = 0.9  # the same for distinct cells, where one word for "missing" is common
 _PROSE_WORDS = 3  # on average, in cells that are texts and not names
 _UNSPACED_LETTERS = 6  # the same, for scripts that put no spaces between words
+_FEWEST_COUNTED = 5  # rows; fewer may be in order by chance
 _THOUSANDS_CELLS = 8  # this many with exactly three digits after the mark is no chance
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = (
-    r"(?i)^([a-z]{3,9},? )?(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-(\d\d|q\d)|\d{1,2}:\d\d"
-    rf"|\d{{1,2}}[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH}[- ](\d{{1,2}},? )?\d{{2,4}})"
-    r"([-+:.,t \dz]|[ap]m|utc|gmt)*$"
-)
 _PICTURE = rf"(?i)({'|'.join(SUFFIXES).replace('.', '[.]')})$"
 
 
@@ -44,6 +41,7 @@ class Profile:
     low: float = 0.0
     high: float = 0.0
     counts_up: bool = False  # as row numbers do
+    rises: bool = False  # as the numbers of some of a table's rows do
     padded: bool = False  # with zeros in front, as codes are
     repeats: float = 0.0  # the share of sampled cells that an earlier one equals
     note: str | None = None
@@ -71,12 +69,19 @@ def describe(store: Store, position: int, name: str, n_rows: int, mark: str = "p
         return profile_numbers(name, values)
     if is_text(cells.type) and (found := _written_numbers(name, cells, mark)):
         profile, values = found
+        if 1 < profile.low <= profile.high < 13 and _is_months(cells[:100]):
+            column = profile_words(name, cells).column
+            return Profile(replace(column, kind=Kind.DATE), n_rows)
         stored = pa.array(values, mask=~np.isfinite(values) if profile.column.missing else None)
         is_small = profile.whole and max(-profile.low, profile.high) < 2**31  # these pack tightly
         store.write(0, {numbers_key(position): stored.cast(pa.int32()) if is_small else stored})
         padded = profile.whole and pc.any(pc.match_substring_regex(cells[:100], r"^0\d+$")).as_py()
         return replace(profile, padded=bool(padded))
     return profile_words(name, cells)
+
+
+def _is_months(text: pa.Array) -> bool:
+    return bool(pc.all(pc.match_substring_regex(text, f"{MONTH_AS_DECIMAL}|^$")).as_py())
 
 
 def _written_numbers(name: str, text: pa.Array, mark: str) -> tuple[Profile, Floats] | None:
@@ -103,7 +108,7 @@ def _written_numbers(name: str, text: pa.Array, mark: str) -> tuple[Profile, Flo
 def _is_mostly_numbers(reading: Reading) -> bool:
     parsed = np.count_nonzero(~np.isnan(reading.under("point")))
     filled = np.count_nonzero(reading.filled)
-    return bool(parsed >= _MOSTLY * filled or parsed == filled - 1 > 1)
+    return bool(parsed >= _MOSTLY * filled or parsed == filled - 1 > 1) or reading.share >= _VARIED
 
 
 def _sample(cells: pa.Array) -> pa.Array:
@@ -131,16 +136,19 @@ def profile_numbers(name: str, values: Floats) -> Profile:
     infinite = int(np.isinf(values).sum()) if missing else 0
     note = f"{name}: {counted(infinite, 'infinite cell')} counted as missing." if infinite else None
     counts_up = whole and _counts_up(finite)
-    return Profile(column, len(values), whole, low, high, counts_up, repeats=repeats, note=note)
+    rises = whole and len(sample) > _FEWEST_COUNTED and bool((np.diff(sample) > 0).all())
+    return Profile(
+        column, len(values), whole, low, high, counts_up, rises, repeats=repeats, note=note
+    )
 
 
 def _counts_up(values: Floats) -> bool:
-    """Row numbers, even if they restart, a few are gone, or the rows were shuffled."""
-    if len(values) < 5:
+    """Row numbers, even if they restart or run backward, a few are gone, or they are shuffled."""
+    if len(values) < _FEWEST_COUNTED:
         return False
     spans_rows = values.min() in (0, 1) and np.ptp(values) == len(values) - 1
     is_complete = spans_rows and len(np.unique(values)) == len(values)
-    return bool(is_complete or np.mean(np.diff(values) == 1) > _MOSTLY)
+    return bool(is_complete or any(np.mean(np.diff(values) == step) > _MOSTLY for step in (1, -1)))
 
 
 def profile_words(name: str, cells: pa.Array) -> Profile:
@@ -157,7 +165,7 @@ def profile_words(name: str, cells: pa.Array) -> Profile:
 
     if not filled:
         kind = Kind.EMPTY
-    elif pa.types.is_temporal(cells.type) or share(_DATE) >= _MOSTLY:
+    elif pa.types.is_temporal(cells.type) or share(WRITTEN_DATE) >= _MOSTLY:
         kind = Kind.DATE
     elif share(_PICTURE) >= _MOSTLY and share("://") == 0:
         kind = Kind.PICTURE

@@ -22,14 +22,17 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 
 _PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
-_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF)"
-_UNIT = r"^(?P<number>.*\d) ?(?P<unit>[%‰°\pL][°\pL/.]{0,7}[23]?)$"
+_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|INR|JPY|kr\.?|Rs\.?|Rp)"
+_UNIT = r"^(?P<number>.*\d) ?(?P<unit>[%‰°\pL][°\pL/.]{0,7}|[\pL/]{0,7}[mnst][23])$"
+_MULTIPLES = {"k": "e3", "K": "e3", "M": "e6"}
 _RESPELLINGS = (
     ("[−–]", "-"),
     ("’", "'"),
     ("∞", "inf"),
-    (rf"^([-+(]?){_CURRENCY} ?| ?{_CURRENCY}(\)?)$", r"\1\2"),
+    (rf"^{_CURRENCY} *-$|^- +{_CURRENCY}$", "0"),  # Excel's accounting format
+    (rf"^([-+(]?){_CURRENCY} *| *{_CURRENCY}(\)?)$", r"\1\2"),
     (r"^\((.*)\)$", r"-\1"),  # accountants' negatives
+    (r"^(-?)%(.*\d)$", r"\1\2%"),  # as in Turkish
     (r"^(.*\d)-$", r"-\1"),
 )
 
@@ -41,6 +44,7 @@ class Reading:
     point: Floats
     comma: Floats
     filled: Mask  # the cells that are not missing
+    share: float  # of the distinct cells that are numbers
 
     @property
     def mark(self) -> str | None:
@@ -85,8 +89,9 @@ def read_numbers(text: pa.Array) -> Reading:
     """Parse each distinct cell once."""
     codes, distinct = encoded(text)
     bare = _bare(distinct)
-    point, comma = (np.append(_parse(bare, mark), np.nan)[codes] for mark in ("point", "comma"))
-    return Reading(point, comma, codes >= 0)
+    point, comma = (np.append(_parse(bare, mark), np.nan) for mark in ("point", "comma"))
+    share = np.count_nonzero(~(np.isnan(point) & np.isnan(comma))) / max(len(distinct), 1)
+    return Reading(point[codes], comma[codes], codes >= 0, float(share))
 
 
 def look_like_numbers(texts: list[str]) -> Mask:
@@ -104,7 +109,12 @@ def _bare(text: pa.Array) -> pa.Array:
     for pattern, replacement in _RESPELLINGS:
         text = pc.replace_substring_regex(text, pattern, replacement)
     parts = pc.extract_regex(text, _UNIT)
-    if pc.count_distinct(pc.struct_field(parts, "unit")).as_py() == 1:  # never mix kg with g
+    units = set(pc.unique(pc.struct_field(parts, "unit")).drop_null().to_pylist())
+    if units <= _MULTIPLES.keys():  # 1.2K beside 950
+        for unit in units:
+            text = pc.replace_substring_regex(text, rf"(\d){unit}$", rf"\1{_MULTIPLES[unit]}")
+        parts = pc.extract_regex(text, _UNIT)
+    if len(units) == 1:  # never mix kg with g
         return pc.coalesce(pc.struct_field(parts, "number"), text)
     return text
 

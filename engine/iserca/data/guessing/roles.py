@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from iserca.data.columns import LEARNED_FROM, Column, Kind
+from iserca.data.guessing import dates
 from iserca.data.guessing.describing import Profile
 from iserca.edits import Role
 
@@ -16,16 +17,22 @@ _CLASS_NAMES = (
     *("truth", "label", "class", "target", "species", "labels", "y", "diagnosis", "variety"),
     *("quality", "outcome", "category", "cultivar", "sentiment", "topic", "digit", "cluster"),
     *("group", "type", "kind", "classification", "survived", "churn", "klasse", "classe", "clase"),
+    *("gt", "kategorie", "gruppe", "catégorie", "groupe", "espèce", "categoría", "etiqueta"),
 )
 _CLASS_ENDINGS = _CLASS_NAMES[:5]
+_RECODED = {"name", "id", "idx", "index", "code", "num", "int", "enc", "encoded", "true", "pred"}
 _ID_WORDS = {"id", "uuid", "guid", "idx", "rownames", "rowname", "rowid", "isbn", "sku"}
-_CODE_WORDS = {"zip", "zipcode", "postcode", "phone"}
-_COUNTER_WORDS = {"index", "number", "no", "nr", "num", "row", "code", "serial", "key"}
+_ID_NAMES = {"subject", "participant", "patient", "respondent", "customer", "user", "account"}
+_ID_NAMES |= {"mrn", "ean", "upc", "barcode", "ssn"}
+_ID_ENDING = r".{3,}(?<!ac|ip|lu|qu|ol|um|gr)(?<![ao])id|.+(nummer|nr)"  # customerid, not lipid
+_CODE_WORDS = {"zip", "zipcode", "postcode", "phone", "plz", "fold", "kfold"}
+_COUNTER_WORDS = {"index", "number", "no", "nr", "num", "row", "code", "serial", "key", "sample"}
 _NAMING_WORDS = {"name", "address", "author", "url"}  # several words, but no text to learn from
 _DATE_WORDS = {"date", "datetime", "timestamp", "created", "updated", "modified", "dob", "datum"}
-_CALENDAR_NAMES = {"year", "month", "day", "yr"}
-# Dates as whole numbers: 1989 to 2049 in seconds and in milliseconds, and those like 20240131.
-_DATE_RANGES = ((6e8, 2.5e9), (6e11, 2.5e12), (19_000_100, 21_001_231))
+_DATE_WORDS |= {"fecha", "birthday", "birthdate"}
+_YEAR_WORDS = {"year", "yr", "jahr", "année", "annee", "año", "ano", "anno", "jaar"}
+_CALENDAR_NAMES = {"month", "day", *_YEAR_WORDS}
+_DAY_NAME = r".*(date|datum|time)|(.* )?(data|start|end|at|on)"  # of a spreadsheet's day numbers
 
 _MOST_CLASSES = 30  # in a column that only its place marks as the truth
 _MOST_CODES = 10
@@ -88,8 +95,8 @@ def _class_columns(profiles: list[Profile], has_header: bool) -> list[int]:
     names = {profile.column.name.lower() for profile in profiles}
     for at, profile in enumerate(profiles):
         column, words = profile.column, _words(profile.column.name)
-        if words[-1:] in (["name"], ["id"]) and len(words) == 2:
-            words = words[:1] if words[0] in _CLASS_ENDINGS else []
+        if len(words) == 2 and words[1] in _RECODED and words[0] in (*_CLASS_ENDINGS, "y"):
+            words = words[:1]
         if not words or words[-1] not in (_CLASS_NAMES if len(words) == 1 else _CLASS_ENDINGS):
             continue
         rank = _CLASS_NAMES.index(words[-1])
@@ -97,7 +104,7 @@ def _class_columns(profiles: list[Profile], has_header: bool) -> list[int]:
         is_names = column.kind in (Kind.CATEGORY, Kind.TEXT, Kind.EMPTY) or profile.whole
         is_sure = len(words) == 1 and rank < len(_CLASS_ENDINGS)
         if is_names and not is_coordinate and (is_sure or column.distinct <= _MOST_CATEGORIES * 4):
-            ranks[at] = (len(words) > 1, rank, column.kind == Kind.NUMBER)
+            ranks[at] = (len(words) > 1, rank, "pred" in column.name, column.kind == Kind.NUMBER)
     return sorted(ranks, key=ranks.__getitem__) or _coded_last_column(profiles)
 
 
@@ -122,11 +129,12 @@ def _is_id(profile: Profile, position: int, has_header: bool, is_matrix: bool) -
         return profile.counts_up or words in (["id"], ["ids"])
     if (column.kind != Kind.CATEGORY and not profile.whole) or _is_date(profile):
         return False
-    if (
-        profile.counts_up
-        or words == ["index", "level"]
-        or (words and {words[0], words[-1]} & _ID_WORDS)
-    ):
+    name = " ".join(words)
+    is_named = name == "index level" or (words and {words[0], words[-1]} & _ID_WORDS)
+    is_numbered = profile.whole and (name in _ID_NAMES or re.fullmatch(_ID_ENDING, name))
+    # R and pandas give row names such a name when they read their own files.
+    is_row_names = position == 0 and profile.rises and name in ("", "x", "column")
+    if profile.counts_up or is_named or is_row_names or (is_numbered and column.distinct > 2):
         return True
     if profile.repeats > _FEW_REPEATS or column.missing > profile.n_rows / 2:
         return words in (["index"], ["row"], ["unnamed"]) or words == ["sample", "number"]
@@ -140,10 +148,14 @@ def _is_id(profile: Profile, position: int, has_header: bool, is_matrix: bool) -
 
 def _is_date(profile: Profile) -> bool:
     words = _words(profile.column.name)
-    is_stamp = any(low < profile.low <= profile.high < high for low, high in _DATE_RANGES)
-    is_year = "year" in words and 1800 < profile.low <= profile.high < 2200
-    is_calendar = len(words) == 1 and words[0] in _CALENDAR_NAMES
-    return is_stamp or is_year or is_calendar or bool(_DATE_WORDS.intersection(words))
+    span = profile.low, profile.high
+    return bool(
+        _DATE_WORDS.intersection(words)
+        or (len(words) == 1 and words[0] in _CALENDAR_NAMES)
+        or (_YEAR_WORDS.intersection(words) and dates.are_years(*span))
+        or (re.fullmatch(_DAY_NAME, " ".join(words)) and dates.are_serial_days(*span))
+        or dates.are_stamps(*span)
+    )
 
 
 def _plain_role(profile: Profile) -> Role:
