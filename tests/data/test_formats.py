@@ -131,6 +131,40 @@ def test_json_records_may_nest_lack_keys_and_mix_types(table):
         table('{"a": 1}\n{"a": ', "b.jsonl")
 
 
+BY_COLUMN = {"w": [1.5, 4, 2.5], "class": ["a", "b", "a"]}
+BY_ROW = [{"w": w, "class": kind} for w, kind in zip(*BY_COLUMN.values(), strict=True)]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize(
+    "document",
+    [
+        BY_COLUMN,
+        {name: dict(enumerate(cells)) for name, cells in BY_COLUMN.items()},
+        dict(zip("pqr", BY_ROW, strict=True)),
+        {"columns": list(BY_COLUMN), "data": [list(row.values()) for row in BY_ROW]},
+        {"count": 3, "results": BY_ROW},
+    ],
+)
+def test_a_json_table_in_the_forms_that_programs_write(table, document, indent):
+    dataset = table(json.dumps(document, indent=indent), "a.json")
+    assert dataset.cells(range(3), ["w", "class"]) == [["1.5", "a"], ["4", "b"], ["2.5", "a"]]
+    assert features(dataset).names == ("w",)
+
+
+def test_json_lines_in_a_json_file(table):
+    assert table("\n".join(map(json.dumps, BY_ROW)), "a.json").n_rows == 3
+
+
+def test_a_codebook_before_the_data_is_passed_over(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        for name in ("Codebook", "Answers"):
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate(X):
+                sheet.write_row(at, 0, row)
+    assert read(path).sheet == "Answers"
+
+
 def test_arff_has_sparse_rows_texts_and_numbered_categories(table):
     head = "@relation r\n@attribute n numeric\n@attribute s string\n@attribute k {1,2}\n@data\n"
     dataset = table(head + "{1 'a, b', 2 2}\n4.5,'it\\'s',?\n{0 3}\n", "a.arff")

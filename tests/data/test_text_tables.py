@@ -53,6 +53,13 @@ FORMS = {
     "empty rows": text([*ROWS[:3], [], ["", "", "", ""], ["  "], *ROWS[3:], []]),
     "header again": text(ROWS[:6]) + text(ROWS[6:]),
     "total row": text([*ROWS, ["Total", "20442", "27", ""]]),
+    "untitled sums": text([*ROWS, ["48", "20442", "27", ""]]),
+    "statistics": text([*ROWS, [], ["Mean", "1703", "2.25", ""], ["SD", "494", "5.4", ""]]),
+    "database's count": text() + "\n(12 rows affected)\n",
+    "crowns": text(changed({1}, lambda cell: f"kr {cell}")),
+    "turkish percent": text(changed({0}, lambda cell: f"%{cell}")),
+    "accounting": text(changed({2}, lambda c: f" $   {c if float(c) else '-  '} ")),
+    "thousands as k": text(changed({1}, lambda c: f"{int(c) / 1000}K" if len(c) > 3 else c)),
     "source note": text() + "\nSource: our own survey\n",
     "code fence": f"```csv\n{text()}```\n",
     "decimal commas": text(changed({0, 2}, comma), mark=";"),
@@ -87,6 +94,38 @@ def test_a_messy_file_reads_as_the_clean_one(table, form):
 @pytest.mark.parametrize("form", ["title", "units row", "total row", "header again"])
 def test_no_row_is_left_out_silently(table, form):
     assert any("Left out" in note for note in table(FORMS[form]).notes)
+
+
+def test_an_exponent_is_no_unit(table):
+    assert table("x,n\n1.5e3,7\nn/a,8\n950,9\n").numbers("x")[0] == 1500
+
+
+def test_a_last_row_named_max_is_data(table):
+    assert table("name,age,mass\nAda,31,60\nBo,45,82\nCy,28,71\nMax,52,90\n").n_rows == 4
+
+
+@pytest.mark.parametrize(
+    ("head", "names"),
+    [
+        (",w,w,h\n,mean,sd,mean\nplant,,,\n", ["plant", "w mean", "w sd", "h"]),
+        ("plant,Rate,,Age\n,Price,Speed,\n", ["plant", "Rate Price", "Rate Speed", "Age"]),
+    ],
+)
+def test_a_header_of_two_levels(table, head, names):
+    dataset = table(head + "p,1.5,2,7\nq,3,4.5,1\nr,2,2,5\n" * 3)
+    assert (list(dataset.roles), dataset.n_rows) == (names, 9)
+
+
+def test_a_survey_of_words_with_three_header_rows(table):
+    keys = ",".join(f'"{{""ImportId"":""{key}""}}"' for key in "ab")
+    dataset = table(f"Q1,Q2\nHow was it?,Again?\n{keys}\n" + "Good,Yes\nBad,No\n" * 4)
+    assert (list(dataset.roles), dataset.n_rows) == (["Q1", "Q2"], 8)
+
+
+@pytest.mark.parametrize("word", ["None", "n.d.", "#WERT!"])
+def test_a_common_word_for_missing_leaves_a_column_numbers(table, word):
+    dataset = table("x,n\n" + "".join(f"{row / 4},7\n{word},8\n" for row in range(20)))
+    assert (dataset.roles["x"], dataset.column("x").missing) == ("feature", 20)
 
 
 def test_a_missing_header_costs_no_row(table):

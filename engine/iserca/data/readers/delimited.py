@@ -17,7 +17,8 @@ from iserca.data.errors import InputError
 from iserca.data.guessing.numbers import look_like_numbers
 from iserca.data.limits import MAX_CELLS, MAX_ROWS, check_size
 from iserca.data.options import ReadOptions
-from iserca.data.readers.layout import HEAD_ROWS, data_rows, find_layout
+from iserca.data.readers.layout import HEAD_ROWS, find_layout
+from iserca.data.readers.rows import data_rows
 from iserca.data.readers.source import Batch, Source, batched
 from iserca.data.readers.text import BLOCK_BYTES, encoding_of
 

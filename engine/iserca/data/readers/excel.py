@@ -12,10 +12,12 @@ from iserca.data.cells import value_text
 from iserca.data.errors import InputError, listing
 from iserca.data.limits import MAX_CELLS
 from iserca.data.options import ReadOptions
-from iserca.data.readers.layout import HEAD_ROWS, data_rows, find_layout
+from iserca.data.readers.layout import HEAD_ROWS, find_layout
+from iserca.data.readers.rows import data_rows
 from iserca.data.readers.source import Batch, Source, batched
 
 _TABLE_ROWS = 20  # a shorter sheet may be notes, so a larger one is looked for
+_ABOUT = re.compile(r"(?i)code ?book|dictionary|read ?me|legend|meta ?data|^(notes?|info|about)$")
 
 
 def read_excel(path: Path, options: ReadOptions) -> Source:
@@ -28,6 +30,7 @@ def read_excel(path: Path, options: ReadOptions) -> Source:
                 f"{path.name} has no sheet {options.sheet!r}. Its sheets are: {listing(names)}."
             )
         visible = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
+        visible = [name for name in visible if not _ABOUT.search(name)] or visible
         sheet = _first_table(book, [options.sheet] if options.sheet else visible or names)
     if sheet is None:
         raise InputError(f"{path.name} is empty{' on that sheet' if options.sheet else ''}.")

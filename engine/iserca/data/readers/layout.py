@@ -2,18 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from iserca.arrays import Floats, Mask
-from iserca.data.cells import MISSING, as_text, is_text
+from iserca.data.cells import MISSING
 from iserca.data.errors import counted
 from iserca.data.guessing.numbers import look_like_numbers
-from iserca.data.readers.source import Batch
 
 HEAD_ROWS = 120  # the rows that the layout is judged from
 _PREAMBLE_ROWS = 50  # the header is among these
@@ -22,8 +19,6 @@ _VALUES_A_WORD = 4  # in a column of numbers with a few dirty cells
 _NO_CHANCE = 8  # this many numbers in rising order
 _LONGEST_NAME = 30  # characters; a longer first line of a one-column file is data
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
-_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum:?|summe|gesamt|average|mean")
-_RULE = r"^[\s\-=_`\x1a]*$"  # ruled lines, a code fence, and the end mark of old programs
 
 
 @dataclass(frozen=True)
@@ -61,6 +56,11 @@ def find_layout(rows: list[list[str]], header: bool | None) -> Layout:
         # Over a single column of numbers, a word is as likely a dirty cell as a unit.
         while start in headings and (numeric.sum() > 1 or not _naming(rows[start])):
             start += 1
+        if start > top + 1:
+            names = _with_subheadings(names, rows[top + 1])
+        if start > 1 and not names[0] and widths[start : start + 1].sum() == 1 < numeric.sum():
+            names[0] = rows[start][0]  # pandas names its index in a row of its own
+            start += bool(names[0])
     elif header or (header is None and _names_columns(rows[top:], words[top] > 0, numeric.any())):
         names, start = rows[top], top + 1
     else:
@@ -68,11 +68,14 @@ def find_layout(rows: list[list[str]], header: bool | None) -> Layout:
             top -= 1  # sparse rows of data, not titles
         names, start = [], top
 
+    if names and "".join(chain(*rows[top + 2 : top + 3])).startswith('{"ImportId"'):
+        start = top + 3  # Qualtrics puts each question and its key under the header
+
     notes = []
     if above := np.count_nonzero(widths[:top]):
         notes.append(f"Left out {counted(int(above), 'title row')} above the table.")
     if start > top + 1:
-        notes.append(f"Left out {counted(start - top - 1, 'row')} of units under the header.")
+        notes.append(f"Left out {counted(start - top - 1, 'row')} of units or subheadings.")
     if not names:
         notes.append("The first row is data, so the columns are numbered.")
     return Layout(_fitted(names, rows[start:]), start, notes)
@@ -159,6 +162,18 @@ def _merged(rows: list[list[str]], top: int) -> list[str]:
     return names
 
 
+def _with_subheadings(names: list[str], below: list[str]) -> list[str]:
+    """A name that spans several columns, repeated or merged, takes the heading under it."""
+    repeats, group, joined = Counter(names), "", []
+    below = below + [""] * len(names)
+    is_under = [not name and bool(below[at]) for at, name in enumerate(names)]
+    for at, name in enumerate(names):
+        group = name or group
+        spans = any(is_under[at : at + 2]) or repeats[name] > 1
+        joined.append(f"{group} {below[at]}".strip() if spans and below[at] else name)
+    return joined
+
+
 def _fitted(names: list[str], body: list[list[str]]) -> list[str]:
     """One name for each column of the data."""
     lengths = Counter(len(row) for row in body if any(row))
@@ -166,54 +181,3 @@ def _fitted(names: list[str], body: list[list[str]]) -> list[str]:
     if names and width == len(names) + 1 and any(row[width - 1 :] > [""] for row in body):
         return ["", *names]  # R leaves out the name of its row names
     return names + [""] * (width - len(names))
-
-
-def data_rows(batches: Iterable[Batch], names: list[str], notes: list[str]) -> Iterator[Batch]:
-    """Without empty rows, ruled lines, repeats of the header, and totals or a note at the end."""
-    held, dropped = None, 0
-    for batch in batches:
-        is_blank = _rows_where(batch, [_RULE] * len(names))
-        is_header = _rows_where(batch, [rf"^\s*{re.escape(name)}\s*$" for name in names])
-        if (unwanted := is_blank | is_header).any():
-            dropped += int(unwanted.sum())
-            batch = Batch([column.filter(~unwanted) for column in batch.columns], batch.done)
-        if len(batch.columns[0]):
-            if held:
-                yield held
-            held = batch
-    if dropped:
-        notes.append(f"Left out {counted(dropped, 'row')} without data: empty, or a header again.")
-    if held:
-        yield _without_footer(held, notes)
-
-
-def _rows_where(batch: Batch, patterns: list[str]) -> Mask:
-    """The rows in which each cell matches its column's pattern."""
-    rows = np.arange(len(batch.columns[0]))
-    for column, pattern in zip(batch.columns, patterns, strict=True):
-        if not len(rows):
-            break
-        cells = as_text(column.take(rows)).fill_null("")
-        rows = rows[pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)]
-    found = np.zeros(len(batch.columns[0]), bool)
-    found[rows] = True
-    return found
-
-
-def _without_footer(batch: Batch, notes: list[str]) -> Batch:
-    columns = batch.columns
-    while len(columns[0]) > 2:
-        last = [(as_text(column[-1:])[0].as_py() or "").strip() for column in columns]
-        at, first = next((at, cell) for at, cell in enumerate([*last, "-"]) if cell)
-        others = [cell for cell in last[at + 1 :] if cell]
-        is_total = _TOTAL.fullmatch(first) and look_like_numbers(others).all() and len(last) > 1
-        is_note = not others and len(last) > 2 and re.match(r"#|\*|\w+: ", first)
-        if not (is_total or is_note) or _recurs(columns[at], first):
-            break
-        notes.append(f"Left out the closing row {first[:40]!r}.")
-        columns = [column[:-1] for column in columns]
-    return Batch(columns, batch.done)
-
-
-def _recurs(column: pa.Array, text: str) -> bool:
-    return is_text(column.type) and bool(pc.any(pc.equal(column[:-1], text)).as_py())
