@@ -121,6 +121,11 @@ class Setup:
     kept: tuple[str, ...] | None = None  # the features to learn from; None for all
     settings: Settings = Settings()
 
+    @property
+    def truth(self) -> str | None:
+        """The column that is only scored against."""
+        return next((name for name, role in self.roles.items() if role == Role.TRUTH), None)
+
 
 @dataclass(frozen=True, eq=False)
 class Batch:

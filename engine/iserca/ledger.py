@@ -29,18 +29,10 @@ _FREE, _ASIDE = -1, -2  # a row's place when it is in no set
 _NEVER = np.iinfo(np.int32).max
 
 
-@dataclass(frozen=True, order=True)
-class Birth:
-    """When a group began, and with which rows. Its color follows from this alone."""
-
-    time: int
-    rows: tuple[int, ...]
-
-
 @dataclass
 class _Record:
     name: str | None
-    birth: Birth
+    birth: int
     size: int = 0
 
 
@@ -50,7 +42,7 @@ class ConfirmedSet:
 
     rows: Ints
     name: str | None
-    birth: Birth
+    birth: int  # on the ledger's clock, which orders the groups' colors
 
 
 def ordered(a: int, b: int) -> Pair:
@@ -138,7 +130,8 @@ class Ledger:
         self.n_recognized = 0  # times that rows were put into a group that existed
         self.n_fresh_starts = 0  # links between two rows that nothing had spoken of
         self.since = np.full(self.n_rows, _NEVER, np.int32)  # when a row was first spoken of
-        self.retired: list[Birth] = []  # of groups that edits have ended; their colors stay taken
+        self.retired: list[int] = []  # births of groups that edits have ended
+        self.matched: dict[int, int] = {}  # when a row first had a same-link
         for edit in self.edits:
             self._fold(edit)
 
@@ -182,27 +175,29 @@ class Ledger:
         self._pairs[pair] = same
         self._unsure.discard(pair)
         self.n_fresh_starts += bool(self.since[a] == self.since[b] == _NEVER)
+        opening = not self._clock  # the first two rows need no match to keep their colors
         for row in (b, a):  # in a question, b stands for the older group
             if self.since[row] == _NEVER:
                 self.since[row] = self._tick()
+            if (same or opening) and row not in self.matched:
+                self.matched[row] = self._tick()
 
     def _unlink(self, pair: Pair) -> None:
         self._pairs.pop(pair, None)
         self._repeated.pop(pair, None)
 
-    def _birth(self, row: int) -> Birth:
-        """That of a group which the person refers to by this row."""
-        self.since[row] = min(self.since[row], self._tick())
-        return Birth(int(self.since[row]), (int(row),))
+    def _birth(self, row: int) -> int:
+        """When the group began that the person refers to by this row."""
+        return self.matched.get(row) or self._tick()
 
-    def _new_set(self, name: str | None, birth: Birth) -> int:
+    def _new_set(self, name: str | None, birth: int) -> int:
         place = self._tick()
         self._records[place] = _Record(name, birth)
         return place
 
-    def _new_kind(self, rows: Ints, name: str | None) -> int:
-        few = rows[:: len(rows) // 9 + 1].tolist()
-        return self._new_set(name, Birth(self._tick(), tuple(few)))
+    def _restart(self, leaving: Mask) -> None:
+        """These rows do not take their old group's color along."""
+        self.matched = {row: time for row, time in self.matched.items() if not leaving[row]}
 
     def _called(self, name: str | None) -> int | None:
         matches = (place for place, record in self._records.items() if record.name == name)
@@ -232,7 +227,7 @@ class Ledger:
             elif name is None or host.name is None:
                 host.name, place = name or host.name, int(self._place[joins])
         self.n_recognized += place is not None
-        self._move(rows, self._new_kind(rows, name) if place is None else place)
+        self._move(rows, self._new_set(name, self._tick()) if place is None else place)
 
     def _name(self, row: int, name: str | None) -> None:
         place, namesake = int(self._place[row]), self._called(name)
@@ -260,15 +255,15 @@ class Ledger:
             self.retired.append(self._birth(second[0]))
         self._move(np.append(rows, np.flatnonzero(np.isin(self._place, places))), place)
         self._records[place].name = name
-        self.since[second] = self._tick()  # or an older second group would pass on its color
+        self._restart(in_second)
 
     def _split(self, rows: Ints, stays: int) -> None:
         leaves = self._mask(rows)
         for (a, b), same in list(self._pairs.items()):
             if same and leaves[a] != leaves[b]:
                 self._unlink((a, b))
-        self._move(rows, self._new_kind(rows, None))
-        self.since[rows] = self._tick()
+        self._move(rows, self._new_set(None, self._tick()))
+        self._restart(leaves)
         self._link(int(rows[0]), stays, same=False)
 
     def _mask(self, rows: Ints) -> Mask:

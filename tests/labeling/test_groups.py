@@ -32,10 +32,14 @@ def test_without_links_the_groups_are_the_clusters(blobs):
 def test_groups_keep_their_keys_while_answers_come(blobs, ask):
     X, y = blobs(60, 50, 40, 30)
     labeler = Labeler(X)
-    start = labeler.labels()
-    for _ in range(20):
+    keys = {}
+    for _ in range(25):
         ask(labeler, y, 1)
-        assert (labeler.labels() == start).mean() > 0.95
+        labels = labeler.labels()
+        assert set(labels) == set(range(len(set(labels))))
+        for row in labeler.links().must.ravel():
+            assert keys.setdefault(y[row], labels[row]) == labels[row]
+    assert sorted(keys.values()) == [0, 1, 2, 3]
 
 
 def test_freely_drawn_links_are_gathered_into_groups():
@@ -109,7 +113,7 @@ def test_different_names_keep_alike_rows_apart(blobs):
     assert (group_of(labeler, 0).name, group_of(labeler, 10).name) == ("cat", "dog")
 
 
-@pytest.mark.parametrize("by", ["nothing", "answers", "names"])
+@pytest.mark.parametrize("by", ["answers", "names"])
 def test_merge_joins_two_groups_and_leaves_the_others_their_keys(blobs, ask, by):
     X, y = blobs(50, 45, 40, 35)
     labeler = confirmed(X, y) if by == "names" else Labeler(X)
@@ -120,6 +124,13 @@ def test_merge_joins_two_groups_and_leaves_the_others_their_keys(blobs, ask, by)
     assert np.array_equal(labeler.labels(), np.where(before == second.key, first.key, before))
     assert group_of(labeler, second.anchor).name == first.name
     assert labeler.conflicts() == ()
+
+
+def test_clusters_can_be_merged_before_any_link(blobs):
+    X, y = blobs(50, 45, 40)
+    labeler = Labeler(X)
+    labeler.apply(labeler.grouping().merge(*labeler.grouping().groups[1:]))
+    assert adjusted_rand_score(y > 0, labeler.labels()) == 1
 
 
 def test_split_makes_a_new_group_and_the_rest_keeps_its_name(blobs):

@@ -102,6 +102,19 @@ def test_one_slip_leaves_no_false_group(blobs, ask, slip):
     assert adjusted_rand_score(y, labeler.labels()) == 1
 
 
+def test_an_answer_that_alone_merges_two_groups_is_rechecked_at_once(blobs):
+    X, y = blobs(60, 60, 60, gap=3)
+    labeler = Labeler(X)
+    hubs = [np.flatnonzero(y == kind)[0] for kind in range(3)]
+    for kind, hub in enumerate(hubs):
+        labeler.answer(hub, hubs[2] if kind < 2 else hubs[0], same=False)
+        for row in np.flatnonzero(y == kind)[1:5]:
+            labeler.answer(row, hub, same=True)
+    labeler.answer(hubs[0], hubs[1], same=True)
+    assert labeler.question().recheck
+    assert set(labeler.suggest()) == set(hubs[:2])
+
+
 @pytest.mark.parametrize("same", [True, False])
 def test_a_slip_is_doubted_and_rechecked_until_the_person_insists(blobs, ask, same):
     X, y = blobs(60, 60)

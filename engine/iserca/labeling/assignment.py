@@ -37,6 +37,8 @@ class Assignment:
 def assign(
     views: Views, evidence: Evidence, belief: Belief | None, n_groups: int | None, seed: int
 ) -> Assignment:
+    known: Floats
+    founder: Ints
     if belief is None:
         rows, known = views.landmarks, np.ones((len(views.landmarks), 1))
         space, founder = views.along.space, np.empty(0, np.intp)

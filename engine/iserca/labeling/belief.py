@@ -17,6 +17,9 @@ from iserca.labeling.views import Views
 # group, against a group of one row, are NOVELTY * (no / yes) ** NOVELTY_POWER.
 NOVELTY, NOVELTY_POWER = 2.0, 1.5
 SKETCHED_NOVELTY = -4.0  # the score where drawn links have settled the clusters already
+# Learned views have seen the rows that they are tested on, which flatters them.
+FLATTERY = 25  # with this many rows, their log odds are twice what they should be
+SKETCHED_TRUST = 0.5  # drawn links test the groups' borders even less
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,7 @@ class Belief:
     gathering: Gathering
     groups: Floats  # (m, k) the teachers' chances
     novelty: float  # a point's score for a new group
+    trust: float  # how much of its log odds a prediction deserves
 
     @cached_property
     def scores(self) -> Floats:
@@ -78,7 +82,9 @@ def believe(views: Views, evidence: Evidence, others: Ints, n_groups: int | None
     weights = spread.fit_weights(groups, possible, ~founds | (teachers.sizes > 1)[teachers.block])
     gathering, groups = gathered(weights)
     novelty -= POPULARITY * float(np.log(teachers.draws[gathering.founders].mean()))
-    return Belief(rows, teachers, spread, weights, gathering, groups, novelty)
+    learned = np.array([view in views.learned for view in views.all]) @ weights / weights.sum()
+    trust = SKETCHED_TRUST if views.sketch else 1 / (1 + learned * FLATTERY / len(teachers.rows))
+    return Belief(rows, teachers, spread, weights, gathering, groups, novelty, float(trust))
 
 
 def _apart(evidence: Evidence, teachers: Teachers) -> Floats:

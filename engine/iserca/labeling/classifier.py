@@ -71,6 +71,7 @@ class Classifier:
 
     interpolate: Interpolator
     familiarity: Familiarity
+    trust: float
     keys: Ints  # the group key of each column of chances
     names: dict[int, str]  # by key
 
@@ -85,12 +86,14 @@ class Classifier:
             labels[block] = self.keys[chances.argmax(axis=1)]
             confidence[block] = chances.max(axis=1)
         gaps = self.familiarity.gaps(rows)
-        return labels, temper(confidence, gaps, self.familiarity), gaps > self.familiarity.limit
+        confidence[:] = calibrate(confidence, self.trust) * self.familiarity.fading(gaps)
+        return labels, confidence, gaps > self.familiarity.limit
 
 
-def temper(confidence: Floats, gaps: Floats, familiarity: Familiarity) -> Floats:
-    """Confidence fades for rows that lie beyond all that is known."""
-    return np.minimum(confidence, 1) / np.maximum(gaps / familiarity.limit, 1)
+def calibrate(chances: Floats, trust: float) -> Floats:
+    """Confidence from the likeliest group's chance, whose log odds count by `trust`."""
+    chances = np.clip(chances, 1e-6, 1 - 1e-6)
+    return np.minimum(chances, 1 / (1 + (1 / chances - 1) ** trust))
 
 
 def as_rows(X: ArrayLike, allow_empty: bool = False) -> Floats:

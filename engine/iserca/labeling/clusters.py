@@ -15,9 +15,9 @@ from iserca.metric.mixture import fit_mixtures
 
 SIZES = (2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12, 15)
 N_AXES = 14  # a mixture's covariance cannot be estimated in many more
-TRUST, MOST_TRUST = 0.5, 66.0  # log weight of a perfect mixture: for each link, and in all
+TRUST, MOST_TRUST = 0.8, 45.0  # log weight of a perfect mixture: for each link, and in all
 N_TRIED = 8  # of the most trusted mixtures, as starts for the partition
-RANDOM = 5  # different-links that random pairs count as
+RANDOM = 2  # different-links that random pairs count as
 
 
 def consensus(
@@ -57,7 +57,8 @@ def consensus(
             if rand_index > best:
                 best, chances = rand_index, affinity**2
             found = affinity.argmax(axis=1)
-    return chances / (chances.sum(axis=1, keepdims=True) + 1e-12)
+    chances /= chances.sum(axis=1, keepdims=True) + 1e-12
+    return chances
 
 
 def _merit(mixture: Floats, chunklets: Chunklets) -> float:
@@ -74,4 +75,5 @@ def _merit(mixture: Floats, chunklets: Chunklets) -> float:
 def _leading(space: Floats) -> Floats:
     centered = space - space.mean(axis=0)
     axes: Floats = np.linalg.eigh(centered.T @ centered)[1][:, -N_AXES:]
-    return (centered @ axes).astype(np.float32)
+    leading: Floats = centered @ axes
+    return leading.astype(np.float32)

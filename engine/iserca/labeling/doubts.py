@@ -10,6 +10,7 @@ from iserca.labeling.kernels import softmax
 from iserca.ledger import Ledger, ordered
 
 SLIP_RATE = 0.02  # expected of a person, until rechecks show how careful this one is
+MERGER_SIDE, MERGER_DOUBT = 2, 0.2  # a link that alone joins groups this large is doubted this much
 PATIENCE = 4.0  # rechecks that uphold the answer before that rate has halved
 
 
@@ -20,6 +21,7 @@ class Doubts:
     links: Ints  # (e, 2) rows: the one that would move, then the other
     same: Mask  # (e,)
     chance: Floats  # (e,) that the answer is wrong
+    joined: Floats  # (e,) teachers on the smaller side of a same-link; 0 for a different-link
     moved: Floats  # (e, m) the teachers that would move with it
 
 
@@ -57,12 +59,18 @@ def find_doubts(belief: Belief, ledger: Ledger) -> Doubts:
     leaves = np.exp(slip) * (1 - stays)
     kept_in = leaves / (leaves + stays) * (group_of[teachers.block[bridges[:, 1]]] >= 0)
 
+    # Views that have learned from a false merger no longer show it, so no merger is taken as sure.
+    hanging = branches.sum(axis=1)
+    sides = np.minimum(hanging, teachers.sizes[teachers.block[bridges[:, 0]]] - hanging)
+    kept_in = np.maximum(kept_in, MERGER_DOUBT * (sides >= MERGER_SIDE))
+
     links = teachers.rows[np.vstack([ends, bridges])]
     # An answer that was upheld stands. One that was changed is no surer than a first one.
     fresh = np.array([ledger.repeated.get(ordered(*link), True) for link in links], bool)
     same = np.arange(len(links)) >= len(ends)
     chance, moved = np.append(kept_out, kept_in), np.vstack([teachers.members[block], branches])
-    return Doubts(links[fresh], same[fresh], chance[fresh], moved[fresh])
+    joined = np.append(np.zeros(len(ends)), sides)
+    return Doubts(links[fresh], same[fresh], chance[fresh], joined[fresh], moved[fresh])
 
 
 def _bridges(must: Ints, ties: Ints, m: int) -> tuple[Ints, Floats]:

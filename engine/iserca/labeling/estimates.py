@@ -10,6 +10,7 @@ from iserca.metric.neighbors import nearest
 from iserca.snapshot import Origin
 
 N_POOL, N_SCORED = 20_000, 2000  # in larger data, purity is that of a sample of this size
+SHARED_ERRORS = 1.5  # sharpens the chances: the model tends to err on both neighbors or neither
 MAX_DRAWS = 20  # for each question wanted: where links imply nearly all, fewer are asked
 
 
@@ -22,13 +23,11 @@ def row_purity(model: Model, linear_map: LinearMap, n_neighbors: int) -> tuple[I
     scored = np.sort(rng.permutation(len(pool))[:N_SCORED])
     neighbors = nearest(linear_map.apply(X[pool]), scored, n_neighbors)
     chances = model.assignment.chances_of(X, pool)
-    shares = [_together(chances[scored], chances[column]) for column in neighbors.T]
+    chances = np.column_stack([chances, np.maximum(1 - chances.sum(axis=1), 0)])  # a new group
+    chances **= SHARED_ERRORS
+    chances /= chances.sum(axis=1, keepdims=True)
+    shares = [(chances[scored] * chances[column]).sum(axis=1) for column in neighbors.T]
     return pool[scored], np.mean(shares, axis=0) if shares else np.ones(len(scored))
-
-
-def _together(first: Floats, second: Floats) -> Floats:
-    together: Floats = (first * second).sum(axis=1)
-    return together
 
 
 def purity_check(

@@ -37,6 +37,11 @@ class Familiarity:
             gaps[start : start + BLOCK] = nearest + lengths
         return gaps
 
+    def fading(self, gaps: Floats) -> Floats:
+        """What is left of the confidence in rows at these distances."""
+        left: Floats = 1 / np.maximum(gaps / self.limit, 1) ** 2
+        return left
+
     def place(self, X: Floats) -> tuple[Floats, Floats]:
         scaled = ((X - self.mean) * self.gain).astype(np.float32)
         return scaled @ self.axes, np.einsum("ij,ij->i", scaled, scaled)

@@ -72,7 +72,7 @@ class Gatherer:
         else:
             home = self.leaning.argmax(axis=1)
             standing, apart = self.sizes * self.leaning.max(axis=1) ** 2, home[:, None] != home
-        eligible = apart[founders].all(axis=0)
+        eligible = np.asarray(apart[founders].all(axis=0))
         for chunklet in np.argsort(-standing, kind="stable").tolist():
             if eligible[chunklet]:
                 founders.append(chunklet)

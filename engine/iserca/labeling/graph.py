@@ -32,7 +32,8 @@ class Graph:
     ) -> Floats:
         """Of spectral clusters, largest first. Their number defaults to the widest eigengap."""
         if n_clusters is None:
-            gaps = np.diff(np.log(self.roughness[1 : MAX_CLUSTERS + 1] + 0.02))
+            gaps = np.diff(np.log(self.roughness[1 : MAX_CLUSTERS + 1] + 0.04))
+            gaps /= np.sqrt(2 + np.arange(len(gaps)))  # a few broad clusters are a better start
             n_clusters = 2 + int(gaps.argmax()) if len(gaps) else 1
         found = k_means(_unit_rows(self.modes[:, :n_clusters]), n_clusters, rng)
         member = found == np.argsort(-np.bincount(found), kind="stable")[:, None]
@@ -79,7 +80,8 @@ def k_means(points: Floats, k: int, rng: np.random.Generator, n_steps: int = 10)
         found = squared_distances(points, centers).argmin(axis=1)
         member = (found == np.unique(found)[:, None]).astype(points.dtype)
         centers = member @ points / member.sum(axis=1, keepdims=True)
-    return member.argmax(axis=0)
+    clusters: Ints = member.argmax(axis=0)
+    return clusters
 
 
 def _unit_rows(points: Floats) -> Floats:

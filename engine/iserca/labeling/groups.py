@@ -1,7 +1,6 @@
 """Gives groups their lasting keys and their names, and describes them."""
 
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 
@@ -9,11 +8,10 @@ from iserca.arrays import Floats, Ints
 from iserca.labeling.assignment import Assignment
 from iserca.labeling.evidence import Evidence
 from iserca.labeling.views import Views
-from iserca.ledger import Birth
 from iserca.snapshot import Group
 
 N_TYPICAL, N_TRAITS = 3, 3
-UNBORN = 2**31  # the time of a cluster that no edit has touched: after all others
+UNBORN = 2**31  # later than any time on the ledger's clock
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,45 +26,37 @@ class Identities:
         return self.given_names[column] or f"Group {self.keys[column] + 1}"
 
 
-def identify(views: Views, evidence: Evidence, assignment: Assignment) -> Identities:
+def identify(evidence: Evidence, assignment: Assignment) -> Identities:
+    """Keys count the groups in the order in which a same-link or a set first vouched for each.
+
+    Mere guesses come last, so that they can come and go. A group that an edit has ended keeps its
+    turn, so that the younger ones do not shift.
+    """
     ledger, k = evidence.ledger, len(assignment.founder)
-    # A row that only differs from others is too loosely held to stand for a group.
-    lone_founder = np.isin(evidence.chunklet, assignment.founder) & (
-        ledger.set_of(evidence.rows) < 0
-    )
-    held = np.union1d(evidence.must, np.flatnonzero(lone_founder))
-    held = held[np.argsort(ledger.since[evidence.rows[held]], kind="stable")]
-    columns, first = np.unique(assignment.group[evidence.chunklet[held]], return_index=True)
     anchors = assignment.rows[assignment.chances.argmax(axis=0)]
-    anchors[columns] = evidence.rows[held[first]]
-    births = [Birth(UNBORN, (row,)) for row in anchors.tolist()]
-    for column in columns:
-        births[column] = Birth(int(ledger.since[anchors[column]]), births[column].rows)
+    founded = assignment.founder >= 0
+    first_rows = evidence.rows[np.unique(evidence.chunklet, return_index=True)[1]]
+    anchors[founded] = first_rows[assignment.founder[founded]]
+    births = UNBORN + np.where(founded, ledger.since[anchors].astype(np.int64), UNBORN)
+
+    times = np.array([ledger.matched.get(row, UNBORN) for row in evidence.rows.tolist()], np.int64)
+    # A row that only differs from others is too loosely held to stand for a group.
+    firm = np.bincount(evidence.chunklet)[evidence.chunklet] > 1
+    held = np.flatnonzero(
+        (firm | np.isin(evidence.chunklet, assignment.founder)) & (times < UNBORN)
+    )
+    held = held[np.argsort(times[held])]
+    columns, first = np.unique(assignment.group[evidence.chunklet[held]], return_index=True)
+    anchors[columns], births[columns] = evidence.rows[held[first]], times[held[first]]
 
     names: list[str | None] = [None] * k
     for confirmed, column in zip(ledger.sets, assignment.group[evidence.set_chunklet], strict=True):
         births[column] = min(births[column], confirmed.birth)
         if names[column] is None:  # edits act on the anchor's set
             names[column], anchors[column] = confirmed.name, confirmed.rows[0]
-    alive = {birth.time for birth in births}
-    retired = [birth for birth in ledger.retired if birth.time not in alive]
-    return Identities(_keys(views, births + retired)[:k], anchors, names)
-
-
-def _keys(views: Views, births: list[Birth]) -> Ints:
-    """Oldest first, each group takes the key of the starting cluster that it began in.
-
-    If that is taken it gets a further one. So the first links leave the colors as they were, and
-    since ended groups keep their turn, the younger ones do not shift.
-    """
-    chances = views.seen(views.clusters, np.concatenate([birth.rows for birth in births]))
-    starts = np.cumsum([0] + [len(birth.rows) for birth in births[:-1]])
-    homes = np.add.reduceat(chances, starts).argmax(axis=1)
-    keys, further, taken = np.empty(len(births), np.int32), count(chances.shape[1]), set()
-    for group in sorted(range(len(births)), key=births.__getitem__):
-        keys[group] = next(further) if homes[group] in taken else homes[group]
-        taken.add(homes[group])
-    return keys
+    turns = np.append(births, np.setdiff1d(ledger.retired, births))
+    keys = np.argsort(np.argsort(turns, kind="stable"))[:k].astype(np.int32)
+    return Identities(keys, anchors, names)
 
 
 def describe(

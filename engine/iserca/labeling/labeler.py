@@ -179,7 +179,7 @@ class Labeler:
 
     @cached_property
     def _model(self) -> Model:
-        n_edits = edits_to_teach(self._worth)
+        n_edits = edits_to_teach(self._ledger, self._worth)
         if self._taught is None or self._taught[0] != n_edits:
             evidence = self._read(self._ledger.prefix(n_edits))
             self._taught = n_edits, teach(self._views, self.sample, evidence, self.settings)

@@ -9,7 +9,7 @@ from iserca.arrays import Floats, Ints
 from iserca.edits import Link, Settings
 from iserca.labeling.assignment import Assignment, assign
 from iserca.labeling.belief import Belief, believe
-from iserca.labeling.classifier import Classifier, temper
+from iserca.labeling.classifier import Classifier, calibrate
 from iserca.labeling.doubts import find_doubts
 from iserca.labeling.evidence import Evidence
 from iserca.labeling.groups import Identities, describe, identify
@@ -53,14 +53,14 @@ class Model:
 
     @cached_property
     def identities(self) -> Identities:
-        return identify(self.views, self.evidence, self.assignment)
+        return identify(self.evidence, self.assignment)
 
     @cached_property
     def classifier(self) -> Classifier:
         keys = self.identities.keys
         names = {int(key): self.identities.name(column) for column, key in enumerate(keys)}
         familiarity = self.strangers.familiarity_with(self.evidence.rows)
-        return Classifier(self.assignment.interpolate, familiarity, keys, names)
+        return Classifier(self.assignment.interpolate, familiarity, self._trust, keys, names)
 
     @cached_property
     def grouping(self) -> Grouping:
@@ -77,13 +77,11 @@ class Model:
             np.append(assignment.group, -1).astype(np.int32)[chunklet]
         )
         confidence = typicality.copy()
+        confidence[linked] = assignment.certainty[chunklet[linked]]
+        confidence = np.where(origin == Origin.PREDICTED, calibrate(confidence, self._trust), 1)
         unfamiliar, gaps = self.strangers.unfamiliar(evidence)
         if len(unfamiliar):
-            confidence[unfamiliar] = temper(
-                confidence[unfamiliar], gaps, self.strangers.familiarity
-            )
-        confidence[linked] = assignment.certainty[chunklet[linked]]
-        confidence[origin == Origin.GIVEN] = 1
+            confidence[unfamiliar] *= self.strangers.familiarity.fading(gaps)
         aside = ledger.aside
         columns[aside], confidence[aside], typicality[aside] = -1, 0, 0
         return Grouping(
@@ -110,6 +108,10 @@ class Model:
         )
         fit = self.grouping.typicality[rows] / (1 + gaps / (gaps.mean() + 1e-12))
         return rows[np.argsort(usual + fit)]
+
+    @property
+    def _trust(self) -> float:
+        return self.belief.trust if self.belief else 1.0
 
     @cached_property
     def _urgent(self) -> Ints:

@@ -17,7 +17,8 @@ N_CANDIDATES, N_TARGETS = 30, 300  # samples of the rows to ask about, and of th
 OPEN = 0.2  # a row that fits no group is worth nearly as much as an even bet
 TEMPER = 1.3  # an even bet also teaches the views most, which reach leaves out
 SETTLING = 100  # answers after which finishing a row is worth double: the groups must come right
-MIN_DOUBT = 0.02  # below this, asking again would only annoy
+LARGE_MERGER = 3  # an answer that joins groups of this many linked rows is rechecked at once
+MIN_DOUBT = 0.035  # below this, asking again would only annoy
 
 
 def first_question(views: Views, ledger: Ledger) -> Question | None:
@@ -41,6 +42,11 @@ def next_question(
     The rows in `urgent` go before all others.
     """
     ledger, teachers, gathering = evidence.ledger, belief.teachers, belief.gathering
+    doubts = find_doubts(belief, ledger)
+    for a, b in doubts.links[doubts.joined >= LARGE_MERGER].tolist():
+        if ordered(a, b) == list(ledger.pairs)[-1]:
+            return Question(a, b, recheck=True)
+
     unsure = np.array(list(ledger.unsure), np.intp).reshape(-1, 2)
     unlinked = (evidence.chunklet_of(belief.rows) < 0) & ~ledger.is_aside(belief.rows)
     best = softmax(belief.scores)[:, :-1].max(axis=1)
@@ -55,7 +61,6 @@ def next_question(
     pool = askable & is_urgent if (askable & is_urgent).any() else askable
     points = _draw(bet**3, pool, N_CANDIDATES, rng)
 
-    doubts = find_doubts(belief, ledger)
     doubtful = np.flatnonzero(doubts.chance > MIN_DOUBT)
     blocks = np.vstack([teachers.members, doubts.moved[doubtful]])
     of_points, of_blocks = belief.spread.reach(belief.weights, targets, stakes, points, blocks)
@@ -119,4 +124,5 @@ def _exemplars(belief: Belief, unsure: Ints) -> Ints:
     puzzled = find(teachers.rows, unsure.ravel())
     puzzled = np.bincount(puzzled[puzzled >= 0], minlength=len(points))
     order = np.lexsort((gaps.round(4), 2 * puzzled - matched, teachers.block))
-    return teachers.rows[order[np.cumsum(teachers.sizes) - teachers.sizes]]
+    firsts: Ints = order[np.cumsum(teachers.sizes) - teachers.sizes]
+    return teachers.rows[firsts]

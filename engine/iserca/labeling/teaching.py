@@ -12,6 +12,7 @@ from iserca.labeling.evidence import Evidence
 from iserca.labeling.graph import neighbor_graph
 from iserca.labeling.relevance import WIDTH, column_contrasts, column_weights
 from iserca.labeling.views import Space, View, Views
+from iserca.ledger import Ledger
 from iserca.metric.chunklets import find_chunklets
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.loop import iterate
@@ -20,7 +21,9 @@ from iserca.metric.sample import Sample
 REFIT_GROWTH = 1.12  # the views are refitted whenever the answers have grown by this
 SET_WORTH = 10  # answers that an edit of many rows counts as
 SCATTERED = 0.08  # with this share of links begun at two fresh rows, they were drawn, not asked
+DRAWING, MAX_PROMPT = 0.25, 120  # with this share, each of the first links is learned at once
 SKETCH_SHARE = 3.0  # few drawn links can weigh no views, so their clusters start ahead
+FEW_AXES = 4  # mixtures on the leading axes alone are not misled by the others
 MIN_ROWS = 4
 MAX_ROWS, MAX_COLUMNS, MAX_AXES = 250, 2048, 100  # keep a refit within the wait for a question
 
@@ -36,11 +39,13 @@ def worth(edit: Edit) -> int:
             return min(SET_WORTH, len(getattr(edit, "rows", [edit])))
 
 
-def edits_to_teach(worths: list[int]) -> int:
+def edits_to_teach(ledger: Ledger, worths: list[int]) -> int:
     """How many edits to fit on, given the worth of the first 0, 1, 2, ... of them.
 
     It depends on the edits alone, so undo, redo and reopening meet the same views.
     """
+    if worths[-1] <= min(MAX_PROMPT, ledger.n_fresh_starts / DRAWING):
+        return len(ledger.edits)
     last = 0
     while (following := int(last * REFIT_GROWTH) + 1) <= worths[-1]:
         last = following
@@ -97,7 +102,7 @@ def _from_drawn_links(
     rows = np.append(chunklets.rows, np.setdiff1d(views.landmarks, chunklets.rows))
     points = space.place(views.X[rows])
     along = neighbor_graph(points, rng).embedding(damping=0.05)
-    spaces = [points, along, views.seen(views.along, rows)]
+    spaces = [points, points[:, :FEW_AXES], along, views.seen(views.along, rows)]
     chances = consensus(spaces, chunklets, settings.n_groups, rng)
     order = np.argsort(rows)
     chances = chances[order[np.isin(rows[order], views.landmarks)]]
