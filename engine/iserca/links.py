@@ -1,20 +1,24 @@
 """Links between rows, the chunklets that they form, and the ways they can contradict."""
 
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from iserca.arrays import Ints
 
 MAX_LABELS_APART = 500  # every two labels get a cannot-link, so their number needs a bound
+_UNLABELED = ["-1", "-1.0", "", "nan", "<NA>"]  # as text, which is what a mixed list becomes
 
 
 def as_pairs(pairs: ArrayLike | None, n_rows: int) -> Ints:
     """Validated row numbers, shape (m, 2)."""
-    given = np.asarray([] if pairs is None else pairs)
+    given = np.asarray(list(pairs) if isinstance(pairs, Set | Iterator) else pairs)
+    if given.dtype == object:  # None, or pandas' nullable integers
+        given = np.array([] if pairs is None else given.tolist())
     if given.size == 0:
         return np.empty((0, 2), dtype=np.intp)
     if given.ndim != 2 or given.shape[1] != 2:
@@ -64,6 +68,14 @@ class Links:
         return np.flatnonzero(chunklet[self.cannot[:, 0]] == chunklet[self.cannot[:, 1]])
 
 
+def _label_codes(labels: NDArray[np.generic]) -> Ints:
+    """A code for each label, and -1 for -1 and for a missing or empty one."""
+    if labels.dtype == object:
+        labels = np.array(["" if label is None else str(label) for label in labels])
+    names, codes = np.unique(labels, return_inverse=True)
+    return np.where(np.isin(names.astype(str), _UNLABELED)[codes], -1, codes)
+
+
 def _label_links(y: Ints) -> tuple[Ints, Ints]:
     """A star of must-links for each label, and cannot-links between the stars' centers."""
     rows = np.flatnonzero(y >= 0)
@@ -76,14 +88,13 @@ def _label_links(y: Ints) -> tuple[Ints, Ints]:
 def gather_links(
     n_rows: int, y: ArrayLike | None, must_link: ArrayLike | None, cannot_link: ArrayLike | None
 ) -> Links:
-    """Validated links from pairs and from partial labels, where -1 marks an unlabeled row."""
+    """Validated links from pairs and from partial labels, where -1 or a gap is unlabeled."""
     must, cannot = as_pairs(must_link, n_rows), as_pairs(cannot_link, n_rows)
     if y is not None:
         labels = np.asarray(y)
         if labels.shape != (n_rows,):
             raise ValueError(f"y needs one label for each of {n_rows} rows, not {labels.shape}.")
-        codes = np.unique(labels, return_inverse=True)[1]
-        alike, unlike = _label_links(np.where(labels == -1, -1, codes))
+        alike, unlike = _label_links(_label_codes(labels))
         must, cannot = np.vstack([must, alike]), np.vstack([cannot, unlike])
     links = Links(must, cannot)
     if len(must) and len(cannot) and len(wrong := links.contradictions(n_rows)):

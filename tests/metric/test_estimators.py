@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from iserca import ISERCA, RCA, neighbor_purity
 from iserca.cancel import Canceled, cancel_when
+from iserca.links import gather_links
 from iserca.study.experiment import draw_pairs
 
 WINE, CULTIVAR = load_wine(return_X_y=True)
@@ -235,3 +236,17 @@ def test_many_rows_are_neither_copied_nor_compared_pairwise():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 3
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, "", -1])
+@pytest.mark.parametrize("container", [list, lambda labels: np.array(labels, object)])
+@pytest.mark.parametrize("names", [(0, 1), ("cat", "dog")])
+def test_a_missing_label_is_no_group(gap, container, names):
+    y = container([names[0], gap, names[1], gap, names[0], gap])
+    links = gather_links(6, y, None, None)
+    assert (links.must.tolist(), links.cannot.tolist()) == ([[0, 4]], [[0, 2]])
+
+
+@pytest.mark.parametrize("container", [set, iter, lambda pairs: np.array(pairs, object)])
+def test_pairs_may_come_in_any_container(container):
+    assert gather_links(3, None, container([(0, 2)]), None).must.tolist() == [[0, 2]]
