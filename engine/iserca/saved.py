@@ -10,9 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from iserca.data.adding import aligned
+from iserca.data.cells import encoded, loose_positions
+from iserca.data.dataset import Dataset
 from iserca.data.errors import counted, listing
 from iserca.data.export import Labels, added_names, numeric_columns, own_columns
-from iserca.data.features import Features
+from iserca.data.features import Features, blocks
 from iserca.data.labels import starting_edits
 from iserca.data.options import ReadOptions
 from iserca.data.progress import Progress, silent
@@ -70,11 +72,14 @@ class Saved:
         chunks = read_in_chunks(path, replace(options, subfolders="ignore"))
         first, done = next(chunks)
         own, applied = own_columns(first), Applied()
-        gaps, skipped = Counter[str](), dict[str, None]()
+        gaps, unseen, skipped = Counter[str](), Counter[str](), dict[str, None]()
+        old = self.project.dataset
+        categories = blocks(old, self.project.setup.roles).get("categories", [])
+        known = {name: encoded(old.values(name))[1] for name in categories if name in needed}
 
         def batches() -> Iterator[list[pa.Array]]:
             for chunk, fraction in chain([(first, done)], chunks):
-                matched = aligned(chunk, self.project.dataset, needed)
+                matched = aligned(chunk, old, needed)
                 keys, confidence, unfamiliar = classifier.predict(self.features.of(matched))
                 labels = Labels(
                     keys, classifier.names, confidence, np.full(len(keys), Origin.PREDICTED)
@@ -84,19 +89,30 @@ class Saved:
                 applied.n_rows += chunk.n_rows
                 applied.unfamiliar += int(unfamiliar.sum())
                 gaps.update({name: matched.column(name).missing for name in needed})
+                unseen.update({name: _count_new(matched, name, known[name]) for name in known})
                 skipped.update(dict.fromkeys(chunk.skipped))
                 progress(f"Labeling {chunk.name}", fraction)
 
         header = added_names(own, ["label", "confidence", "origin", "unfamiliar"])
         table = Table(header, batches(), numeric=numeric_columns(first), decimal=first.decimal)
-        write_table(out, table, [path, self.project.path, *self.project.dataset.sources])
+        write_table(out, table, [path, self.project.path, *old.sources])
         if gaps.total():
             cells = counted(gaps.total(), "missing or unreadable cell")
             applied.notes.append(
                 f"Filled in {cells} to label the rows, in: {listing(list(+gaps))}."
             )
+        if unseen.total():
+            cells = counted(unseen.total(), "cell")
+            applied.notes.append(
+                f"Found {cells} with a new category, in: {listing(list(+unseen))}."
+            )
         applied.notes += [f"Could not read {line}" for line in skipped]
         return applied
+
+
+def _count_new(dataset: Dataset, name: str, known: pa.Array) -> int:
+    codes, found = encoded(dataset.values(name))
+    return int(np.count_nonzero(loose_positions(found, known)[codes[codes >= 0]] < 0))
 
 
 def open_project(path: Path | str) -> Saved:

@@ -131,3 +131,45 @@ def test_an_error_is_one_line(iserca, project, write, tmp_path, monkeypatch, com
     assert (status, errors.count("\n")) == (1, 1)
     assert message in errors
     assert {path: path.read_bytes() for path in tmp_path.glob("*.csv")} == before
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        "0,3,yes\n0,1,no\n",
+        "i;j;Link\n0;3;must-link\n0;1;cannot_link\n",
+        "Row 1,Row 2,same?\n0,3,WAHR\n0,1,FALSCH\n",
+        "id1,id2,is_same\nF000,f003,T\nF000,F001,F\n",
+    ],
+)
+def test_links_in_other_spellings(iserca, fruit, write, tmp_path, links):
+    for name, content in (("usual", "a,b,same\n0,3,yes\n0,1,no\n"), ("other", links)):
+        out = tmp_path / f"{name}.csv"
+        assert iserca("fit", fruit, "--links", write(content), "--out", out)[0] == 0
+    assert records(tmp_path / "other.csv") == records(tmp_path / "usual.csv")
+
+
+def test_a_column_of_differences_is_not_taken_for_same(iserca, fruit, write, tmp_path):
+    links = write("a,b,different\n0,1,yes\n")
+    assert "a, b and same" in iserca("fit", fruit, "--links", links, "--out", tmp_path / "o.csv")[2]
+
+
+@pytest.mark.parametrize("out", ["gone/o.csv", "x" * 300 + ".csv"])
+def test_an_output_that_cannot_be_written_is_one_line(iserca, fruit, write, tmp_path, out):
+    status, _, error = iserca("fit", fruit, "--links", write(LINKS), "--out", tmp_path / out)
+    assert (status, error.count("\n"), "Cannot write" in error) == (1, 1, True)
+
+
+def test_apply_matches_respelled_categories_and_reports_new_ones(iserca, opened, write, tmp_path):
+    project = opened(write("ripe,color,class\n" + "True,red,a\nFalse,green,b\n" * 6))
+    sets = [Confirm(np.array([at, at + 2]), name) for at, name in enumerate("ab")]
+    project.save_edits(0, sets, 2)
+    new = write("ripe,color\nTRUE,Red\nFALSE,GREEN\nTRUE,blue\n", "new.csv")
+    error = iserca("apply", project.path, new, "--out", tmp_path / "o.csv")[2]
+    assert [row["label"] for row in records(tmp_path / "o.csv")] == ["a", "b", "a"]
+    assert error == "Found 1 cell with a new category, in: color.\n"
+
+
+def test_experiment_takes_the_truth_by_position(iserca, fruit, tmp_path):
+    error = iserca("experiment", fruit, "--truth", 5, "--out", fruit)[2]
+    assert "Cannot make the folder" in error

@@ -20,17 +20,14 @@ def replacing(path: Path | str, protect: Iterable[Path | str] = ()) -> Iterator[
     Raises InputError if it cannot be written, or is one of the files in `protect`.
     """
     path = Path(path).resolve()
-    try:
-        refuse_overwriting(path, protect)
-        with drafting(path.parent, path.suffix) as draft:
-            yield draft
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            with suppress(OSError):  # a private file stays private
-                shutil.copymode(path, draft)
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {reason(error)}.") from error
+    refuse_overwriting(path, protect)
+    with _writing(path), drafting(path.parent, path.suffix) as draft:
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        with suppress(OSError):  # a private file stays private
+            shutil.copymode(path, draft)
+        draft.replace(path)
 
 
 @contextmanager
@@ -59,10 +56,21 @@ def _delete(draft: Path) -> None:
 
 def refuse_overwriting(path: Path, inputs: Iterable[Path | str]) -> None:
     """Raise InputError if `path` is one of the inputs, under any name."""
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a file. Choose another name.")
-    if path.exists() and any(Path(other).exists() and path.samefile(other) for other in inputs):
-        raise InputError(f"{path.name} is an input, and is never overwritten. Choose another name.")
+    with _writing(path):
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not a file. Choose another name.")
+        if path.exists() and any(Path(one).exists() and path.samefile(one) for one in inputs):
+            raise InputError(
+                f"{path.name} is an input, and is never overwritten. Choose another name."
+            )
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {reason(error)}.") from error
 
 
 def _sweep_drafts() -> None:

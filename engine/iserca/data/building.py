@@ -128,12 +128,7 @@ def _with_chosen_roles(name: str, columns: list[Column], options: ReadOptions) -
     for role, wanted in ((Role.TRUTH, options.truth), (Role.LABELS, options.labels)):
         if wanted is None:
             continue
-        chosen = find_column([column.name for column in columns], wanted)
-        if chosen is None and wanted.isdecimal() and 1 <= int(wanted) <= len(columns):
-            chosen = int(wanted) - 1
-        if chosen is None:
-            names = listing([column.name for column in columns])
-            raise InputError(f"{name} has no column {wanted!r}. Its columns are: {names}.")
+        chosen = chosen_column(name, [column.name for column in columns], wanted)
         if role not in columns[chosen].allowed_roles:
             raise InputError(f"The {columns[chosen].kind} column {wanted!r} cannot be the {role}.")
         columns = [
@@ -143,6 +138,15 @@ def _with_chosen_roles(name: str, columns: list[Column], options: ReadOptions) -
             for at, column in enumerate(columns)
         ]
     return columns
+
+
+def chosen_column(table: str, names: list[str], wanted: str) -> int:
+    """The position of the column that an option gives by its name, or by its position from 1."""
+    if (found := find_column(names, wanted)) is not None:
+        return found
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    raise InputError(f"{table} has no column {wanted!r}. Its columns are: {listing(names)}.")
 
 
 def find_column(names: list[str], wanted: str) -> int | None:

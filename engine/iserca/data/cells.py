@@ -94,6 +94,18 @@ def meaningful(cells: pa.Array) -> pa.Array:
     return pc.if_else(pc.is_in(start, pa.array(list(MISSING))), NO_TEXT, text)
 
 
+def loose_positions(texts: pa.Array, known: pa.Array) -> Ints:
+    """Where each text is among the known ones, or -1. Programs respell True as TRUE, 1 as 1.0."""
+
+    def loose(cells: pa.Array) -> pa.Array:
+        return pc.replace_substring_regex(pc.utf8_lower(cells), r"^0*(\d+)(\.0+)?$", r"\1")
+
+    found = pc.index_in(texts, known)
+    if found.null_count and len(pc.unique(bare := loose(known))) == len(known):
+        found = pc.coalesce(found, pc.index_in(loose(texts), bare))
+    return np.asarray(found.fill_null(-1))
+
+
 def encoded(cells: pa.Array) -> tuple[Ints, pa.Array]:
     """A code for each cell (-1 where missing), and the distinct texts in order of appearance."""
     written = pc.dictionary_encode(as_text(cells))

@@ -1,5 +1,7 @@
 """Links and labels from another table, matched to a dataset's rows."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,8 +11,8 @@ import pyarrow.compute as pc
 
 from iserca.arrays import Ints
 from iserca.data.building import find_column
-from iserca.data.cells import encoded, meaningful
-from iserca.data.columns import Kind, columns_with, id_column
+from iserca.data.cells import encoded, loose_positions, meaningful
+from iserca.data.columns import columns_with, id_column
 from iserca.data.dataset import Dataset
 from iserca.data.errors import InputError, NoRowsError, listing
 from iserca.data.export import PREFIX
@@ -21,9 +23,15 @@ from iserca.data.reading import read
 from iserca.data.writers import unescaped
 from iserca.edits import Edit, Link, Role
 
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "1", "same", "must"), True) | dict.fromkeys(
-    ("no", "n", "false", "0", "-1", "different", "cannot"), False
-)
+_YES = "yes|y|true|t|1|same|match|must(.?link)?|ja|wahr|oui|vrai|s[ií]|verdadero"
+_NO = "no|n|false|f|0|-1|diff(erent)?|cannot(.?link)?|nein|falsch|non|faux|falso"
+# Other names for a, b and same. None may turn the meaning of yes around, as "differ" would.
+_ENDS = [("a", "b"), ("i", "j"), ("left", "right"), ("first", "second"), ("source", "target")]
+_ENDS += [
+    (f"{stem}{a}", f"{stem}{b}") for stem in ("row", "item", "column") for a, b in ("ab", "12")
+]
+_ID_ENDS = [("aid", "bid"), ("ida", "idb"), ("id1", "id2")]
+_ANSWER_NAMES = ("same", "issame", "match", "link", "answer", "type", "column3")
 _ABSENT, _REPEATED = -1, -2
 
 
@@ -79,13 +87,8 @@ def _rows_by_id(ids: pa.Array, dataset: Dataset, column: str) -> Ints:
     rows = np.full(len(known) + 1, _ABSENT)
     rows[codes] = np.arange(len(codes))
     rows[np.flatnonzero(np.bincount(codes[codes >= 0]) > 1)] = _REPEATED
-    found = pc.index_in(ids, known)
-    if dataset.column(column).kind == Kind.NUMBER:  # a spreadsheet turns 007 into 7, pandas 7.0
-        bare = [pc.replace_substring_regex(t, r"^0*(\d+)(\.0+)?$", r"\1") for t in (ids, known)]
-        if len(pc.unique(bare[1])) == len(known):
-            found = pc.coalesce(found, pc.index_in(*bare))
     rows[-1] = _ABSENT
-    return np.asarray(rows[found.fill_null(-1).to_numpy()])
+    return np.asarray(rows[loose_positions(ids, known)])
 
 
 def _rows_by_number(numbers: pa.Array, n_rows: int) -> Ints:
@@ -94,15 +97,23 @@ def _rows_by_number(numbers: pa.Array, n_rows: int) -> Ints:
     return np.where(rows < n_rows, rows, _ABSENT)
 
 
-def _ends(table: Dataset, suffix: str) -> pa.Array | None:
-    """The cells of the column a, then those of b."""
-    a, b = (_cells(table, end + suffix) for end in "ab")
-    return None if a is None or b is None else pa.concat_arrays([a, b])
+def _named(table: Dataset, choices: Sequence[Sequence[str]]) -> pa.Array | None:
+    """The cells of the first choice of columns that the table has, one column after another."""
+    names = {re.sub(r"[\W_]", "", name.lower()): name for name in table.roles}
+    for choice in choices:
+        if names.keys() >= set(choice):
+            return pa.concat_arrays([_cells(table, names[key]) for key in choice])
+    return None
+
+
+def _answer(cell: str) -> bool | None:
+    word = cell.lower().removesuffix(".0")
+    return True if re.fullmatch(_YES, word) else False if re.fullmatch(_NO, word) else None
 
 
 def _links(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Matched:
-    same, column = _cells(table, "same"), id_column(roles)
-    plain, ids = _ends(table, ""), _ends(table, "_id") if column else None
+    same, column = _named(table, [[name] for name in _ANSWER_NAMES]), id_column(roles)
+    plain, ids = _named(table, _ENDS), _named(table, _ID_ENDS) if column else None
     ends = ids or plain
     if ends is None or same is None:
         names = listing(list(table.roles))
@@ -112,7 +123,7 @@ def _links(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Matched:
     edits, unmatched = [], []
     written = zip(*(cells.fill_null("").to_pylist() for cells in (a, b, same)), strict=True)
     for (first, second), cells in zip(rows.reshape(2, -1).T.tolist(), written, strict=True):
-        answer = _ANSWERS.get(cells[2].lower().removesuffix(".0"))
+        answer = _answer(cells[2])
         if min(first, second) < 0:
             fault = _fault(cells[first >= 0], second if first >= 0 else first, meaning)
         elif first == second:

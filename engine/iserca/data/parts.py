@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from iserca.arrays import Floats
 from iserca.data import encoders, pictures, words
-from iserca.data.cells import encoded
+from iserca.data.cells import encoded, loose_positions
 from iserca.data.columns import Column, Kind
 from iserca.data.dataset import Dataset
 from iserca.data.errors import InputError
@@ -87,17 +86,21 @@ def _category(fitted: Dataset, name: str) -> Part:
     codes, distinct = encoded(fitted.values(name))
     counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
     common = np.argsort(-counts, kind="stable")[: 1 if len(counts) == 2 else _MOST_CATEGORIES]
-    known = distinct.take(common)
-    # One row for each known value, then one for any other value, and the average for none.
-    table = np.vstack([np.eye(len(known) + 1, len(known)), counts[common] / counts.sum()])
+    # One row for each common value, then one for any other value, and the average for none.
+    table = np.vstack([np.eye(len(common) + 1, len(common)), counts[common] / counts.sum()])
+    row_of = np.full(len(distinct) + 1, len(common))
+    row_of[common] = np.arange(len(common))
+    if len(distinct) == 2:
+        row_of[-1] = -1  # or a new value would pass for the rarer of the two
 
     def values(dataset: Dataset) -> Iterator[Floats]:
-        codes, distinct = encoded(dataset.values(name))
-        rows = np.append(pc.index_in(distinct, known).fill_null(len(known)).to_numpy(), -1)[codes]
-        step = batch_rows(len(known))
+        codes, found = encoded(dataset.values(name))
+        rows = np.append(row_of[loose_positions(found, distinct)], -1)[codes]
+        step = batch_rows(len(common))
         yield from (table[rows[at : at + step]] for at in range(0, len(rows), step))
 
-    return Part(name, "categories", [f"{name} = {value}" for value in known.to_pylist()], values)
+    names = [f"{name} = {value}" for value in distinct.take(common).to_pylist()]
+    return Part(name, "categories", names, values)
 
 
 def _vector(fitted: Dataset, name: str) -> Part:

@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iserca.data.atomic import replacing, scratch_folder
+from iserca.data.atomic import refuse_overwriting, replacing, scratch_folder
 from iserca.data.cells import as_text, converted, is_number, is_text, value_text
 from iserca.data.errors import InputError, reason
 
@@ -50,6 +50,14 @@ def write_table(path: Path | str, table: Table, protect: Iterable[Path | str] = 
             _write_parquet(draft, table)
         else:
             _write_text(draft, table, "," if suffix == ".csv" else "\t")
+
+
+def check_output(path: Path, inputs: Iterable[Path | str]) -> None:
+    """Raise now what `write_table` would raise after the long work."""
+    refuse_overwriting(path, inputs)
+    check_suffix(path)
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
 
 
 def check_suffix(path: Path | str) -> str:

@@ -18,14 +18,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from iserca.data import encoders
-    from iserca.data.atomic import refuse_overwriting
     from iserca.data.errors import InputError, counted
-    from iserca.data.writers import check_suffix
+    from iserca.data.writers import check_output
     from iserca.saved import open_project
     from iserca_app.commands.terminal import progress_bar, say, warn
 
-    refuse_overwriting(args.out, [args.project, args.file])
-    check_suffix(args.out)
+    check_output(args.out, [args.project, args.file])
     with progress_bar() as progress:
         progress("Learning", None)
         saved = open_project(args.project)

@@ -88,11 +88,14 @@ def _load(args: Namespace, progress: "Progress") -> "Dataset":
 
 def _truth_and_roles(dataset: "Dataset", asked: str | None) -> tuple[str, dict[str, "Role"]]:
     """The column to score against, and roles under which it is not learned from."""
+    from iserca.data.building import chosen_column
     from iserca.edits import Role
 
+    names = list(dataset.roles)
     guessed = [name for name, role in dataset.roles.items() if role == Role.TRUTH]
     if not (asked or guessed):
-        names = listing(list(dataset.roles))
-        raise InputError(f"Say with --truth which column holds the classes. There are: {names}.")
-    truth = dataset.column(asked or guessed[0]).name
+        raise InputError(
+            f"Say with --truth which column holds the classes. There are: {listing(names)}."
+        )
+    truth = names[chosen_column(dataset.name, names, asked or guessed[0])]
     return truth, dataset.roles | dict.fromkeys(guessed, Role.IGNORE) | {truth: Role.TRUTH}

@@ -15,21 +15,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from iserca.data.atomic import refuse_overwriting
     from iserca.data.errors import InputError, counted
     from iserca.data.export import Labels, write_labels
     from iserca.data.features import build_features
     from iserca.data.importing import read_links
     from iserca.data.labels import starting_edits
     from iserca.data.reading import read
-    from iserca.data.writers import check_suffix
+    from iserca.data.writers import check_output
     from iserca.edits import Role, Settings, Setup
     from iserca.saved import new_labeler
     from iserca_app.commands.terminal import progress_bar, say, warn
 
     inputs = [args.file, *([args.links] if args.links else [])]
-    refuse_overwriting(args.out, inputs)
-    check_suffix(args.out)
+    check_output(args.out, inputs)
     if not 0 <= args.seed < 2**32:
         raise InputError(f"The seed must be from 0 to {2**32 - 1}.")
     with progress_bar() as progress:
@@ -42,7 +40,7 @@ def run(args: Namespace) -> None:
         if args.links:
             links = read_links(args.links, dataset, setup.roles)
             edits += links.all_or_error(args.links.name)
-            notes += [links.note] * (Role.ID in setup.roles.values())
+            notes += [links.note] * bool(links.note and Role.ID in setup.roles.values())
         elif not edits:
             raise InputError("There is nothing to learn from. Give --links, or --labels COLUMN.")
         labeler = new_labeler(build_features(dataset, setup, progress), setup)
