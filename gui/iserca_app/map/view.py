@@ -97,7 +97,8 @@ class MapView(QWidget):
 
     def position_at(self, pointer: QPointF) -> Floats:
         scale, offset = self.transform
-        return (np.array([pointer.x(), pointer.y()]) - offset.ravel()) / scale.ravel()
+        position: Floats = (np.array([pointer.x(), pointer.y()]) - offset.ravel()) / scale.ravel()
+        return position
 
     def row_at(self, pointer: QPointF) -> int | None:
         """The nearest point, if the pointer is close enough to snap to it."""
