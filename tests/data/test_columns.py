@@ -54,6 +54,13 @@ def features(dataset, **roles):
         ("Participant", SHUFFLED % 13 + 100, "id"),
         ("...1", np.sort(SHUFFLED**2), "id"),
         ("n", range(900, 900 - N, -1), "id"),
+        ("id", 1 + SHUFFLED / 10, "id"),
+        ("x", np.sort(SHUFFLED**2), "feature"),
+        ("covid", SHUFFLED % 3, "feature"),
+        ("lifetime", 45000 + SHUFFLED * 3, "feature"),
+        ("Wine", np.sort(SHUFFLED % 3 + 1), "truth"),
+        ("children", SHUFFLED % 3, "feature"),
+        ("model", [f"Mark {row}" for row in SHUFFLED], "id"),
         ("lipid", SHUFFLED * 17 + 100, "feature"),
         ("fold", SHUFFLED % 5, "ignore"),
         ("Jahr", 2007 + SHUFFLED % 3, "ignore"),
@@ -111,6 +118,12 @@ def test_a_copy_of_the_truth_is_no_feature_but_a_trait_of_one_class_is(columns):
 def test_without_a_header_the_id_and_the_class_are_found_by_their_values(columns):
     ids = np.sort(RNG.integers(1_000_000, 1_400_000, N))
     dataset = columns({"id": ids, **MEASURES, "class": SHUFFLED % 2 * 2 + 2}, header=False)
+    assert list(dataset.roles.values()) == ["id", "feature", "feature", "truth"]
+
+
+def test_the_names_that_r_makes_up_are_no_header(columns):
+    cells = [RNG.integers(1_000_000, 1_400_000, N), *MEASURES.values(), SHUFFLED % 2 * 2 + 2]
+    dataset = columns({f"V{at + 1}": column for at, column in enumerate(cells)})
     assert list(dataset.roles.values()) == ["id", "feature", "feature", "truth"]
 
 

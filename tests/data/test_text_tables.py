@@ -38,6 +38,7 @@ FORMS = {
     "runs of spaces": text(mark="   ", cell=lambda cell: cell.rjust(7)),
     "space after commas": text(mark=", "),
     "all quoted": text(cell=lambda cell: f'"{cell}"'),
+    "whole lines quoted": "".join(f'"{line}"\n' for line in text().splitlines()),
     "windows lines": text(end="\r\n"),
     "old mac lines": text(end="\r"),
     "no last line end": text().rstrip(),
@@ -181,6 +182,7 @@ def test_repeated_names_are_told_apart(table):
 
 def test_a_single_column_with_decimal_commas(table):
     assert table("x\n1,5\n2,25\n3\n").numbers("x").tolist() == [1.5, 2.25, 3]
+    assert table('"1,5"\n"2,25"\n').numbers("column 1").tolist() == [1.5, 2.25]
 
 
 def test_lines_of_text_are_one_column(table):

@@ -1,5 +1,6 @@
 """From a reader's cells to a dataset."""
 
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -35,7 +36,8 @@ def build_dataset(
     while len(profiles) > 1 and _is_padding(profiles[-1], source.names[len(profiles) - 1]):
         profiles.pop()
 
-    has_header = any(written.strip() for written in source.names)
+    # V1, V2 and so on is what R calls columns that have no names.
+    has_header = not all(re.fullmatch(r"\s*(V\d+)?", written) for written in source.names)
     columns = guess_roles(profiles, has_header, source.is_matrix)
     columns = [_with_role(column, source.roles.get(column.name)) for column in columns]
     columns = _with_chosen_roles(name, columns, options)

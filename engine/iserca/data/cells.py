@@ -78,11 +78,13 @@ def converted(cells: pa.Array, kind: pa.DataType) -> pa.Array:
 
 def joined(pieces: Sequence[pa.Array]) -> pa.Array:
     """One array from the pieces of a column, whose types differ if they came from two files."""
+    if len(pieces) == 1 and pieces[0].type != pa.null():
+        return pieces[0]
     kind = common_type({piece.type for piece in pieces})
     if is_text(kind) and sum(piece.nbytes for piece in pieces) > 2**30:
         kind = pa.large_string()
     pieces = [converted(piece, kind) for piece in pieces]
-    return pieces[0] if len(pieces) == 1 else pa.concat_arrays([pa.array([], kind), *pieces])
+    return pa.concat_arrays([pa.array([], kind), *pieces])
 
 
 def meaningful(cells: pa.Array) -> pa.Array:

@@ -31,7 +31,9 @@ _ENDS += [
     (f"{stem}{a}", f"{stem}{b}") for stem in ("row", "item", "column") for a, b in ("ab", "12")
 ]
 _ID_ENDS = [("aid", "bid"), ("ida", "idb"), ("id1", "id2")]
-_ANSWER_NAMES = ("same", "issame", "match", "link", "answer", "type", "column3")
+_ANSWER_NAMES = [
+    (name,) for name in ("same", "issame", "match", "link", "answer", "type", "column3")
+]
 _ABSENT, _REPEATED = -1, -2
 
 
@@ -60,9 +62,10 @@ def read_links(path: Path | str, dataset: Dataset, roles: dict[str, Role]) -> Ma
 
 
 def import_table(path: Path | str, dataset: Dataset, roles: dict[str, Role]) -> Matched:
-    """Links if the table has a column `same`; otherwise labels, matched by id."""
+    """Links if the table has their columns; otherwise labels, matched by id."""
     table = read(path)
-    if find_column(list(table.roles), "same") is not None:
+    has_ends = _named(table, _ENDS + _ID_ENDS) and _named(table, _ANSWER_NAMES)
+    if has_ends or _cells(table, "same"):
         return _links(table, dataset, roles)
     return _labels(table, dataset, roles)
 
@@ -112,7 +115,7 @@ def _answer(cell: str) -> bool | None:
 
 
 def _links(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Matched:
-    same, column = _named(table, [[name] for name in _ANSWER_NAMES]), id_column(roles)
+    same, column = _named(table, _ANSWER_NAMES), id_column(roles)
     plain, ids = _named(table, _ENDS), _named(table, _ID_ENDS) if column else None
     ends = ids or plain
     if ends is None or same is None:

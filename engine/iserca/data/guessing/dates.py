@@ -1,7 +1,10 @@
 """Dates as people and programs write them. They are only recognized, never parsed."""
 
 _YEAR = r"(19|20)\d\d"
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH = (
+    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sept?(ember)?"
+    r"|oct(ober)?|(nov|dec)(ember)?)\.?"
+)
 _DAY = r"\d{1,2}(st|nd|rd|th|er)?"
 _FORMS = (
     r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}",

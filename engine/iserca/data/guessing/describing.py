@@ -41,7 +41,7 @@ class Profile:
     low: float = 0.0
     high: float = 0.0
     counts_up: bool = False  # as row numbers do
-    rises: bool = False  # as the numbers of some of a table's rows do
+    in_order: bool = False  # whole numbers by which the rows are sorted
     padded: bool = False  # with zeros in front, as codes are
     repeats: float = 0.0  # the share of sampled cells that an earlier one equals
     note: str | None = None
@@ -136,9 +136,9 @@ def profile_numbers(name: str, values: Floats) -> Profile:
     infinite = int(np.isinf(values).sum()) if missing else 0
     note = f"{name}: {counted(infinite, 'infinite cell')} counted as missing." if infinite else None
     counts_up = whole and _counts_up(finite)
-    rises = whole and len(sample) > _FEWEST_COUNTED and bool((np.diff(sample) > 0).all())
+    in_order = whole and len(sample) > _FEWEST_COUNTED and bool((np.diff(sample) >= 0).all())
     return Profile(
-        column, len(values), whole, low, high, counts_up, rises, repeats=repeats, note=note
+        column, len(values), whole, low, high, counts_up, in_order, repeats=repeats, note=note
     )
 
 

@@ -32,7 +32,7 @@ _DATE_WORDS = {"date", "datetime", "timestamp", "created", "updated", "modified"
 _DATE_WORDS |= {"fecha", "birthday", "birthdate"}
 _YEAR_WORDS = {"year", "yr", "jahr", "année", "annee", "año", "ano", "anno", "jaar"}
 _CALENDAR_NAMES = {"month", "day", *_YEAR_WORDS}
-_DAY_NAME = r".*(date|datum|time)|(.* )?(data|start|end|at|on)"  # of a spreadsheet's day numbers
+_DAY_NAME = r".*(date|datum)|(.* )?(time|data|start|end|at|on)"  # of a spreadsheet's day numbers
 
 _MOST_CLASSES = 30  # in a column that only its place marks as the truth
 _MOST_CODES = 10
@@ -105,16 +105,20 @@ def _class_columns(profiles: list[Profile], has_header: bool) -> list[int]:
         is_sure = len(words) == 1 and rank < len(_CLASS_ENDINGS)
         if is_names and not is_coordinate and (is_sure or column.distinct <= _MOST_CATEGORIES * 4):
             ranks[at] = (len(words) > 1, rank, "pred" in column.name, column.kind == Kind.NUMBER)
-    return sorted(ranks, key=ranks.__getitem__) or _coded_last_column(profiles)
+    return sorted(ranks, key=ranks.__getitem__) or _coded_end_column(profiles)
 
 
-def _coded_last_column(profiles: list[Profile]) -> list[int]:
-    """0, 1, 2 after nothing but fine measurements is a class, whatever it is called."""
-    *others, last = profiles
-    is_codes = _has_few_values(last) and last.low in (0, 1)
-    is_codes = is_codes and last.high - last.low + 1 == last.column.distinct <= _MOST_CODES
+def _coded_end_column(profiles: list[Profile]) -> list[int]:
+    """0, 1, 2 is a class under any name, if it sorts the rows or follows only fine measurements."""
+    *others, _ = profiles
     measures = [other.column.distinct for other in others if other.column.kind == Kind.NUMBER]
-    return [len(others)] * (is_codes and len(measures) > 1 and min(measures) > _MOST_CLASSES)
+    for at in (len(others), 0) if len(measures) > 1 else ():
+        end = profiles[at]
+        is_codes = _has_few_values(end) and end.low in (0, 1)
+        is_codes = is_codes and end.high - end.low + 1 == end.column.distinct <= _MOST_CODES
+        if is_codes and not _is_date(end) and (end.in_order or min(measures) > _MOST_CLASSES):
+            return [at]
+    return []
 
 
 def _has_few_values(profile: Profile) -> bool:
@@ -125,16 +129,17 @@ def _has_few_values(profile: Profile) -> bool:
 
 def _is_id(profile: Profile, position: int, has_header: bool, is_matrix: bool) -> bool:
     column, words = profile.column, _words(profile.column.name)
-    if is_matrix:
+    if is_matrix or (words == ["id"] and column.kind == Kind.NUMBER):
         return profile.counts_up or words in (["id"], ["ids"])
     if (column.kind != Kind.CATEGORY and not profile.whole) or _is_date(profile):
         return False
     name = " ".join(words)
     is_named = name == "index level" or (words and {words[0], words[-1]} & _ID_WORDS)
-    is_numbered = profile.whole and (name in _ID_NAMES or re.fullmatch(_ID_ENDING, name))
-    # R and pandas give row names such a name when they read their own files.
-    is_row_names = position == 0 and profile.rises and name in ("", "x", "column")
-    if profile.counts_up or is_named or is_row_names or (is_numbered and column.distinct > 2):
+    is_many = profile.whole and column.distinct > min(_MOST_CODES, profile.n_rows / 2)
+    is_numbered = is_many and (name in _ID_NAMES or re.fullmatch(_ID_ENDING, name))
+    # The row numbers of a filtered table, with no name or with R's `...1`.
+    is_row_names = name in ("", "column") and profile.in_order and not profile.repeats
+    if profile.counts_up or is_named or is_numbered or (is_row_names and position == 0):
         return True
     if profile.repeats > _FEW_REPEATS or column.missing > profile.n_rows / 2:
         return words in (["index"], ["row"], ["unnamed"]) or words == ["sample", "number"]

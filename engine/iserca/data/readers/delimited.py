@@ -39,8 +39,11 @@ class Dialect:
     quoted: bool = True
     runs: bool = False  # several delimiters in a row are one
     padded: bool = False  # a space follows each delimiter
+    wrapped: bool = False  # each line is in quotes, as saved by a spreadsheet that did not cut it
 
     def rows(self, lines: Iterable[str], strict: bool = True) -> Iterator[list[str]]:
+        if self.wrapped:
+            lines = ("".join(row) for row in csv.reader(lines, delimiter=_NO_DELIMITER))
         if self.delimiter == " ":
             lines = (line.replace("\t", " ").strip() for line in lines)
         rows = csv.reader(
@@ -109,6 +112,19 @@ def _sniff(lines: list[str], suffix: str) -> Dialect:
         widths = Counter(len(row) for row in rows if len(row) > 1)
         return max(widths.values(), default=0) / max(len(rows), 1)
 
+    def fits(dialect: Dialect, least: float) -> bool:
+        """Whether it makes a table of numbers, and does not just chop up sentences."""
+        if agreement(dialect) < least:
+            return False
+        cells = [cell for row in dialect.rows(lines[-10:], strict=False) for cell in row[:50]]
+        is_number = look_like_numbers(cells)
+        has_comma = ["," in cell for cell in cells]
+        return bool(is_number.mean() > _NUMERIC and is_number[has_comma].all())
+
+    if lines and all(re.fullmatch(r'"(?:[^"]|"")*+"\s*', line) for line in lines):
+        for dialect in (Dialect(mark, wrapped=True) for mark in ";,"):
+            if lines[0].count(dialect.delimiter) > 1 and fits(dialect, 1):  # "1,5" is one number
+                return dialect
     # The comma comes last: it is also a decimal mark, and is common in texts.
     scores = {mark: agreement(Dialect(mark)) for mark in "\t;|,"}
     best = next(mark for mark, score in scores.items() if score >= 0.9 * max(scores.values()))
@@ -116,12 +132,8 @@ def _sniff(lines: list[str], suffix: str) -> Dialect:
     if best == "," and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in lines[1:]):
         if lines and "," not in lines[0]:
             return Dialect(_NO_DELIMITER)  # one column with decimal commas
-    elif (scores[best] < _AGREEMENT or best == ",") and agreement(spaces) >= _AGREEMENT:
-        cells = [cell for row in spaces.rows(lines[-10:], strict=False) for cell in row[:50]]
-        is_number = look_like_numbers(cells)
-        has_comma = ["," in cell for cell in cells]
-        if is_number.mean() > _NUMERIC and is_number[has_comma].all():
-            return spaces
+    elif (scores[best] < _AGREEMENT or best == ",") and fits(spaces, _AGREEMENT):
+        return spaces
     heads_table = suffix in (".csv", ".tsv") and scores[best] and best in lines[0]
     if scores[best] < _AGREEMENT and not heads_table:
         return Dialect(_NO_DELIMITER, quoted=suffix == ".csv")
@@ -153,7 +165,8 @@ class _Body:
     def batches(self) -> Iterator[Batch]:
         """Arrow reads while rows are regular. It cannot pad a short row or name a faulty line."""
         delivered = 0
-        if not (self.dialect.runs or self.dialect.padded or self.dialect.delimiter == " "):
+        dialect = self.dialect
+        if not (dialect.runs or dialect.padded or dialect.wrapped or dialect.delimiter == " "):
             try:
                 for batch in self._regular():
                     yield batch
