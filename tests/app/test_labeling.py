@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from sklearn.metrics import adjusted_rand_score
 
-from iserca.edits import Link, Settings
+from iserca.edits import Confirm, Link, Settings
 from iserca.snapshot import Origin
 from iserca_app import group_edits
 
@@ -270,3 +270,26 @@ def test_an_abandoned_check_can_be_discarded(wine):
     wine.in_dialog(lambda question: wine.click_button("Discard", question))
     dialog.reject()
     assert wine.document.project.edits == wine.document.edits == []
+
+
+def test_a_check_of_the_labels_counts_answers_by_key_and_by_name(wine):
+    for kind, name in enumerate(("1", "2", "three")):
+        wine.document.apply(Confirm(np.flatnonzero(wine.classes == kind)[:5], name))
+    wine.press("Q")
+    dialog = wine.dialog()
+    dialog.count_box.setValue(20)
+    wine.click(dialog.accuracy_button)
+    wine.wait(lambda: dialog.asking)
+    n_wrong = 0
+    while asking := dialog.asking:
+        name = ("1", "2", "three")[wine.classes[asking[0]]]
+        n_wrong += group_edits.group_name(wine.grouping, asking[0]) != name
+        if name.isdigit():
+            dialog.setFocus()
+            QTest.keyClick(dialog, name)
+        else:
+            QTest.keyClicks(dialog.name_box, name + "\r")
+        wine.wait(lambda asked=asking: dialog.asking != asked)
+    assert f"{n_wrong} wrong and 0 unsure" in dialog.report
+    wine.click_button("Done", dialog)
+    assert sum(len(each.rows) for each in wine.document.ledger.sets) == 35

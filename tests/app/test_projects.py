@@ -7,15 +7,19 @@ import time
 import numpy as np
 import psutil
 import pytest
+import xlsxwriter
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLabel, QLineEdit
 
+from iserca.data import encoders
 from iserca.data.errors import InputError
 from iserca.data.opening import import_file
 from iserca.data.project import Project
 from iserca.edits import Link, Role, Settings
+from iserca_app import theme
+from iserca_app.window import MainWindow
 
 
 def test_a_dropped_file_opens_with_a_line_on_what_was_read(user, tmp_path):
@@ -176,6 +180,17 @@ def test_a_folder_of_pictures_asks_about_subfolders_and_shows_the_originals(user
     ]
     assert copies == [10, 10]
 
+    user.tabs.setCurrentWidget(user.columns)
+    user.wait(lambda: user.columns.is_current)
+    user.click(user.columns.heat_map)
+    user.settle()
+    assert user.view.points.coloring.title.startswith("pixel")
+
+    moved = (tmp_path / "photos").rename(tmp_path / "moved")
+    assert user.document.dataset.original_picture(0) is None
+    user.choose_file("locate_files", moved)
+    assert user.items.dataset.original_picture(0).is_relative_to(moved)
+
 
 def test_texts_are_grouped_with_their_distinctive_words(user, tmp_path):
     rng = np.random.default_rng(0)
@@ -190,6 +205,80 @@ def test_texts_are_grouped_with_their_distinctive_words(user, tmp_path):
     assert user.items.text(0).startswith("<i>a long")
     traits = [set(words.split(", ")) for words in user.learning.groups.traits.values()]
     assert all(any(set(topic) <= words for words in traits) for topic in topics)
+
+
+def test_blocks_are_switched_and_an_encoder_says_what_it_needs(user, tmp_path):
+    lines = [
+        f"one more long note about topic {at % 2} and {at},{at}.5,{'ab'[at % 2]},{at % 7}.25"
+        for at in range(40)
+    ]
+    (tmp_path / "mixed.csv").write_text("\n".join(["note,size,shop,cost", *lines]))
+    user.open(tmp_path / "mixed.csv")
+    user.press("Ctrl+T")
+    dialog = user.dialog()
+    for block in ("numbers", "categories"):
+        dialog.block_boxes[block].click()
+    dialog.accept()
+    user.settle()
+    roles = user.document.setup.roles
+    assert (roles["size"], roles["shop"], roles["note"]) == (Role.IGNORE, Role.FEATURE, Role.TEXT)
+
+    user.press("Ctrl+T")
+    dialog = user.dialog()
+    dialog.encoder_boxes[Role.TEXT].setCurrentText(str(tmp_path))  # a folder without a model
+    dialog.accept()
+    user.settle()
+    assert ("Cannot load" if encoders.is_installed() else "[embed]") in user.notices.problems[0]
+    assert user.document.setup.encoders == {}
+
+
+def test_each_sheet_keeps_its_own_links(user, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        for name, n_rows in (("May", 20), ("June", 30)):
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["width", "height"])
+            for at, cells in enumerate(np.random.default_rng(n_rows).random((n_rows, 2)), 1):
+                sheet.write_row(at, 0, cells)
+    user.open(tmp_path / "book.xlsx")
+    user.document.apply(Link(0, 1, True))
+    for name, n_rows, pairs in (("June", 30, {}), ("May", 20, {(0, 1): True})):
+        user.press("Ctrl+T")
+        user.dialog().sheet_box.setCurrentText(name)
+        user.settle()
+        assert (user.view.n_rows, user.pairs) == (n_rows, pairs)
+
+
+def test_a_read_only_handout_opens_as_a_copy(wine, tmp_path, monkeypatch):
+    wine.document.apply(Link(0, 1, True))
+    wine.document.save_as(handout := tmp_path / "handout.iserca")
+    wine.window.close_project()
+    before = handout.read_bytes()
+    monkeypatch.setattr(os, "access", lambda path, mode: path != handout)  # root can write anything
+    wine.open(handout)
+    wine.document.apply(Link(2, 3, True))
+    assert "copy" in wine.notices.texts["copy"]
+    assert (len(wine.document.project.edits), handout.read_bytes()) == (2, before)
+
+
+def test_the_theme_and_the_window_s_size_are_remembered(wine):
+    wine.window.commands["theme_dark"].trigger()
+    assert wine.view.grab().toImage().pixelColor(2, 200).name() == theme.DARK.canvas
+    first = MainWindow()
+    first.resize(1000, 600)
+    first.close()
+    second = MainWindow()
+    assert (second.height(), second.commands["theme_dark"].isChecked()) == (600, True)
+    second.close()
+    wine.window.commands["theme_light"].trigger()
+
+
+def test_the_key_reference_lists_the_actions_keys(user):
+    user.press("F1")
+    dialog = user.dialog()
+    assert {"Y", "Same Kind", "Export Labels"} <= {
+        each.text() for each in dialog.findChildren(QLabel)
+    }
+    dialog.reject()
 
 
 EDITING_APP = """

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from iserca.data.columns import LEARNED_FROM, columns_with
+from iserca.data.columns import LEARNED_FROM, Kind, columns_with
 from iserca.data.dataset import Dataset
 from iserca.data.encoders import DEFAULT_MODELS
 from iserca.data.features import blocks
@@ -106,6 +106,9 @@ class TableDialog(QDialog):
         self.cells.reset_to(dataset.n_rows, height, ["Row", *self.roles])
         self.cells.setColumnWidth(0, 64)
         self.cells.horizontalHeader().setDefaultSectionSize(116)
+        for at, each in enumerate(dataset.columns, 1):
+            if each.kind == Kind.TEXT:
+                self.cells.setColumnWidth(at, 280)
         self.cells.horizontalHeader().sectionClicked.connect(
             lambda at: self.column_list.selectRow(at - 1)
         )
@@ -128,7 +131,7 @@ class TableDialog(QDialog):
         return [label("Sheet", tone="muted"), self.sheet_box]
 
     def _block_choice(self) -> QWidget:
-        """Blocks that are off stay listed, by the roles that were guessed for their columns."""
+        """Blocks that are off are listed too: by their columns' guessed roles, and categories."""
         used = {name: role for name, role in self.roles.items() if role in LEARNED_FROM}
         guessed = {
             name: role
@@ -136,13 +139,20 @@ class TableDialog(QDialog):
             if self.roles[name] == Role.IGNORE
         }
         self._block_roles = guessed | used
+        if "categories" not in blocks(self._dataset, self._block_roles):
+            kinds = {name: self._dataset.column(name).kind for name in guessed}
+            self._block_roles |= {
+                name: Role.FEATURE
+                for name in guessed
+                if kinds[name] == Kind.CATEGORY and guessed[name] == Role.IGNORE
+            }
         self._blocks = blocks(self._dataset, self._block_roles)
         self.block_boxes = {
             block: QCheckBox(f"{block.capitalize()} ({len(names):,})")
             for block, names in self._blocks.items()
         }
         for block, box in self.block_boxes.items():
-            box.clicked.connect(partial(self._switch_block, block))
+            box.clicked.connect(lambda *_, block=block: self._switch_block(block))
         choice = holding(
             row(
                 label("Blocks that count", tone="muted"),
@@ -182,7 +192,8 @@ class TableDialog(QDialog):
             self.roles[name] = role
         self._refresh()
 
-    def _switch_block(self, block: str, on: bool) -> None:
+    def _switch_block(self, block: str) -> None:
+        on = self.block_boxes[block].isChecked()
         for name in self._blocks[block]:
             if self.roles[name] in (Role.IGNORE, *LEARNED_FROM):
                 self.roles[name] = self._block_roles[name] if on else Role.IGNORE
