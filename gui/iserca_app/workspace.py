@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from iserca.edits import Edit, Link
 from iserca.ledger import Ledger
+from iserca.spaces import Space
 from iserca_app.actions import Actions
 from iserca_app.arrangement import Arrangement
 from iserca_app.group_edits import DIGITS
 from iserca_app.items import Items
-from iserca_app.jobs.messages import Asked, Grouped, Layout, Space
+from iserca_app.jobs.messages import Asked, Grouped, Layout
 from iserca_app.map import marks
 from iserca_app.map.gestures import Tool
 from iserca_app.map.panes import Maps

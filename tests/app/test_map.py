@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from iserca import neighbor_purity
 from iserca.saved import open_project
+from iserca.spaces import Space
 from iserca_app import theme
-from iserca_app.jobs.messages import Space
 from iserca_app.map import coloring
 from iserca_app.map.camera import Camera
 from iserca_app.map.view import MapView

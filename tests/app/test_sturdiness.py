@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist
 from iserca import Labeler
 from iserca.data.project import Project
 from iserca.edits import Confirm, Link, Name, SetAside, Unlink
-from iserca_app.jobs.messages import Space
+from iserca.spaces import Space
 
 N_ROWS = 60
 rows = st.integers(0, N_ROWS - 1)

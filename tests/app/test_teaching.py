@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from iserca.edits import Link
-from iserca_app.jobs.messages import Space
+from iserca.spaces import Space
 
 
 class Presenter:

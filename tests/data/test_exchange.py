@@ -14,6 +14,7 @@ from iserca.data import export
 from iserca.data.errors import InputError
 from iserca.data.export import Labels, export_labels
 from iserca.data.importing import import_table, read_links
+from iserca.data.opening import add_rows
 from iserca.data.reading import read
 from iserca.edits import Link, Setup
 
@@ -207,3 +208,16 @@ def test_importing_an_export_takes_no_prediction_for_a_label(write, opened, tmp_
     export_labels(project.path, out := tmp_path / "out.csv", LABELS)
     edits = import_table(out, project.dataset, project.setup.roles).edits
     assert [(edit.name, edit.rows.tolist()) for edit in edits] == [("big", [0]), ("@home", [1])]
+
+
+def test_rows_added_with_another_decimal_mark_export_in_one_type_a_column(write, opened, tmp_path):
+    project = opened(write("id,size\n007,1.5\n008,2.25\n"))
+    add_rows(project.path, write("id;size\n280;1.234,5\n281;NA\n", "more.csv"))
+    export_labels(project.path, tmp_path / "out.xlsx", LABELS)
+    rows = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    assert [row[:2] for row in rows[1:]] == [
+        ["007", 1.5],
+        ["008", 2.25],
+        ["280", 1234.5],
+        ["281", "NA"],
+    ]

@@ -143,6 +143,8 @@ def test_group_folders_overwrite_nothing_and_stay_inside(photos, opened, write, 
             "1 (2).png": before["dark/1.png"],
         }
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["_.._up", "all"]
+    with pytest.raises(InputError, match="outside it"):
+        export_folders(project.path, photos / "sorted", chosen)
     assert files_in(photos).items() < before.items()
 
 

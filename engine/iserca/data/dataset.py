@@ -71,9 +71,10 @@ class Dataset:
         roles = roles or self.roles
         used = [self.column(name) for name in columns_with(roles, *LEARNED_FROM)]
         features = sum(roles[c.name] == Role.FEATURE and c.kind != Kind.VECTOR for c in used)
-        parts = [counted(self.n_rows, "row")] + [counted(features, "feature")] * (features > 0)
+        noun = "picture" if Role.PICTURE in roles.values() else "row"
+        parts = [counted(self.n_rows, noun)] + [counted(features, "feature")] * (features > 0)
         parts += [f"embedding: {c.name}" for c in used if c.kind == Kind.VECTOR]
-        for role in (Role.PICTURE, Role.TEXT, Role.LABELS, Role.TRUTH):
+        for role in (Role.TEXT, Role.LABELS, Role.TRUTH):
             if names := columns_with(roles, role):
                 parts.append(f"{role}: {listing(names)}")
         if missing := sum(column.missing for column in used):

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from iserca.arrays import Floats, Ints
-from iserca.data.cells import common_type, converted, is_text
+from iserca.data.cells import as_text, common_type, converted, is_text
 from iserca.data.columns import Kind, id_column
 from iserca.data.dataset import Dataset
 from iserca.data.errors import InputError
@@ -16,10 +17,11 @@ from iserca.data.progress import Progress, silent
 from iserca.data.project import Project
 from iserca.data.readers.source import batch_rows
 from iserca.data.writers import Table, check_suffix, write_table
-from iserca.edits import Link, Setup
+from iserca.edits import Link, Role, Setup
 from iserca.snapshot import Grouping, Origin
 
 PREFIX = "iserca_"  # for our columns, in a table that has a `label` of its own
+_CELLS_PROBED = 1000
 _ORIGINS = [origin.name.lower() for origin in Origin] + ["set aside"]
 
 
@@ -62,7 +64,14 @@ def added_names(own: Sequence[str], added: Sequence[str]) -> list[str]:
 
 
 def numeric_columns(dataset: Dataset) -> set[str]:
-    return {column.name for column in dataset.columns if column.kind == Kind.NUMBER}
+    """Codes such as 007 are not among them: 280 must then stay text too."""
+
+    def is_padded(name: str) -> bool:
+        first = as_text(dataset.values(name, 0, _CELLS_PROBED))
+        return bool(pc.any(pc.match_substring_regex(first, r"^0\d")).as_py())
+
+    numbers = [column for column in dataset.columns if column.kind == Kind.NUMBER]
+    return {c.name for c in numbers if c.role == Role.FEATURE or not is_padded(c.name)}
 
 
 def write_labels(

@@ -47,6 +47,11 @@ def export_folders(
         dataset = project.dataset
         if not has_files(dataset):
             raise InputError(f"{dataset.name} has no pictures or text files to copy.")
+        if any(map(out.is_relative_to, dataset.sources)):
+            raise InputError(
+                f"{out} is inside {dataset.name}, where the copies would count as new "
+                "data. Choose a folder outside it."
+            )
         try:
             for folder in folders.values():
                 folder.mkdir(parents=True, exist_ok=True)

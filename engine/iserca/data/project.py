@@ -87,7 +87,7 @@ class Project:
     @property
     def setup(self) -> Setup:
         """The setup that holds at the cursor."""
-        return _last_setup(self.edits[: self.cursor]) or self.first_setup
+        return last_setup(self.edits[: self.cursor]) or self.first_setup
 
     def save_edits(self, keep: int, tail: Sequence[Edit], cursor: int) -> None:
         """Keep the first `keep` edits and put `tail` after them. On disk when this returns."""
@@ -194,9 +194,9 @@ def _claim(path: Path) -> home.Lock:
         ) from error
 
 
-def _last_setup(edits: Sequence[Edit]) -> Setup | None:
+def last_setup(edits: Sequence[Edit]) -> Setup | None:
     for edit in reversed(edits):
-        found = _last_setup(edit.edits) if isinstance(edit, Batch) else edit
+        found = last_setup(edit.edits) if isinstance(edit, Batch) else edit
         if isinstance(found, Setup):
             return found
     return None

@@ -5,10 +5,11 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from iserca.data.errors import InputError, listing, reason
+from iserca.spaces import Space
 
-SPACES = ("Original", "PCA", "RCA", "ISERCA")
 PANELS = ("groups", "links", "columns")
 
 
@@ -28,7 +29,7 @@ class Step:
     """What is said and shown. The view is given whole, so that steps can be taken backward."""
 
     say: str
-    space: str = "ISERCA"
+    space: str = Space.ISERCA
     compare: str = ""  # a second space, shown on the left
     color: str = "truth"  # or "groups"
     panel: str = ""  # the tab beside the map, if any
@@ -76,11 +77,11 @@ def read_lesson(path: Path) -> Lesson:
         raise InputError(f"Cannot read the lesson {path.name}: {reason(error)}.") from error
 
 
-def _step(given: dict[str, object]) -> Step:
+def _step(given: dict[str, Any]) -> Step:
     kinds = {field.name: field.type for field in fields(Step)}
     choices = {
-        "space": SPACES,
-        "compare": SPACES,
+        "space": tuple(Space),
+        "compare": tuple(Space),
         "color": ("truth", "groups"),
         "panel": PANELS,
         "task": tuple(Task),
@@ -94,4 +95,4 @@ def _step(given: dict[str, object]) -> Step:
             isinstance(value, int) and key == "count" and value < 1
         ):
             raise ValueError(f"{key} cannot be {value!r}")
-    return Step(**given | {"say": " ".join(str(given["say"]).split())})  # type: ignore[arg-type]
+    return Step(**given | {"say": " ".join(str(given["say"]).split())})

@@ -7,7 +7,8 @@ from PySide6.QtCore import QObject
 
 from iserca.data.errors import counted
 from iserca.edits import Setup
-from iserca_app.jobs.messages import Ranking, Space
+from iserca.spaces import Space
+from iserca_app.jobs.messages import Ranking
 from iserca_app.worker import Job
 from iserca_app.workspace import Workspace
 

@@ -3,7 +3,8 @@
 from PySide6.QtCore import QObject
 
 from iserca.arrays import Floats
-from iserca_app.jobs.messages import Layout, Space
+from iserca.spaces import Space
+from iserca_app.jobs.messages import Layout
 from iserca_app.panels.toolbar import NEIGHBORHOODS
 from iserca_app.worker import Job
 from iserca_app.workspace import Workspace

@@ -12,8 +12,9 @@ from iserca.labeling.purity import nearest
 from iserca.labeling.quality import AccuracyCheck, PurityCheck
 from iserca.links import Links
 from iserca.metric.linear_map import LinearMap
+from iserca.spaces import Space
 from iserca.study.stages import Stage, tell_stages
-from iserca_app.jobs.messages import Grouped, Source, Space, Sync, Update
+from iserca_app.jobs.messages import Grouped, Source, Sync, Update
 from iserca_app.jobs.mirror import Mirror, on_map
 
 _NEIGHBORS_SHOWN = 60

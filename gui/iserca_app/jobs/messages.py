@@ -2,20 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 
 from iserca.arrays import Floats, Ints
 from iserca.edits import Edit, Setup
 from iserca.metric.linear_map import LinearMap
 from iserca.snapshot import Grouping, Question
-
-
-class Space(StrEnum):
-    ORIGINAL = "Original"
-    PCA = "PCA"
-    RCA = "RCA"
-    ISERCA = "ISERCA"
+from iserca.spaces import Space
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import numpy as np
 
 from iserca.arrays import Floats
 from iserca.cancel import cancel_when
-from iserca.data.columns import columns_with
 from iserca.data.project import Project
 from iserca.data.words import GroupWords
 from iserca.edits import Edit, Role
@@ -16,7 +15,8 @@ from iserca.metric.linear_map import LinearMap
 from iserca.metric.loop import Step
 from iserca.saved import labeler_for
 from iserca.snapshot import Group
-from iserca_app.jobs.messages import Asked, Grouped, Layout, Source, Space, shared_length
+from iserca.spaces import Space
+from iserca_app.jobs.messages import Asked, Grouped, Layout, Source, shared_length
 from iserca_app.jobs.scoring import Scorer
 
 _FLAT_NOTE = "The rows vary in one direction only; they are spread upward to be seen"
@@ -30,7 +30,7 @@ class Mirror:
         with cancel_when(lambda: False), Project.open(source.project, read_only=True) as project:
             dataset = project.dataset
             self.labeler, self.features = labeler_for(project, source.setup)
-            truth = next(iter(columns_with(roles, Role.TRUTH)), None)
+            truth = source.setup.truth
             classes = dataset.categories(truth)[0] if truth else None
             self._words = GroupWords(dataset, roles) if Role.TEXT in roles.values() else None
             self._is_readable = [

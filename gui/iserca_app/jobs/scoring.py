@@ -10,7 +10,8 @@ from iserca.labeling.layout import survey
 from iserca.labeling.purity import nearest
 from iserca.metric import baselines
 from iserca.metric.linear_map import LinearMap
-from iserca_app.jobs.messages import Purity, Score, Space
+from iserca.spaces import Space
+from iserca_app.jobs.messages import Purity, Score
 
 _MOST_SCORED = 4000  # rows; the panel says so when this is a sample
 _NEIGHBORS = 7

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QToolBar, QToolButton, QWidget
 
+from iserca.spaces import Space
 from iserca_app.actions import Actions
-from iserca_app.jobs.messages import Space
 from iserca_app.widgets import label, tooltip
 
 NEIGHBORHOODS = "t-SNE"

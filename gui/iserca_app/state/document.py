@@ -8,14 +8,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from iserca.data.columns import columns_with
 from iserca.data.dataset import Dataset
 from iserca.data.errors import InputError
 from iserca.data.labels import starting_edits
-from iserca.data.project import Project
-from iserca.edits import Batch, Edit, Role, Setup
+from iserca.data.project import Project, last_setup
+from iserca.edits import Batch, Edit, Setup
 from iserca.ledger import Ledger
-from iserca_app.jobs.messages import Score, Space, shared_length
+from iserca.spaces import Space
+from iserca_app.jobs.messages import Score, shared_length
 
 _RETRY_MS = 3000
 _SCORES_AFTER_MS = 1500  # a write waits for the disk, so do it once the points are at rest
@@ -52,7 +52,7 @@ class Document(QObject):
 
     @property
     def truth(self) -> str | None:
-        return _truth(self.setup)
+        return self.setup.truth
 
     def apply(self, edit: Edit) -> None:
         self.ledger.apply(edit)
@@ -132,9 +132,9 @@ class Document(QObject):
         """Scores against today's truth, by the number of links and answers given until then."""
         done = self.edits[: self.cursor]
         counts = [0, *accumulate(map(_n_answers, done))]
-        history, truth = [], _truth(self.project.first_setup)
+        history, truth = [], self.project.first_setup.truth
         for cursor, edit in enumerate([None, *done]):
-            truth = _truth(edit) if isinstance(edit, Setup) else truth
+            truth = edit.truth if isinstance(edit, Setup) else truth
             if cursor in self._scores and truth == self.truth:
                 history.append((counts[cursor], self.purity_at(cursor)))
         return history
@@ -158,8 +158,7 @@ class Document(QObject):
         self.save()
 
     def _setup_at_cursor(self) -> Setup:
-        setups = (edit for edit in reversed(self.edits[: self.cursor]) if isinstance(edit, Setup))
-        return next(setups, None) or self.project.first_setup
+        return last_setup(self.edits[: self.cursor]) or self.project.first_setup
 
     def _rebuild(self) -> None:
         self.setup = self._setup_at_cursor()
@@ -176,10 +175,6 @@ class Document(QObject):
             for cursor in self._unsaved_scores & self._scores.keys():
                 self.project.save_purity(cursor, _stored(self._scores[cursor]))
             self._unsaved_scores.clear()
-
-
-def _truth(setup: Setup) -> str | None:
-    return next(iter(columns_with(setup.roles, Role.TRUTH)), None)
 
 
 def _n_answers(edit: Edit) -> int:

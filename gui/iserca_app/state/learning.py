@@ -10,13 +10,13 @@ from PySide6.QtCore import QObject, Signal
 
 from iserca.data.errors import InputError
 from iserca.edits import Edit
+from iserca.spaces import Space
 from iserca_app.jobs.messages import (
     Asked,
     Grouped,
     Layout,
     Purity,
     Source,
-    Space,
     Sync,
     Update,
     shared_length,

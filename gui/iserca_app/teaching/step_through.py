@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
+from iserca.spaces import Space
 from iserca.study.stages import Stage
 from iserca_app.arrangement import Guidance
 from iserca_app.items import to_pixmap
-from iserca_app.jobs.messages import Space
 from iserca_app.map import coloring
 from iserca_app.panels.picture_view import PictureView
 from iserca_app.teaching.caption import Caption
