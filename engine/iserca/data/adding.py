@@ -8,11 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from iserca.arrays import Ints
 from iserca.data.building import find_column
-from iserca.data.cells import as_text, is_text
+from iserca.data.cells import as_text
 from iserca.data.columns import LEARNED_FROM, Column, Kind, columns_with
 from iserca.data.dataset import THUMBNAILS, Dataset, cells_key, numbers_key
 from iserca.data.errors import InputError, counted, listing
@@ -124,8 +123,6 @@ def _appended(
         name, is_given = column.name, column.name in new.positions
         cells = new.values(name) if is_given else pa.nulls(new.n_rows)
         cells = paths if name == old.file_column and paths is not None else cells
-        if is_given and column.kind == Kind.NUMBER and is_text(cells.type):
-            cells = _with_mark(cells, new, name, old.decimal or "point")
         store.write(old.n_rows, {cells_key(position): cells.take(rows)})
         found = (
             new.column(name) if is_given else replace(column, kind=Kind.EMPTY, missing=len(rows))
@@ -155,16 +152,6 @@ def _appended(
         skipped=old.skipped + new.skipped,
         sources=old.sources + new.sources,
     )
-
-
-def _with_mark(cells: pa.Array, new: Dataset, name: str, mark: str) -> pa.Array:
-    """Numbers respelled with the project's decimal mark, or an export would mix the two."""
-    if new.decimal in (None, mark):
-        return cells
-    numbers = as_text(pa.array(values := new.numbers(name), mask=np.isnan(values)))
-    respelled = pc.replace_substring(numbers, ".", "," if mark == "comma" else ".")
-    has_mark = pc.match_substring_regex(cells, "[.,]")
-    return pc.coalesce(pc.if_else(has_mark, respelled.cast(cells.type), cells), cells)
 
 
 def _recounted(grown: Dataset, column: Column, found: Column, kinds: set[Kind]) -> Column:

@@ -89,16 +89,32 @@ def write_labels(
     if check_suffix(out) == ".parquet":  # it needs one type a column, from the first row on
         kinds = {name: _column_type(dataset, name) for name in own}
 
+    numeric = numeric_columns(dataset)
+    # Added rows may have another decimal mark, and a spreadsheet needs their values.
+    is_mixed = check_suffix(out) == ".xlsx" and len(dataset.sources) > 1
+    parsed = {name: dataset.numbers(name) for name in numeric} if is_mixed else {}
+
     def batches() -> Iterator[list[pa.Array]]:
         width = sum(column.width for column in dataset.columns)
         for rows in _ranges(dataset.n_rows, width, out, progress):
             cells = {name: dataset.values(name, rows.start, rows.stop) for name in own}
             cells |= {name: converted(cells[name], kind) for name, kind in kinds.items()}
+            cells |= {
+                name: _respelled(cells[name], values[rows]) for name, values in parsed.items()
+            }
             yield [*cells.values(), *labels.columns(rows).values()]
 
     names = added_names(own, list(labels.columns(slice(0))))
-    table = Table(names, batches(), dataset.n_rows, numeric_columns(dataset), dataset.decimal)
+    table = Table(names, batches(), dataset.n_rows, numeric, None if is_mixed else dataset.decimal)
     write_table(out, table, [*dataset.sources, *protect])
+
+
+def _respelled(cells: pa.Array, values: Floats) -> pa.Array:
+    """Numbers that hold a mark, with a plain decimal point. Other cells stay as they are."""
+    if not is_text(cells.type):
+        return cells
+    plain = as_text(pa.array(values, mask=np.isnan(values))).cast(cells.type)
+    return pc.coalesce(pc.if_else(pc.match_substring_regex(cells, "[.,]"), plain, cells), cells)
 
 
 def _column_type(dataset: Dataset, name: str) -> pa.DataType:

@@ -95,4 +95,5 @@ def _step(given: dict[str, Any]) -> Step:
             isinstance(value, int) and key == "count" and value < 1
         ):
             raise ValueError(f"{key} cannot be {value!r}")
-    return Step(**given | {"say": " ".join(str(given["say"]).split())})
+    given["say"] = " ".join(given["say"].split())
+    return Step(**given)
