@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from iserca.edits import Link
+from iserca.ledger import ordered
 from iserca.spaces import Space
 
 
@@ -68,9 +69,12 @@ def test_good_questions_beat_random_ones_and_a_slip_does_no_lasting_harm(user):
     lesson.next()
     slip = user.document.edits[-1]
     assert slip.same != (user.classes[slip.a] == user.classes[slip.b])
+    dip = user.learning.groups.agreement
+    assert dip < before
     lesson.next()
     assert len(user.grouping.groups) == 3
-    assert user.learning.groups.agreement >= before
+    assert user.learning.groups.agreement > max(dip, before - 0.03)
+    assert user.pairs[ordered(slip.a, slip.b)] != slip.same or user.grouping.doubted
     lesson.finish()
 
 

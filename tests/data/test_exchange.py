@@ -210,6 +210,7 @@ def test_importing_an_export_takes_no_prediction_for_a_label(write, opened, tmp_
     assert [(edit.name, edit.rows.tolist()) for edit in edits] == [("big", [0]), ("@home", [1])]
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 def test_rows_added_with_another_decimal_mark_export_in_one_type_a_column(write, opened, tmp_path):
     project = opened(write("id,size\n007,1.5\n008,2.25\n"))
     add_rows(project.path, write("id;size\n280;1.234,5\n281;NA\n", "more.csv"))
