@@ -125,6 +125,7 @@ class Ledger:
         self._unsure: set[Pair] = set()
         self._place = np.full(self.n_rows, _FREE, np.int32)
         self._records: dict[int, _Record] = {}  # of the sets that have rows, by place
+        self._ended: dict[str, int] = {}  # a name that is used again gets its birth back
         self._sets = None
         self._clock = 0
         self.n_recognized = 0  # times that rows were put into a group that existed
@@ -192,7 +193,7 @@ class Ledger:
 
     def _new_set(self, name: str | None, birth: int) -> int:
         place = self._tick()
-        self._records[place] = _Record(name, birth)
+        self._records[place] = _Record(name, self._ended.pop(name or "", birth))
         return place
 
     def _restart(self, leaving: Mask) -> None:
@@ -211,7 +212,10 @@ class Ledger:
         for source in np.flatnonzero(counts).tolist():
             self._records[source].size -= int(counts[source])
             if not self._records[source].size:
-                self.retired.append(self._records.pop(source).birth)
+                ended = self._records.pop(source)
+                self.retired.append(ended.birth)
+                if ended.name is not None:
+                    self._ended[ended.name] = ended.birth
         self._place[rows] = place
         if place >= 0:
             self._records[place].size += len(rows)

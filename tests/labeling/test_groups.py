@@ -2,11 +2,11 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_iris, load_wine
 from sklearn.metrics import adjusted_rand_score
 
 from iserca import Labeler
-from iserca.edits import Confirm, Link, Name, SetAside, Settings, Split
+from iserca.edits import Confirm, Link, Name, Release, SetAside, Settings, Split
 from iserca.snapshot import Origin
 
 
@@ -99,11 +99,37 @@ def test_naming_and_renaming_change_no_label(blobs, ask):
     assert labeler.conflicts() == ()
 
 
-def test_a_confirmed_set_does_not_claim_the_other_clusters(blobs):
-    X, y = blobs(60, 50, 40)
+@pytest.mark.parametrize("n_known", [1, 2, 3])
+def test_confirmed_sets_do_not_claim_the_other_clusters(blobs, n_known):
+    X, y = blobs(60, 50, 40, 40)
     labeler = Labeler(X)
-    labeler.apply(Confirm(np.flatnonzero(y == 1)[:30], "cat"))
+    for kind in range(n_known):
+        labeler.apply(Confirm(np.flatnonzero(y == kind)[:30], f"kind {kind}"))
     assert adjusted_rand_score(y, labeler.labels()) == 1
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [Confirm(np.arange(50), "setosa")],
+        [Name(0, "setosa")],
+        [Link(0, n, True) for n in (5, 9, 20)],
+    ],
+)
+def test_the_first_known_group_does_not_swallow_the_rest(edits):
+    labeler = Labeler(load_iris().data)
+    for edit in edits:
+        labeler.apply(edit)
+    assert group_of(labeler, 0).size == 50
+
+
+def test_a_name_keeps_its_key_when_all_its_rows_are_replaced(blobs):
+    X, y = blobs(40, 40, 40)
+    labeler, rows = confirmed(X, y), np.flatnonzero(y == 0)
+    labels = labeler.labels()
+    labeler.apply(Release(rows[:5]))
+    labeler.apply(Confirm(rows[5:], "kind 0", joins=rows[5]))
+    assert np.array_equal(labeler.labels(), labels)
 
 
 def test_different_names_keep_alike_rows_apart(blobs):

@@ -173,3 +173,10 @@ def test_the_classifier_labels_new_rows_and_leaves_the_data_behind(blobs, ask):
     assert unfamiliar[kinds == 2].all()
     assert unfamiliar[kinds < 2].mean() < 0.02
     assert confidence[kinds == 2].max() < 0.5
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_wild_value_in_a_new_row_is_unfamiliar():
+    _, confidence, unfamiliar = labeler_after([Link(0, 20, False)]).predict([[1e300, 3, 1, 0]])
+    assert unfamiliar[0]
+    assert confidence[0] < 0.01

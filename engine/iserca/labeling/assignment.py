@@ -82,7 +82,7 @@ def _with_unreached_clusters(
     member = sketch.argmax(axis=1) == np.arange(sketch.shape[1])[:, None]
     usual = member @ chances
     lead = usual[:, -1] - usual[:, :-1].max(axis=1, initial=0)
-    if views.sketch is not None:
+    if views.sketch is not None or chances.shape[1] == 2:  # one group has no known borders
         lead = member.sum(axis=1).astype(float)
     lead[member[:, evidence.chunklet_of(rows) >= 0].any(axis=1)] = 0
     room = None if n_groups is None else max(0, n_groups - chances.shape[1] + 1)

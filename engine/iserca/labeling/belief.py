@@ -58,7 +58,8 @@ def believe(views: Views, evidence: Evidence, others: Ints, n_groups: int | None
     spread = Spread(views.kernels(others), order[find(rows[order], teachers.rows)])
 
     yes = len(evidence.must) + evidence.ledger.n_recognized
-    no = len(evidence.cannot) + len(evidence.set_chunklet)
+    # Among rows placed on sight, one that founds a set is a no.
+    no = len(evidence.cannot) + min(len(evidence.set_chunklet), evidence.ledger.n_recognized)
     novelty = float(np.log(NOVELTY) + NOVELTY_POWER * np.log((no + 2) / (yes + 1)))
     damping = np.sqrt(teachers.sizes)[:, None]  # a chunklet's rows are not independent
     confirmed = evidence.confirmed[teachers.chunklets]

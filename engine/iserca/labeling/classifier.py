@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from iserca.arrays import Floats, Ints, Mask
 from iserca.cancel import checkpoint
-from iserca.labeling.familiarity import Familiarity
+from iserca.labeling.familiarity import FARTHEST, Familiarity
 from iserca.labeling.graph import k_means
 from iserca.labeling.kernels import squared_distances
 from iserca.metric.linear_map import LinearMap
@@ -33,7 +33,8 @@ class Interpolator:
         for start in range(0, len(X), BLOCK):
             checkpoint()
             rows = slice(start, start + BLOCK)
-            yield rows, self._chances(self.map.apply(X[rows]).astype(np.float32, copy=False))
+            points = np.clip(self.map.apply(X[rows]), -FARTHEST, FARTHEST)
+            yield rows, self._chances(points.astype(np.float32, copy=False))
 
     def __call__(self, X: Floats) -> Floats:
         return np.vstack([self.chances[:0], *(chances for _, chances in self.blocks(X))])

@@ -57,7 +57,8 @@ def resolve(
     close = closeness(pairs)
     belief = np.where(claims.same, close, 1 - close)
     belief += [(a, b) in repeated for a, b in pairs.tolist()]
-    belief -= [blame[a, b] for a, b in claims.pairs.tolist()]
+    n_chains = np.array([blame[a, b] for a, b in claims.pairs.tolist()])
+    belief -= np.maximum(n_chains - 1, 0) / max(n_chains.max() - 1, 1)
 
     kept = _keep_believable(claims, np.argsort(-belief, kind="stable"))
     return kept, tuple(_conflict(claims, kept, int(index)) for index in np.flatnonzero(~kept))

@@ -23,8 +23,7 @@ def row_purity(model: Model, linear_map: LinearMap, n_neighbors: int) -> tuple[I
     scored = np.sort(rng.permutation(len(pool))[:N_SCORED])
     neighbors = nearest(linear_map.apply(X[pool]), scored, n_neighbors)
     chances = model.assignment.chances_of(X, pool)
-    chances = np.column_stack([chances, np.maximum(1 - chances.sum(axis=1), 0)])  # a new group
-    chances **= SHARED_ERRORS
+    chances = chances**SHARED_ERRORS + 1e-12
     chances /= chances.sum(axis=1, keepdims=True)
     shares = [(chances[scored] * chances[column]).sum(axis=1) for column in neighbors.T]
     return pool[scored], np.mean(shares, axis=0) if shares else np.ones(len(scored))

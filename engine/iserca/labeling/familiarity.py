@@ -13,6 +13,7 @@ N_AXES = 32
 USUAL = 0.98  # the share of known rows whose distance to the others sets the scale
 MARGIN = 1.5  # times that squared distance is unfamiliar
 BLOCK = 256
+FARTHEST = 1e6  # a wild value is pulled in to here, where its square still fits a float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +40,11 @@ class Familiarity:
 
     def fading(self, gaps: Floats) -> Floats:
         """What is left of the confidence in rows at these distances."""
-        left: Floats = 1 / np.maximum(gaps / self.limit, 1) ** 2
+        left: Floats = np.maximum(gaps / self.limit, 1) ** -2
         return left
 
     def place(self, X: Floats) -> tuple[Floats, Floats]:
-        scaled = ((X - self.mean) * self.gain).astype(np.float32)
+        scaled = np.clip((X - self.mean) * self.gain, -FARTHEST, FARTHEST).astype(np.float32)
         return scaled @ self.axes, np.einsum("ij,ij->i", scaled, scaled)
 
 

@@ -13,10 +13,10 @@ from iserca.labeling.views import Views
 from iserca.ledger import Ledger, ordered
 from iserca.snapshot import Question
 
-N_CANDIDATES, N_TARGETS = 30, 300  # samples of the rows to ask about, and of those that gain
+N_CANDIDATES, N_TARGETS = 80, 500  # samples of the rows to ask about, and of those that gain
 OPEN = 0.2  # a row that fits no group is worth nearly as much as an even bet
 TEMPER = 1.3  # an even bet also teaches the views most, which reach leaves out
-SETTLING = 100  # answers after which finishing a row is worth double: the groups must come right
+SETTLING = 70  # answers after which finishing a row is worth double: the groups must come right
 LARGE_MERGER = 3  # an answer that joins groups of this many linked rows is rechecked at once
 MIN_DOUBT = 0.035  # below this, asking again would only annoy
 

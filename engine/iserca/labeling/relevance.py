@@ -7,7 +7,7 @@ from iserca.cancel import checkpoint
 from iserca.labeling.kernels import squared_distances
 
 WIDTH = 1.5  # of the Matérn kernel that the weights are for
-N_STEPS, STEP = 8, 0.25  # so few that stopping early is itself a prior
+N_STEPS, STEP = 8, 0.35  # so few that stopping early is itself a prior
 NOISE, OFFSET = 0.05, 0.3  # variances: of one label, and of a group's share
 FEW_COLUMNS = 30  # with more than this, most are expected not to matter and the prior loosens
 
