@@ -1,6 +1,7 @@
 """How good the labels are after some yes-or-no answers, and how honest the estimates are."""
 
 import argparse
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
@@ -115,6 +116,9 @@ def main():
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
     threadpool_limits(1)
+    warnings.filterwarnings(
+        "ignore", "The number of unique classes"
+    )  # the peers start with few rows
     runs = [(X, y, seed) for X, y in load(args.data) for seed in range(args.seeds)]
 
     print_row("Adjusted Rand index", "Wrong answers", *(f"{n} answers" for n in BUDGETS))
