@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from iserca.labeling.labeler import Labeler
     from iserca.labeling.purity import neighbor_purity
     from iserca.metric.estimators import ISERCA, RCA
-    from iserca.selection import LocalDiscriminativeSelector
+    from iserca.selection.selector import LocalDiscriminativeSelector
 
 __all__ = ["ISERCA", "RCA", "Labeler", "LocalDiscriminativeSelector", "neighbor_purity"]
 
@@ -16,7 +16,7 @@ _HOMES = {
     "ISERCA": "metric.estimators",
     "RCA": "metric.estimators",
     "Labeler": "labeling.labeler",
-    "LocalDiscriminativeSelector": "selection",
+    "LocalDiscriminativeSelector": "selection.selector",
     "neighbor_purity": "labeling.purity",
 }
 

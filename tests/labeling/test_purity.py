@@ -26,3 +26,9 @@ def test_a_duplicate_is_a_neighbor_but_the_row_itself_is_not():
 def test_bad_input_is_explained(space, y, n, message):
     with pytest.raises(ValueError, match=message):
         neighbor_purity(space, y, n)
+
+
+def test_a_missing_class_is_refused_and_huge_units_change_nothing():
+    with pytest.raises(ValueError, match="missing class"):
+        neighbor_purity(LINE, [0, 0, 1, np.nan], 1)
+    assert neighbor_purity(np.multiply(LINE, 1e30), list("aabb"), 1) == 3 / 4

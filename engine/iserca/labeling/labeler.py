@@ -49,7 +49,7 @@ class Labeler:
         self.sample = prepare(rows, scale, self.settings.seed)
         self._scale, self._first_new_row = scale, first_new_row or len(rows)
         self._ledger = Ledger(len(rows))
-        self._worth = [0]  # of the first 0, 1, 2, ... edits
+        self._worth, self._fresh_starts = [0], [0]  # of the first 0, 1, 2, ... edits
         self._taught: tuple[int, Views] | None = None  # from this many edits
         self._forget()
 
@@ -61,6 +61,7 @@ class Labeler:
     def apply(self, edit: Edit) -> None:
         """Record an edit. Nothing is learned until a result is asked for."""
         self._ledger.apply(edit)
+        self._fresh_starts.append(self._ledger.n_fresh_starts)
         self._worth.append(self._worth[-1] + worth(edit))
         self._forget()
 
@@ -71,7 +72,7 @@ class Labeler:
     def undo(self) -> None:
         """Take back the last edit, if there is one."""
         self._ledger.undo()
-        del self._worth[len(self.edits) + 1 :]
+        del self._worth[len(self.edits) + 1 :], self._fresh_starts[len(self.edits) + 1 :]
         if self._taught and self._taught[0] > len(self.edits):
             self._taught = None
         self._forget()
@@ -179,7 +180,7 @@ class Labeler:
 
     @cached_property
     def _model(self) -> Model:
-        n_edits = edits_to_teach(self._ledger, self._worth)
+        n_edits = edits_to_teach(self._worth, self._fresh_starts)
         if self._taught is None or self._taught[0] != n_edits:
             evidence = self._read(self._ledger.prefix(n_edits))
             self._taught = n_edits, teach(self._views, self.sample, evidence, self.settings)

@@ -12,7 +12,6 @@ from iserca.labeling.evidence import Evidence
 from iserca.labeling.graph import neighbor_graph
 from iserca.labeling.relevance import WIDTH, column_contrasts, column_weights
 from iserca.labeling.views import Space, View, Views
-from iserca.ledger import Ledger
 from iserca.metric.chunklets import find_chunklets
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.loop import iterate
@@ -22,6 +21,7 @@ REFIT_GROWTH = 1.12  # the views are refitted whenever the answers have grown by
 SET_WORTH = 10  # answers that an edit of many rows counts as
 SCATTERED = 0.08  # with this share of links begun at two fresh rows, they were drawn, not asked
 DRAWING, MAX_PROMPT = 0.25, 120  # with this share, each of the first links is learned at once
+STILL_DRAWING = 2  # edits after the last such link; then the user answers, and must not wait
 SKETCH_SHARE = 3.0  # few drawn links can weigh no views, so their clusters start ahead
 FEW_AXES = 4  # mixtures on the leading axes alone are not misled by the others
 MIN_ROWS = 4
@@ -39,17 +39,17 @@ def worth(edit: Edit) -> int:
             return min(SET_WORTH, len(getattr(edit, "rows", [edit])))
 
 
-def edits_to_teach(ledger: Ledger, worths: list[int]) -> int:
-    """How many edits to fit on, given the worth of the first 0, 1, 2, ... of them.
+def edits_to_teach(worths: list[int], fresh_starts: list[int]) -> int:
+    """How many edits to fit on, given running totals over the first 0, 1, 2, ... of them.
 
     It depends on the edits alone, so undo, redo and reopening meet the same views.
     """
-    if worths[-1] <= min(MAX_PROMPT, ledger.n_fresh_starts / DRAWING):
-        return len(ledger.edits)
-    last = 0
+    prompt = last = 0
+    if worths[-1] <= min(MAX_PROMPT, fresh_starts[-1] / DRAWING):
+        prompt = min(len(worths) - 1, fresh_starts.index(fresh_starts[-1]) + STILL_DRAWING)
     while (following := int(last * REFIT_GROWTH) + 1) <= worths[-1]:
         last = following
-    return int(np.searchsorted(worths, last))
+    return max(prompt, int(np.searchsorted(worths, last)))
 
 
 def teach(views: Views, sample: Sample, evidence: Evidence, settings: Settings) -> Views:

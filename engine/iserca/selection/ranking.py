@@ -13,6 +13,7 @@ from iserca.metric.sample import Sample
 from iserca.selection.local import local_laplacian, spread_labels
 from iserca.selection.sparse import reweighted_steps
 
+N_NEIGHBORS = 7  # by default: the neighborhood that purity is judged on
 N_UNLINKED = 1500  # spreading labels costs the cube of this
 LABELED_SHARE = 0.2  # of the regression's weight, on top of what labeled rows have as rows
 LOCAL_WEIGHT = 0.3

@@ -14,7 +14,7 @@ from iserca.arrays import Mask
 from iserca.links import gather_links
 from iserca.metric.estimators import seed_from
 from iserca.metric.sample import prepare
-from iserca.selection.ranking import score_columns
+from iserca.selection.ranking import N_NEIGHBORS, score_columns
 
 
 class LocalDiscriminativeSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -36,7 +36,7 @@ class LocalDiscriminativeSelector(SelectorMixin, BaseEstimator):  # type: ignore
         self,
         n_features_to_select: int | None = None,
         *,
-        n_neighbors: int = 7,
+        n_neighbors: int = N_NEIGHBORS,
         scale: str = "columns",
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:

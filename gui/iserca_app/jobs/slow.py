@@ -28,15 +28,14 @@ def import_demo(name: str, progress: Progress) -> Imported:
 
 def rank(source: Source, links: Links) -> Ranking | None:
     """All features, kept or not, so that one that was dropped can come back."""
-    from iserca import LocalDiscriminativeSelector
+    from iserca.metric.sample import prepare
+    from iserca.selection.ranking import N_NEIGHBORS, score_columns
 
     if not len(links.must) and not len(links.cannot):
         return None
-    features = _features(source)
-    selector = LocalDiscriminativeSelector(
-        scale=features.scale, random_state=source.setup.settings.seed
-    ).fit(features.X, must_link=links.must, cannot_link=links.cannot)
-    return Ranking(features.names, selector.scores_, features.image_shape)
+    features, seed = _features(source), source.setup.settings.seed
+    scores = score_columns(prepare(features.X, features.scale, seed), links, N_NEIGHBORS, seed)
+    return Ranking(features.names, scores, features.image_shape)
 
 
 def embed(source: Source, linear_map: LinearMap, start: Floats, resume: bool) -> Iterator[Floats]:
