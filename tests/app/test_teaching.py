@@ -123,6 +123,11 @@ def test_the_stages_are_those_of_the_real_run(wine):
     wine.settle()
     first = stepper.stages[0]
     assert set(first.rows[first.colors == 0]) == {0, 1, 2}
+    whitened = stepper.stages[2]
+    placed = [whitened.points[whitened.rows[whitened.colors == color]] for color in range(3)]
+    residuals = np.vstack([each - each.mean(axis=0) for each in placed])
+    short, long = np.linalg.eigvalsh(residuals.T @ residuals)
+    assert short > 0.9 * long
     for _ in stepper.stages:
         wine.view.repaint()
         wine.press("PgDown")

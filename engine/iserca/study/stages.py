@@ -65,6 +65,8 @@ def _recolored(colors: Ints, before: Ints) -> Ints:
 
 
 def _from_links(step: "Step", place: Callable[[LinearMap], Floats]) -> list[Stage]:
+    from iserca.metric.rca import rca  # here, since the window imports this module but not SciPy
+
     trace = step.trace
     before, after = place(trace.before), place(step.map)
     chunklets = Stage(
@@ -86,20 +88,25 @@ def _from_links(step: "Step", place: Callable[[LinearMap], Floats]) -> list[Stag
         "(x<sub>i</sub> − m<sub>j</sub>)<sup>T</sup>",
         ellipse=True,
     )
+    # In the whole space the circle would be lost: a few chunklets shrink to points there.
+    in_plane = rca(before[trace.rows].astype(float), trace.chunklets.with_singles(len(trace.rows)))
+    whitening = replace(
+        scatter,
+        title="Whitening (RCA)",
+        text="Whitening squeezes the space along the ellipse’s long axis, until it is a circle. "
+        "Here RCA does so to the two axes of this map alone, so that you can see it.",
+        formula="y = C<sup>−1/2</sup> x",
+        points=before @ in_plane,
+    )
     text = (
         "With so few rows linked, the method does not trust the ellipse yet. "
         "The space stays as it is until more rows have been joined."
         if np.allclose(before, after)
-        else "Whitening squeezes the space along the ellipse’s long axis, toward a circle. "
-        "The published method does just that; the default holds back while links are few, "
-        "and also stretches the directions that part groups."
+        else "The loop whitens in all directions at once, and gets this space. The default holds "
+        "back while links are few, and stretches what parts the groups."
     )
-    formula = "y = C<sup>−1/2</sup> x"
-    return [
-        chunklets,
-        scatter,
-        replace(scatter, title="Whitening (RCA)", text=text, formula=formula, points=after),
-    ]
+    first_space = replace(whitening, title="The space from your links", text=text, points=after)
+    return [chunklets, scatter, whitening, first_space]
 
 
 def _boosting(step: "Step", points: Floats) -> list[Stage]:

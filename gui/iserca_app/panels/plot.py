@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
@@ -70,6 +70,10 @@ class Plot(QWidget):
         self._plot.getAxis("bottom").setTicks([[(x, f"{x:,}") for x in ticks]])
         levels = (span[0], sum(span) / 2, span[1])
         self._plot.getAxis("left").setTicks([[(y, f"{y:.2f}") for y in levels]])
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
+            self._dress()
 
     def _dress(self) -> None:
         current, size = theme.current(), self.font().pointSizeF()

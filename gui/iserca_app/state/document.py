@@ -179,7 +179,7 @@ class Document(QObject):
 
 def _n_answers(edit: Edit) -> int:
     parts: Sequence[Edit] = edit.edits if isinstance(edit, Batch) else ()
-    return sum(map(_n_answers, parts)) or 1
+    return sum(map(_n_answers, parts)) or int(not isinstance(edit, Setup))
 
 
 def _stored(spaces: dict[Space, Score]) -> dict[str, float]:
