@@ -9,6 +9,7 @@ from iserca.labeling.belief import Belief
 from iserca.labeling.classifier import Interpolator, interpolator
 from iserca.labeling.evidence import Evidence, find
 from iserca.labeling.kernels import softmax
+from iserca.labeling.shapes import N_AXES, reranked
 from iserca.labeling.views import Views
 
 UNPROVEN = 0.8  # a cluster alone never makes a label sure
@@ -46,6 +47,8 @@ def assign(
         rows, known, space = belief.rows, softmax(belief.scores), views.blend(belief.weights)
         founder = belief.teachers.chunklets[belief.gathering.founders]
     unforced = _with_unreached_clusters(views, evidence, rows, known, n_groups)
+    if belief is not None:
+        unforced = reranked(unforced, space.map.apply(views.X[rows], N_AXES))
     founder = np.append(founder, np.full(unforced.shape[1] - len(founder), -1))
     order = np.argsort(rows)
     rows, unforced = rows[order], unforced[order].astype(np.float32)
