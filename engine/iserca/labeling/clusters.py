@@ -11,6 +11,7 @@ import numpy as np
 
 from iserca.arrays import Floats
 from iserca.metric.chunklets import Chunklets
+from iserca.metric.frame import on_leading_axes
 from iserca.metric.mixture import fit_mixtures
 
 SIZES = (2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12, 15)
@@ -30,7 +31,9 @@ def consensus(
         posteriors[:size].T
         for space in spaces
         for posteriors, size in zip(
-            fit_mixtures(_leading(space), chunklets, sizes, rng, np.ones(n)), sizes, strict=True
+            fit_mixtures(on_leading_axes(space, N_AXES), chunklets, sizes, rng, np.ones(n)),
+            sizes,
+            strict=True,
         )
     ]
     merits = np.array([_merit(mixture, chunklets) for mixture in mixtures])
@@ -70,10 +73,3 @@ def _merit(mixture: Floats, chunklets: Chunklets) -> float:
     chance = (mixture.mean(axis=0) ** 2).sum()
     same = (joined[0] + 0.5) / (len(chunklets.must) + 1)
     return float(same - (joined[1] + RANDOM * chance) / (len(chunklets.cannot) + RANDOM))
-
-
-def _leading(space: Floats) -> Floats:
-    centered = space - space.mean(axis=0)
-    axes: Floats = np.linalg.eigh(centered.T @ centered)[1][:, -N_AXES:]
-    leading: Floats = centered @ axes
-    return leading.astype(np.float32)

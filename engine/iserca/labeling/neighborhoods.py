@@ -10,8 +10,8 @@ from openTSNE.nearest_neighbors import PrecomputedNeighbors
 from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
 from iserca.labeling.layout import survey
-from iserca.labeling.purity import nearest
 from iserca.metric.linear_map import LinearMap
+from iserca.metric.neighbors import nearest
 
 _MOST_EMBEDDED = 3000  # settles in seconds; other rows are placed beside their nearest of these
 _MOST_AXES = 32  # later axes barely change who is whose neighbor

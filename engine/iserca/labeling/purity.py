@@ -5,8 +5,6 @@ from numpy.typing import ArrayLike
 
 from iserca.metric.neighbors import nearest
 
-__all__ = ["nearest", "neighbor_purity"]
-
 
 def neighbor_purity(space: ArrayLike, y: ArrayLike, n_neighbors: int = 7) -> float:
     """The paper's p(n): the mean share of a row's `n` nearest neighbors that have its class."""

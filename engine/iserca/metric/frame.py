@@ -59,6 +59,13 @@ def leading_axes(Z: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
     return span @ axes, variances
 
 
+def on_leading_axes(space: Floats, n_axes: int) -> Floats:
+    """Centered, on its leading axes, and in float32, which is twice as fast and precise enough."""
+    space = space - space.mean(axis=0)
+    axes: Floats = np.linalg.eigh(space.T @ space)[1][:, -n_axes:]
+    return np.asarray(space @ axes, np.float32)
+
+
 def _principal_axes(Z: Floats, most: int) -> tuple[Floats, Floats]:
     """Dead directions are dropped here, so that no later step can magnify them."""
     variances, axes = np.linalg.eigh(Z.T @ Z / len(Z))

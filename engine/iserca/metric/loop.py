@@ -14,7 +14,7 @@ from iserca.metric.blend import Blend
 from iserca.metric.boosting import Round, boost, similarity_change, similarity_factor
 from iserca.metric.candidates import telling_columns
 from iserca.metric.chunklets import Chunklets, find_chunklets
-from iserca.metric.frame import Frame
+from iserca.metric.frame import Frame, on_leading_axes
 from iserca.metric.growth import grow
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.mmc import mmc
@@ -79,7 +79,7 @@ def iterate(
 
     sizes = [min(settings.n_groups, len(rows))] * recipe.n_starts if settings.n_groups else SIZES
     while not step.settled:
-        space = _leading(points @ transform, recipe.n_axes)
+        space = on_leading_axes(points @ transform, recipe.n_axes)
         fit = partial(recipe.grouper, space, chunklets, sizes, rng)
         rounds = boost(fit, len(rows), chunklets, recipe.n_rounds)  # step 3
         earlier, factor = factor, similarity_factor(rounds)
@@ -115,10 +115,3 @@ def _extractor(
             return partial(rca, points)
         case "mmc":
             return partial(mmc, points, cannot=chunklets.cannot)
-
-
-def _leading(space: Floats, n_axes: int) -> Floats:
-    """Centered, on its leading axes, and in float32, which is twice as fast and precise enough."""
-    space = space - space.mean(axis=0)
-    axes: Floats = np.linalg.eigh(space.T @ space)[1][:, -n_axes:]
-    return np.asarray(space @ axes, np.float32)

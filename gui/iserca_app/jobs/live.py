@@ -8,10 +8,10 @@ from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
 from iserca.data.export import Labels
 from iserca.edits import Edit
-from iserca.labeling.purity import nearest
 from iserca.labeling.quality import AccuracyCheck, PurityCheck
 from iserca.links import Links
 from iserca.metric.linear_map import LinearMap
+from iserca.metric.neighbors import nearest
 from iserca.spaces import Space
 from iserca.study.stages import Stage, tell_stages
 from iserca_app.jobs.messages import Grouped, Source, Sync, Update
