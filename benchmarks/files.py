@@ -15,11 +15,11 @@ import pyarrow as pa
 from PIL import Image
 from pyarrow import csv
 
-from iserca.data.export import Labels, export_labels
 from iserca.data.opening import import_file
 from iserca.data.project import Project
-from iserca.data.reading import read
 from iserca.edits import Confirm, Link
+from iserca.exchange.export import Labels, export_labels
+from iserca.io.reading import read
 from iserca.saved import open_project
 
 COLUMNS = 50

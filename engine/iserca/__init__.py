@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from iserca.evaluation.purity import neighbor_purity
     from iserca.labeling.labeler import Labeler
-    from iserca.labeling.purity import neighbor_purity
     from iserca.metric.estimators import ISERCA, RCA
     from iserca.selection.selector import LocalDiscriminativeSelector
 

@@ -9,21 +9,21 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from iserca.data.adding import aligned
-from iserca.data.cells import encoded, loose_positions
-from iserca.data.dataset import Dataset
-from iserca.data.errors import counted, listing
-from iserca.data.export import Labels, added_names, numeric_columns, own_columns
-from iserca.data.features import Features, blocks
-from iserca.data.labels import starting_edits
-from iserca.data.options import ReadOptions
-from iserca.data.progress import Progress, silent
+from iserca.data.label_column import starting_edits
+from iserca.data.new_rows import aligned
 from iserca.data.project import Project
-from iserca.data.reading import NO_OPTIONS, read_in_chunks
-from iserca.data.writers import Table, write_table
 from iserca.edits import Setup
+from iserca.errors import counted, listing
+from iserca.exchange.export import Labels, added_names, numeric_columns, own_columns
+from iserca.features.matrix import Features, blocks
+from iserca.io.options import ReadOptions
+from iserca.io.reading import NO_OPTIONS, read_in_chunks
+from iserca.io.writers import Table, write_table
 from iserca.labeling.labeler import Labeler
+from iserca.progress import Progress, silent
 from iserca.snapshot import Origin
+from iserca.table.cells import encoded, loose_positions
+from iserca.table.dataset import Dataset
 
 
 def new_labeler(features: Features, setup: Setup, first_new_row: int | None = None) -> Labeler:

@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from iserca.data.errors import InputError
+from iserca.errors import InputError
 from iserca.study.demos import DEMOS
 from iserca_app import system_libraries
 from iserca_app.commands import reading_options

@@ -10,9 +10,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
 from iserca.arrays import Ints
-from iserca.data.columns import Kind, columns_with
-from iserca.data.dataset import Dataset
 from iserca.edits import Role
+from iserca.table.columns import Kind, columns_with
+from iserca.table.dataset import Dataset
 from iserca_app.state.document import Document
 
 _MOST_FIELDS = 60  # nobody compares more columns than this by eye

@@ -12,8 +12,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from iserca.data.atomic import replacing
-from iserca.data.errors import InputError
+from iserca.disk.atomic import replacing
+from iserca.errors import InputError
 from iserca_app.commands.reading_options import read_options
 from iserca_app.flows.opening import Wish
 from iserca_app.window import DESIGN_SIZE, MainWindow

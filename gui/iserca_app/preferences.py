@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSettings
 
-from iserca.data import home
+from iserca.disk import home
 
 
 def preferences() -> QSettings:

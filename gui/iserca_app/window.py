@@ -8,9 +8,9 @@ from PySide6.QtCore import QByteArray, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
-from iserca.data.errors import InputError
 from iserca.data.project import Project
 from iserca.data.recent import recent_projects
+from iserca.errors import InputError
 from iserca.study import lessons
 from iserca.study.demos import DEMOS
 from iserca_app import theme

@@ -13,11 +13,11 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QLabel, QLineEdit
 
-from iserca.data import encoders
-from iserca.data.errors import InputError
 from iserca.data.opening import import_file
 from iserca.data.project import Project
 from iserca.edits import Link, Role, Settings
+from iserca.errors import InputError
+from iserca.features import encoders
 from iserca_app import theme
 from iserca_app.window import MainWindow
 

@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 
 from iserca.data.opening import import_file
-from iserca.data.options import ReadOptions
 from iserca.data.project import Project
-from iserca.data.reading import read
+from iserca.io.options import ReadOptions
+from iserca.io.reading import read
 
 
 @pytest.fixture(autouse=True)

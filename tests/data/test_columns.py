@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from iserca.data.errors import InputError
-from iserca.data.features import blocks, build_features
-from iserca.data.labels import starting_edits
+from iserca.data.label_column import starting_edits
 from iserca.edits import Role, Setup
+from iserca.errors import InputError
+from iserca.features.matrix import blocks, build_features
 from iserca.study.demos import DEMOS, load_demo
 
 N = 40

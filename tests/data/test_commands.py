@@ -8,10 +8,10 @@ import sys
 import numpy as np
 import pytest
 
-from iserca.data import reading
-from iserca.data.importing import import_table
-from iserca.data.readers import delimited
 from iserca.edits import Confirm, Link
+from iserca.exchange.importing import import_table
+from iserca.io import reading
+from iserca.io.readers import delimited
 from iserca_app.cli import main
 
 KINDS = ["apple", "pear", "plum"]
@@ -95,7 +95,7 @@ def test_apply_gives_the_same_a_few_rows_at_a_time(
     monkeypatch.setattr(reading, "_CHUNK_ROWS", 1)
     monkeypatch.setattr(delimited, "BLOCK_BYTES", 1)
     assert len(list(reading.read_in_chunks(new))) > 2
-    monkeypatch.setattr("iserca.data.limits.MAX_ROWS", 600)
+    monkeypatch.setattr("iserca.table.limits.MAX_ROWS", 600)
     iserca("apply", project, new, "--out", streamed := tmp_path / "streamed.csv")
     assert [row["label"] for row in records(streamed)] == [row["label"] for row in records(whole)]
     assert np.mean([row["label"] == row["class"] for row in records(whole)]) > 0.99

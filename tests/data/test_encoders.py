@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from iserca.data import encoders
-from iserca.data.errors import InputError
 from iserca.data.opening import store_features
 from iserca.edits import Confirm, Role, Setup
-from iserca.labeling.purity import neighbor_purity
+from iserca.errors import InputError
+from iserca.evaluation.purity import neighbor_purity
+from iserca.features import encoders
 from iserca.saved import open_project
 
 # Model-written. No two of them share a telling word, so counting words cannot group them.

@@ -10,13 +10,13 @@ import pytest
 from pyarrow import parquet
 from python_calamine import CalamineWorkbook
 
-from iserca.data import export
-from iserca.data.errors import InputError
-from iserca.data.export import Labels, export_labels
-from iserca.data.importing import import_table, read_links
 from iserca.data.opening import add_rows
-from iserca.data.reading import read
 from iserca.edits import Link, Setup
+from iserca.errors import InputError
+from iserca.exchange import export
+from iserca.exchange.export import Labels, export_labels
+from iserca.exchange.importing import import_table, read_links
+from iserca.io.reading import read
 
 OWN = [
     ["code", "size", "note"],

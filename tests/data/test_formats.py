@@ -12,11 +12,11 @@ from pyarrow import parquet
 from scipy.io import savemat
 from scipy.sparse import csc_array
 
-from iserca.data.errors import AmbiguousError, InputError
-from iserca.data.features import build_features
-from iserca.data.options import ReadOptions
-from iserca.data.reading import read
 from iserca.edits import Setup
+from iserca.errors import AmbiguousError, InputError
+from iserca.features.matrix import build_features
+from iserca.io.options import ReadOptions
+from iserca.io.reading import read
 
 X = np.random.default_rng(0).normal(size=(24, 3)).round(3) * [1, 10, 100]
 KINDS = ["hid", "hId", "hed"] * 8

@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from iserca.data.errors import AmbiguousError, InputError
-from iserca.data.export import Labels
-from iserca.data.features import build_features
-from iserca.data.group_folders import export_folders, folder_names
 from iserca.data.opening import add_rows, import_file, store_features
-from iserca.data.options import ReadOptions
 from iserca.data.project import Project, finds_pictures
-from iserca.data.reading import read
-from iserca.data.words import GroupWords
 from iserca.edits import Link, Role, Setup
-from iserca.labeling.purity import neighbor_purity
+from iserca.errors import AmbiguousError, InputError
+from iserca.evaluation.purity import neighbor_purity
+from iserca.exchange.export import Labels
+from iserca.exchange.group_folders import export_folders, folder_names
+from iserca.features.matrix import build_features
+from iserca.features.words import GroupWords
+from iserca.io.options import ReadOptions
+from iserca.io.reading import read
 
 
 def features(dataset):
@@ -198,7 +198,7 @@ def test_text_features_are_computed_once_and_again_for_added_words(write, opened
         unstored = reader.features(setup).X
     store_features(project.path, setup)
     with monkeypatch.context() as patch:
-        patch.delattr("iserca.data.words.count_words")
+        patch.delattr("iserca.features.words.count_words")
         assert (unstored == project.features(setup).X).all()
     project.save_edits(0, [setup], 1)
     add_rows(project.path, write("name\nblue whale\nblue whale\n", "more.csv"))

@@ -11,13 +11,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from iserca.data import opening
-from iserca.data.errors import InputError
+from iserca.data import edit_codec, opening
 from iserca.data.opening import add_rows, copy_project, import_file
-from iserca.data.options import ReadOptions
 from iserca.data.project import Project, ReadOnlyError
 from iserca.data.recent import recent_projects
-from iserca.data.storage import edit_codec
 from iserca.edits import (
     Batch,
     Confirm,
@@ -33,6 +30,8 @@ from iserca.edits import (
     Unlink,
     Unsure,
 )
+from iserca.errors import InputError
+from iserca.io.options import ReadOptions
 
 LINK = Link(0, 3, True)
 EVERY_EDIT = [

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from iserca.data import limits
-from iserca.data.errors import AmbiguousError, InputError
-from iserca.data.reading import read, read_in_chunks
+from iserca.errors import AmbiguousError, InputError
+from iserca.io.reading import read, read_in_chunks
+from iserca.table import limits
 
 NAMES = ["height", "mass", "café", "species"]
 ROWS = [

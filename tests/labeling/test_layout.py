@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from iserca.labeling.layout import aligned, frame
+from iserca.projection.layout import aligned, frame
 
 
 @settings(derandomize=True, max_examples=25)

@@ -7,7 +7,7 @@ from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 
 from iserca import Labeler, neighbor_purity
 from iserca.edits import Confirm
-from iserca.labeling.quality import PurityCheck, wilson
+from iserca.evaluation.quality import PurityCheck, wilson
 
 
 @pytest.mark.parametrize(("hits", "n"), [(0, 10), (3, 10), (10, 10), (45, 50)])

@@ -1,6 +1,6 @@
 import pytest
 
-from iserca.data.errors import InputError
+from iserca.errors import InputError
 from iserca.study.lessons import find_lesson
 
 HEAD = 'title = "Mine"\ndata = "leaves.csv"\n[[step]]\n'

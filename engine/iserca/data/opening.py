@@ -6,20 +6,21 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from iserca.data import home, recent
-from iserca.data.adding import add_rows as add_rows
-from iserca.data.atomic import replacing
-from iserca.data.dataset import THUMBNAILS, Dataset, cells_key, numbers_key
-from iserca.data.errors import InputError
-from iserca.data.features import fit_parts
-from iserca.data.options import ReadOptions
-from iserca.data.progress import Progress, silent
+from iserca.data import recent
+from iserca.data.fingerprint import fingerprint
+from iserca.data.new_rows import add_rows as add_rows
 from iserca.data.project import Project, load_dataset, save_dataset, unnamed_path
-from iserca.data.reading import NO_OPTIONS, read
-from iserca.data.storage.database import Database
-from iserca.data.storage.fingerprint import fingerprint
-from iserca.data.storage.store import FileStore, Store
+from iserca.disk import home
+from iserca.disk.atomic import replacing
+from iserca.disk.database import Database
 from iserca.edits import Setup
+from iserca.errors import InputError
+from iserca.features.matrix import fit_parts
+from iserca.io.options import ReadOptions
+from iserca.io.reading import NO_OPTIONS, read
+from iserca.progress import Progress, silent
+from iserca.table.dataset import THUMBNAILS, Dataset, cells_key, numbers_key
+from iserca.table.store import FileStore, Store
 
 _ABANDONED_SECONDS = 600  # a window opens a new project long before this
 

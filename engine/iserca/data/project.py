@@ -8,16 +8,16 @@ from dataclasses import fields, replace
 from pathlib import Path, PureWindowsPath
 from typing import Self
 
-from iserca.data import home
-from iserca.data.atomic import refuse_overwriting, replacing
-from iserca.data.columns import Column, Kind
-from iserca.data.dataset import Dataset
-from iserca.data.errors import InputError, reason
-from iserca.data.features import Features, build_features
-from iserca.data.storage import edit_codec
-from iserca.data.storage.database import Database
-from iserca.data.storage.store import FileStore
+from iserca.data import edit_codec
+from iserca.disk import home
+from iserca.disk.atomic import refuse_overwriting, replacing
+from iserca.disk.database import Database
 from iserca.edits import Batch, Edit, Role, Setup
+from iserca.errors import InputError, reason
+from iserca.features.matrix import Features, build_features
+from iserca.table.columns import Column, Kind
+from iserca.table.dataset import Dataset
+from iserca.table.store import FileStore
 
 SUFFIX = ".iserca"
 _PROBED_PICTURES = 50  # enough to tell the right folder, even if some files are gone

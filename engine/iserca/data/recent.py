@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from iserca.data import home
-from iserca.data.errors import InputError
 from iserca.data.project import SUFFIX
-from iserca.data.storage.database import Database
+from iserca.disk import home
+from iserca.disk.database import Database
+from iserca.errors import InputError
 
 _LISTED = 12
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from iserca.arrays import Floats, Ints
+from iserca.evaluation.quality import AccuracyCheck, PurityCheck
 from iserca.labeling.model import Model
-from iserca.labeling.quality import AccuracyCheck, PurityCheck
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.neighbors import nearest
 from iserca.snapshot import Origin

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from iserca.arrays import Floats, Ints, Mask
 from iserca.edits import Edit, Link, Settings, Unsure, as_row_numbers
+from iserca.evaluation.quality import AccuracyCheck, PurityCheck
 from iserca.labeling import estimates
 from iserca.labeling.classifier import Classifier, as_rows
 from iserca.labeling.evidence import Evidence, read_evidence
 from iserca.labeling.model import Model
-from iserca.labeling.quality import AccuracyCheck, PurityCheck
 from iserca.labeling.strangers import Strangers
 from iserca.labeling.teaching import edits_to_teach, teach, worth
 from iserca.labeling.views import Views, starting_views

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from iserca.data.errors import InputError, listing
+from iserca.errors import InputError, listing
 from iserca.study.faces import EXPRESSIONS, LIGHTINGS, draw_faces
 
 if TYPE_CHECKING:
-    from iserca.data.dataset import Dataset
+    from iserca.table.dataset import Dataset
 
 
 class Demo(NamedTuple):
@@ -26,7 +26,7 @@ DEMOS = {
 
 def load_demo(name: str) -> "Dataset":
     """The faces are drawn here. The others come with scikit-learn, from the UCI repository."""
-    from iserca.data.reading import from_arrays
+    from iserca.io.reading import from_arrays
 
     if name not in DEMOS:
         raise InputError(f"There is no demo {name!r}. The demos are: {listing(list(DEMOS))}.")

@@ -7,13 +7,13 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from iserca.arrays import Floats, Ints
-from iserca.data.progress import Progress, silent
 from iserca.edits import Settings
 from iserca.links import Links
 from iserca.metric import baselines
 from iserca.metric.loop import iterate
 from iserca.metric.neighbors import nearest
 from iserca.metric.sample import Sample, prepare
+from iserca.progress import Progress, silent
 
 RATIOS = (0.02, 0.08, 0.14, 0.20, 0.26)  # Table 1's shares of the rows that must-links touch
 NEGATIVE_RATIO = 0.1

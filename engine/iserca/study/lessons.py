@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from iserca.data.errors import InputError, listing, reason
+from iserca.errors import InputError, listing, reason
 from iserca.spaces import Space
 
 PANELS = ("groups", "links", "columns")

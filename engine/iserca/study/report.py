@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from iserca.data.atomic import replacing
+from iserca.disk.atomic import replacing
 from iserca.study.experiment import LEARNED, NEIGHBORS, RATIOS, SPACES, Results
 
 FILES = ("purity.csv", "purity.png", "purity.svg", "deviations.md")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from iserca.arrays import Floats, Ints
-from iserca.data.dataset import Dataset
-from iserca.data.reading import from_arrays
+from iserca.io.reading import from_arrays
+from iserca.table.dataset import Dataset
 
 
 def parallel_clouds() -> tuple[Floats, Ints, list[str]]:

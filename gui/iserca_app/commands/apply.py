@@ -17,9 +17,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from iserca.data import encoders
-    from iserca.data.errors import InputError, counted
-    from iserca.data.writers import check_output
+    from iserca.errors import InputError, counted
+    from iserca.features import encoders
+    from iserca.io.writers import check_output
     from iserca.saved import open_project
     from iserca_app.commands.terminal import progress_bar, say, warn
 

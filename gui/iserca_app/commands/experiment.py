@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from iserca.data.errors import InputError, counted, listing, reason
+from iserca.errors import InputError, counted, listing, reason
 from iserca.study.demos import DEMOS, load_demo
 from iserca_app.commands import reading_options
 
 if TYPE_CHECKING:
-    from iserca.data.dataset import Dataset
-    from iserca.data.progress import Progress
     from iserca.edits import Role
+    from iserca.progress import Progress
+    from iserca.table.dataset import Dataset
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,9 +24,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from iserca.data.atomic import refuse_overwriting
-    from iserca.data.features import build_features
+    from iserca.disk.atomic import refuse_overwriting
     from iserca.edits import Setup
+    from iserca.features.matrix import build_features
     from iserca.study.experiment import run_experiment
     from iserca.study.report import FILES, deviation_table, mean_table, write_report
     from iserca_app.commands.terminal import progress_bar, say, warn
@@ -75,7 +75,7 @@ def run(args: Namespace) -> None:
 
 
 def _load(args: Namespace, progress: "Progress") -> "Dataset":
-    from iserca.data.reading import read
+    from iserca.io.reading import read
 
     path = Path(args.data)
     # A demo's name wins over a folder's, since `--out wine` makes a folder of that name.
@@ -88,8 +88,8 @@ def _load(args: Namespace, progress: "Progress") -> "Dataset":
 
 def _truth_and_roles(dataset: "Dataset", asked: str | None) -> tuple[str, dict[str, "Role"]]:
     """The column to score against, and roles under which it is not learned from."""
-    from iserca.data.building import chosen_column
     from iserca.edits import Role
+    from iserca.io.typed_columns import chosen_column
 
     names = list(dataset.roles)
     guessed = [name for name, role in dataset.roles.items() if role == Role.TRUTH]

@@ -15,14 +15,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from iserca.data.errors import InputError, counted
-    from iserca.data.export import Labels, write_labels
-    from iserca.data.features import build_features
-    from iserca.data.importing import read_links
-    from iserca.data.labels import starting_edits
-    from iserca.data.reading import read
-    from iserca.data.writers import check_output
+    from iserca.data.label_column import starting_edits
     from iserca.edits import Role, Settings, Setup
+    from iserca.errors import InputError, counted
+    from iserca.exchange.export import Labels, write_labels
+    from iserca.exchange.importing import read_links
+    from iserca.features.matrix import build_features
+    from iserca.io.reading import read
+    from iserca.io.writers import check_output
     from iserca.saved import new_labeler
     from iserca_app.commands.terminal import progress_bar, say, warn
 

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from iserca.data.project import SUFFIX, Project
-    from iserca.data.reading import read
+    from iserca.io.reading import read
     from iserca_app.commands.terminal import progress_bar, say
 
     if args.file.suffix.lower() == SUFFIX:

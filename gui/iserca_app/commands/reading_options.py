@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
 
-from iserca.data.options import DECIMAL_MARKS, SUBFOLDER_MEANINGS, ReadOptions
+from iserca.io.options import DECIMAL_MARKS, SUBFOLDER_MEANINGS, ReadOptions
 
 
 def add_arguments(parser: ArgumentParser, roles: bool = True) -> None:

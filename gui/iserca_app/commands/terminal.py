@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from iserca.data.progress import Progress, silent
+from iserca.progress import Progress, silent
 
 
 def say(text: str, stream: TextIO | None = None) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QSpinBox, QStackedLayout, QWidget
 
 from iserca.edits import Batch
-from iserca.labeling.quality import AccuracyCheck, Choice, Estimate, PurityCheck
+from iserca.evaluation.quality import AccuracyCheck, Choice, Estimate, PurityCheck
 from iserca_app import group_edits
 from iserca_app.dialogs import common
 from iserca_app.items import Items

@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from iserca.data.columns import LEARNED_FROM, Kind, columns_with
-from iserca.data.dataset import Dataset
-from iserca.data.encoders import DEFAULT_MODELS
-from iserca.data.features import blocks
 from iserca.edits import Role, Setup
+from iserca.features.encoders import DEFAULT_MODELS
+from iserca.features.matrix import blocks
+from iserca.table.columns import LEARNED_FROM, Kind, columns_with
+from iserca.table.dataset import Dataset
 from iserca_app import theme
 from iserca_app.panels.table import Table, write
 from iserca_app.widgets import STRETCH, button, column, holding, label, row, tooltip

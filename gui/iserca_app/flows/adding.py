@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox
 
 from iserca.arrays import Ints
-from iserca.data.errors import InputError, counted
-from iserca.data.options import ReadOptions
 from iserca.edits import Batch, Confirm, Link, SetAside
+from iserca.errors import InputError, counted
+from iserca.io.options import ReadOptions
 from iserca_app.dialogs import common
 from iserca_app.flows.opening import READABLE, ask_or_warn
 from iserca_app.flows.sheets import Sheets
@@ -21,7 +21,7 @@ from iserca_app.worker import Job
 from iserca_app.workspace import Workspace
 
 if TYPE_CHECKING:
-    from iserca.data.importing import Matched
+    from iserca.exchange.importing import Matched
 
 _TOPIC = "adding"
 _MOST_LISTED = 2000
@@ -60,7 +60,10 @@ class Adding(QObject):
         document = self._workspace.document
         arguments = (document.project.path, path, document.setup.roles)
         job = Job(
-            "iserca.data.importing:import_into", arguments, partial(self._take, path), self._warn
+            "iserca.exchange.importing:import_into",
+            arguments,
+            partial(self._take, path),
+            self._warn,
         )
         self._workspace.slow.run("Importing", job)
 

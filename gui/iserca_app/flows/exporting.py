@@ -9,9 +9,9 @@ from PySide6.QtCore import QBuffer, QObject
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from iserca.data.atomic import replacing
-from iserca.data.errors import InputError, counted
-from iserca.data.group_folders import Copied, has_files
+from iserca.disk.atomic import replacing
+from iserca.errors import InputError, counted
+from iserca.exchange.group_folders import Copied, has_files
 from iserca.metric.linear_map import LinearMap
 from iserca_app.dialogs import common
 from iserca_app.flows.ranking import NEEDS_LINKS, ColumnRanking
@@ -24,7 +24,7 @@ _TOPIC = "export"
 _TABLES = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet", ".tsv": "Tab-separated"}
 _PICTURES = {".png": "PNG picture", ".svg": "SVG drawing"}
 _PICTURE_SCALE = 2  # sharp on a slide or in print
-_EXPORT = "iserca.data.export:export_"
+_EXPORT = "iserca.exchange.export:export_"
 
 
 class Exporting(QObject):
@@ -97,7 +97,7 @@ class Exporting(QObject):
             stem = f"{Path(self._workspace.document.dataset.name).stem}-groups"
             names = (parent / (stem + f"-{number}" * (number > 1)) for number in count(1))
             out = next(name for name in names if not name.exists())
-            function = "iserca.data.group_folders:export_folders"
+            function = "iserca.exchange.group_folders:export_folders"
             self._with("labels", lambda labels: self._write(function, out, labels))
 
     def _export_picture(self, out: Path) -> None:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
-from iserca.data.errors import AmbiguousError, InputError
-from iserca.data.options import ReadOptions
 from iserca.data.project import SUFFIX, Project, ReadOnlyError
+from iserca.errors import AmbiguousError, InputError
+from iserca.io.options import ReadOptions
 from iserca.study.lessons import Lesson
 from iserca_app.panels.notices import Notices
 from iserca_app.state.slow_jobs import SlowJobs

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject
 
-from iserca.data.errors import counted
 from iserca.edits import Setup
+from iserca.errors import counted
 from iserca.spaces import Space
 from iserca_app.jobs.messages import Ranking
 from iserca_app.worker import Job

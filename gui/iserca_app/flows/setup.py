@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from iserca.data.options import ReadOptions
 from iserca.edits import Role, Setup
+from iserca.io.options import ReadOptions
 from iserca_app.dialogs import common
 from iserca_app.dialogs.settings import SettingsDialog
 from iserca_app.dialogs.table import TableDialog
@@ -53,12 +53,13 @@ class SetupChanges(QObject):
                 go_on()
             elif common.choose(workspace, "Download a Model", question, ["Download"]):
                 workspace.slow.run(
-                    "Downloading", Job("iserca.data.encoders:download", (model,), go_on, self._warn)
+                    "Downloading",
+                    Job("iserca.features.encoders:download", (model,), go_on, self._warn),
                 )
 
         workspace.slow.run(
             "Looking for the model",
-            Job("iserca.data.encoders:download_size", (model,), ask, self._warn),
+            Job("iserca.features.encoders:download_size", (model,), ask, self._warn),
         )
 
     def _show_table(self) -> None:

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from iserca.arrays import Ints
-from iserca.data.errors import counted
 from iserca.edits import SetAside
+from iserca.errors import counted
 from iserca.ledger import ConfirmedSet
 from iserca.snapshot import Group, Grouping
 from iserca_app.dialogs.picture import PictureDialog

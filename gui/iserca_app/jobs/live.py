@@ -6,9 +6,9 @@ import numpy as np
 
 from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
-from iserca.data.export import Labels
 from iserca.edits import Edit
-from iserca.labeling.quality import AccuracyCheck, PurityCheck
+from iserca.evaluation.quality import AccuracyCheck, PurityCheck
+from iserca.exchange.export import Labels
 from iserca.links import Links
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.neighbors import nearest

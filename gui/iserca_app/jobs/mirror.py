@@ -7,12 +7,12 @@ import numpy as np
 from iserca.arrays import Floats
 from iserca.cancel import cancel_when
 from iserca.data.project import Project
-from iserca.data.words import GroupWords
 from iserca.edits import Edit, Role
-from iserca.labeling import layout
+from iserca.features.words import GroupWords
 from iserca.metric import baselines
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.loop import Step
+from iserca.projection import layout
 from iserca.saved import labeler_for
 from iserca.snapshot import Group
 from iserca.spaces import Space

@@ -6,10 +6,10 @@ import numpy as np
 
 from iserca.arrays import Floats, Ints
 from iserca.labeling.labeler import Labeler
-from iserca.labeling.layout import survey
 from iserca.metric import baselines
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.neighbors import nearest
+from iserca.projection.layout import survey
 from iserca.spaces import Space
 from iserca_app.jobs.messages import Purity, Score
 

@@ -100,7 +100,7 @@ def _answer(channel: Channel, request: Request) -> None:
     except Canceled:
         pass
     except Exception as error:
-        from iserca.data.errors import InputError
+        from iserca.errors import InputError
 
         if not isinstance(error, InputError):
             # Another library's exception may not unpickle, or may import that library.

@@ -6,15 +6,15 @@ from itertools import combinations
 from pathlib import Path
 
 from iserca.arrays import Floats
-from iserca.data.export import export_links
-from iserca.data.features import Features
 from iserca.data.opening import Imported, import_dataset
-from iserca.data.progress import Progress
 from iserca.data.project import Project
 from iserca.edits import Link
+from iserca.exchange.export import export_links
+from iserca.features.matrix import Features
 from iserca.ledger import ConfirmedSet, Pair, ordered
 from iserca.links import Links
 from iserca.metric.linear_map import LinearMap
+from iserca.progress import Progress
 from iserca.study.demos import load_demo
 from iserca.study.toys import TOYS, load_toy
 from iserca_app.jobs.messages import Ranking, Source
@@ -39,7 +39,7 @@ def rank(source: Source, links: Links) -> Ranking | None:
 
 
 def embed(source: Source, linear_map: LinearMap, start: Floats, resume: bool) -> Iterator[Floats]:
-    from iserca.labeling.neighborhoods import neighborhoods
+    from iserca.projection.neighborhoods import neighborhoods
 
     X = _features(source).only(source.setup.kept).X
     return neighborhoods(X, linear_map, start, resume, source.setup.settings.seed)

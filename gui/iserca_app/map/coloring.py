@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from iserca.arrays import Floats, Ints
-from iserca.labeling.layout import survey
+from iserca.projection.layout import survey
 from iserca.snapshot import Grouping
 from iserca_app import theme
 

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QElapsedTimer, QObject, Qt, QTimer, Signal
 
 from iserca.arrays import Floats
-from iserca.labeling.layout import aligned, frame
+from iserca.projection.layout import aligned, frame
 
 _DURATION_MS = 450  # long enough for the eye to follow a cluster
 _FRAME_MS = 16

@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox
 
 from iserca.arrays import Floats
-from iserca.data.columns import Kind
 from iserca.edits import Role
+from iserca.table.columns import Kind
 from iserca_app.map import coloring
 from iserca_app.state.document import Document
 from iserca_app.state.learning import Learning

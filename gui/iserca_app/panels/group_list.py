@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from iserca.data.errors import counted
+from iserca.errors import counted
 from iserca.snapshot import Group
 from iserca_app import group_edits, theme
 from iserca_app.items import Items, draw_picture

@@ -6,8 +6,8 @@ from PySide6.QtCore import QRect, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
 
-from iserca.data.errors import counted
 from iserca.edits import Batch, Link, Release, SetAside, Unlink
+from iserca.errors import counted
 from iserca.ledger import ConfirmedSet, Ledger, Pair, ordered
 from iserca.snapshot import Conflict, Grouping
 from iserca_app import theme

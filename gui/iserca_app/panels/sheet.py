@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QWidget
 
 from iserca.arrays import Ints, Mask
-from iserca.data.errors import counted
 from iserca.edits import Edit, SetAside
+from iserca.errors import counted
 from iserca.snapshot import Group, Grouping
 from iserca_app import group_edits, theme
 from iserca_app.items import Items, draw_picture

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
-from iserca.data.errors import counted
+from iserca.errors import counted
 from iserca.ledger import Ledger
 from iserca_app.widgets import STRETCH, label, row, tooltip
 

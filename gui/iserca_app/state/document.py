@@ -8,13 +8,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from iserca.data.dataset import Dataset
-from iserca.data.errors import InputError
-from iserca.data.labels import starting_edits
+from iserca.data.label_column import starting_edits
 from iserca.data.project import Project, last_setup
 from iserca.edits import Batch, Edit, Setup
+from iserca.errors import InputError
 from iserca.ledger import Ledger
 from iserca.spaces import Space
+from iserca.table.dataset import Dataset
 from iserca_app.jobs.messages import Score, shared_length
 
 _RETRY_MS = 3000

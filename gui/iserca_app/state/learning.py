@@ -8,8 +8,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from iserca.data.errors import InputError
 from iserca.edits import Edit
+from iserca.errors import InputError
 from iserca.spaces import Space
 from iserca_app.jobs.messages import (
     Asked,

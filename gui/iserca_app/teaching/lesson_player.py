@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject
 
-from iserca.data.errors import InputError
 from iserca.edits import Edit, Link, Role
+from iserca.errors import InputError
 from iserca.study.lessons import PANELS, Lesson, Step, Task
 from iserca_app.arrangement import Guidance
 from iserca_app.flows.setup import with_role

@@ -1,0 +1,1 @@
+"""Links and labels that come from other people, and the results that go to them."""

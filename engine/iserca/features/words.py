@@ -1,0 +1,157 @@
+"""Texts as counts of words: TF-IDF with truncated SVD, and the words that set a group apart."""
+
+import re
+import unicodedata
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iserca.arrays import Floats, Ints
+from iserca.edits import Role
+from iserca.errors import InputError
+from iserca.table.cells import joined, meaningful
+from iserca.table.columns import columns_with
+from iserca.table.dataset import Dataset
+from iserca.table.store import as_matrix, as_vectors
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# SciPy and scikit-learn are imported where they are used, since the window imports this module.
+
+_SAMPLE = 50_000  # texts that words are counted in
+_LONGEST_TEXT = 20_000  # characters that are read of each
+_MOST_WORDS = 20_000
+_DIMENSIONS = 100  # the usual choice for latent semantic analysis
+_FEW_TEXTS = 50  # with fewer, even a word that is used once is kept
+# Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words.
+_UNSPACED = re.compile("([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+)")
+
+
+def _terms(token: str) -> list[str]:
+    """A word as it is counted; in a script without spaces, each pair of neighboring letters."""
+    terms = []
+    for at, run in enumerate(_UNSPACED.split(unicodedata.normalize("NFKC", token).lower())):
+        if at % 2:
+            terms += [run[first : first + 2] for first in range(max(len(run) - 1, 1))]
+        elif len(run) > 1 or not run.isascii():
+            terms.append(run)
+    return terms
+
+
+def count_words(texts: pa.Array) -> tuple["csr_array", list[str]]:
+    """How often each text uses each word, shape (texts, words), and the words."""
+    from scipy.sparse import csr_array
+
+    texts = pc.utf8_slice_codeunits(meaningful(texts).fill_null(""), 0, _LONGEST_TEXT)
+    spaced = pc.replace_substring_regex(texts, r"(\p{So})", r" \1 ")  # an emoji is a word
+    split = pc.split_pattern_regex(spaced, r"[^\pL\pM\pN\p{So}]+")
+    tokens = pc.dictionary_encode(split.flatten())
+    words: dict[str, int] = {}
+    spelled = [
+        [words.setdefault(term, len(words)) for term in _terms(token)]
+        for token in tokens.dictionary.to_pylist()
+    ]
+
+    def matrix(columns: Ints, lengths: Ints, width: int) -> csr_array:
+        starts = np.concatenate([[0], np.cumsum(lengths)])
+        return csr_array(
+            (np.ones(len(columns), np.float32), columns, starts), (len(lengths), width)
+        )
+
+    uses = matrix(tokens.indices.to_numpy(), pc.list_value_length(split).to_numpy(), len(spelled))
+    flat = np.array([word for token in spelled for word in token], np.intp)
+    meanings = matrix(flat, np.array(list(map(len, spelled)), np.intp), len(words))
+    return uses @ meanings, list(words)
+
+
+def _sampled(dataset: Dataset, name: str) -> tuple[Ints, pa.Array]:
+    step = -(-dataset.n_rows // _SAMPLE)
+    pieces, start = [], 0
+    for piece in dataset.pieces(name):
+        pieces.append(piece.take(np.arange(-start % step, len(piece), step)))
+        start += len(piece)
+    return np.arange(0, dataset.n_rows, step), joined(pieces)
+
+
+def _telling(counts: "csr_array", words: list[str]) -> Ints:
+    """The words worth keeping, commonest first."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    texts = np.bincount(counts.indices, minlength=len(words))
+    is_telling = np.array([word not in ENGLISH_STOP_WORDS for word in words], bool)
+    is_shared = texts >= (2 if counts.shape[0] >= _FEW_TEXTS else 1)
+    kept = next((m for m in (is_telling & is_shared, is_telling) if m.sum() > 1), texts > 0)
+    order = np.argsort(-texts, kind="stable")
+    return order[kept[order]][:_MOST_WORDS]
+
+
+def fit_word_model(dataset: Dataset, name: str) -> pa.Array:
+    """Each word with its direction in the reduced space, inverse document frequency included."""
+    from sklearn.preprocessing import normalize
+    from sklearn.utils.extmath import randomized_svd
+
+    counts, words = count_words(_sampled(dataset, name)[1])
+    if not words:
+        raise InputError(f"The column {name!r} has no words to learn from.")
+    kept = _telling(counts, words)
+    counts = counts[:, kept]
+    rarity = np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices))) + 1
+    counts.data = ((1 + np.log(counts.data)) * rarity[counts.indices]).astype(np.float32)
+    # Few texts get few dimensions: with as many as texts, all would be equally far apart.
+    n_dimensions = min(_DIMENSIONS, max(2, counts.shape[0] // 5), *counts.shape)
+    axes = randomized_svd(normalize(counts), n_dimensions, random_state=0)[2]
+    directions = as_vectors((axes * rarity).T.astype(np.float32))
+    return pa.StructArray.from_arrays(
+        [pa.array([words[at] for at in kept]), directions], ["word", "direction"]
+    )
+
+
+def word_features(texts: pa.Array, model: pa.Array) -> Floats:
+    """Unit vectors, shape (texts, dimensions); zero for a text without a known word."""
+    counts, words = count_words(texts)
+    known = pc.index_in(pa.array(words, pa.string()), model.field("word")).fill_null(-1).to_numpy()
+    counts = counts[:, np.flatnonzero(known >= 0)]
+    counts.data = 1 + np.log(counts.data)
+    features: Floats = counts @ as_matrix(model.field("direction"))[known[known >= 0]]
+    lengths = np.linalg.norm(features, axis=1, keepdims=True)
+    return np.asarray(features / np.where(lengths > 0, lengths, 1))
+
+
+class GroupWords:
+    """Counts the words of the text columns once; `distinctive` then takes milliseconds."""
+
+    def __init__(self, dataset: Dataset, roles: dict[str, Role]) -> None:
+        sampled = [_sampled(dataset, name) for name in columns_with(roles, Role.TEXT)]
+        if not sampled:
+            raise ValueError("No column has the role text.")
+        self._rows = sampled[0][0]
+        texts = [meaningful(cells).fill_null("").cast(pa.string()) for _, cells in sampled]
+        counts, words = count_words(pc.binary_join_element_wise(*texts, " "))
+        kept = _telling(counts, words)
+        self._uses = counts[:, kept].sign()
+        self._words = [words[at] for at in kept]
+
+    def distinctive(self, labels: Ints, count: int = 5) -> dict[int, tuple[str, ...]]:
+        """For each group, the words that its texts use much more often than the other texts."""
+        from scipy.sparse import csr_array
+
+        keys, groups, sizes = np.unique(labels[self._rows], return_inverse=True, return_counts=True)
+        n_texts = len(groups)
+        inside = (
+            csr_array((np.ones(n_texts, np.float32), (groups, np.arange(n_texts)))) @ self._uses
+        )
+        overall = inside.sum(axis=0)
+        found = {}
+        for group, key in enumerate(keys.tolist()):
+            span = slice(*inside.indptr[group : group + 2])
+            words, uses = inside.indices[span], inside.data[span]
+            here = uses / sizes[group]
+            elsewhere = (overall[words] - uses + 0.5) / (n_texts - sizes[group] + 1)
+            scores = here * np.log(here / elsewhere)  # each word's part of the divergence
+            best = np.lexsort((words, -scores))[:count]
+            found[key] = tuple(self._words[words[at]] for at in best if scores[at] > 0)
+        found.pop(-1, None)
+        return found

@@ -1,0 +1,220 @@
+"""NPY, NPZ and MAT files, and arrays in memory."""
+
+import math
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+from zipfile import ZipFile
+
+import numpy as np
+import pyarrow as pa
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+from PIL import Image
+
+from iserca.edits import Role
+from iserca.errors import InputError, listing
+from iserca.io.options import ReadOptions
+from iserca.io.readers.source import Batch, Source
+from iserca.table import thumbnails
+from iserca.table.cells import value_text
+from iserca.table.limits import BATCH_CELLS, batch_rows, check_size
+from iserca.table.store import as_vectors
+
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+
+_DATA_NAMES = ("x", "data", "features", "fea", "images", "x_train", "embeddings")
+_TRUTH_NAMES = ("y", "labels", "label", "target", "gnd", "class", "y_train")
+_BESIDE = ("_embeddings.npy", "-embeddings.npy", ".embeddings.npy", ".npy")
+_PICTURE = "picture"
+
+
+def read_npy(path: Path, options: ReadOptions) -> Source:
+    return array_source(_mapped(path), [], {})
+
+
+def _mapped(path: Path) -> Array:
+    try:
+        array: Array = npy.open_memmap(path, mode="r")
+    except ValueError as error:
+        if "Python objects" not in str(error):
+            raise
+        raise InputError(
+            f"{path.name} holds pickled objects, which could run code. Save it as plain numbers."
+        ) from error
+    return array
+
+
+def read_npz(path: Path, options: ReadOptions) -> Source:
+    with path.open("rb") as file:
+        return _from_archive(path, file, options)
+
+
+def read_mat(path: Path, options: ReadOptions) -> Source:
+    command = [sys.executable, "-P", "-Wignore", "-m", "iserca.io.readers.matlab", str(path)]
+    with tempfile.TemporaryFile() as file:
+        ended = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, check=False)
+        if ended.returncode:
+            said = ended.stderr.decode(errors="replace").strip().splitlines()
+            cause = said[-1] if ended.returncode == 1 and said else "It may be damaged."
+            raise InputError(f"Cannot read {path.name}. {cause}")
+        return _from_archive(path, file, options)
+
+
+def _from_archive(path: Path, file: IO[bytes], options: ReadOptions) -> Source:
+    """Shapes are read first, so that an array that is too large is never loaded."""
+    shapes, notes = {}, []
+    with ZipFile(file) as archive:
+        for member in archive.namelist():
+            with archive.open(member) as stream:
+                is_old = npy.read_magic(stream) == (1, 0)
+                read_header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
+                shape, _, dtype = read_header(stream)
+            if dtype.hasobject:
+                notes.append(f"Left out {member!r}: it is pickled, and could run code.")
+            else:
+                shapes[member.removesuffix(".npy")] = shape
+
+        def load(name: str) -> Array:
+            with archive.open(f"{name}.npy") as stream:
+                return npy.read_array(stream, allow_pickle=False)
+
+        return replace(_from_named(path, shapes, load, options), notes=notes)
+
+
+def _from_named(
+    path: Path, shapes: dict[str, Shape], load: Callable[[str], Array], options: ReadOptions
+) -> Source:
+    """The main array, with each array that has one value a row as a further column."""
+    tables = [name for name, shape in shapes.items() if len(shape) > 1 and min(shape[:2]) > 1]
+    tables = tables or [name for name, shape in shapes.items() if shape]
+    if not tables:
+        raise InputError(f"{path.name} holds no array of numbers that can be read safely.")
+    if options.sheet not in (None, *tables):
+        raise InputError(f"{path.name} has no array {options.sheet!r}. It has: {listing(tables)}.")
+    main = options.sheet or max(
+        tables, key=lambda name: (name.lower() in _DATA_NAMES, math.prod(shapes[name]))
+    )
+    n_rows, *rest = shapes[main]
+    check_size(n_rows, rest[0] if len(rest) == 1 else 1, math.prod(shapes[main]))
+    header_key = next((key for key in ("feature_names", "columns") if key in shapes), None)
+    extra = {
+        name: load(name).ravel()
+        for name, shape in shapes.items()
+        if name not in (main, header_key, "image_shape")
+        and shape in ((n_rows,), (n_rows, 1), (1, n_rows))
+    }
+    has_names = header_key and [math.prod(shapes[header_key])] == rest
+    names = list(map(str, load(header_key).flat)) if header_key and has_names else []
+    source = array_source(load(main), names, extra)
+    truths = [name for name in extra if name.lower() in _TRUTH_NAMES]
+    truths += [name for name in extra if name.lower().startswith("y_")]
+    source.roles |= {name: Role.IGNORE for name in extra if name.lower() not in ("id", "ids")}
+    for name in truths[:1]:
+        values = np.unique(extra[name]).tolist()
+        is_partial = values[0] == -1 and len(values) > 2
+        source.roles[name] = Role.LABELS if is_partial else Role.TRUTH
+    if shapes.get("image_shape") in ((2,), (3,)):
+        source.image_shape = tuple(map(int, load("image_shape")))
+    return replace(source, sheets=tuple(tables), sheet=main)
+
+
+def array_source(X: Array, names: Sequence[str], extra: Mapping[str, Array]) -> Source:
+    """Rows of measurements, pictures or records, followed by other columns."""
+    if X.ndim == 0 or 0 in X.shape:
+        raise InputError("The array is empty.")
+    if X.dtype.names:
+        fields = {name: X[name] for name in X.dtype.names} | dict(extra)
+        return Source(list(fields), _batches(X, lambda rows: Batch([]), fields), (len(X), 1))
+    if X.ndim > 2:
+        return _picture_source(X, extra)
+    matrix = X.reshape(len(X), -1)
+    return Source(
+        [*(names or [""] * matrix.shape[1]), *extra],
+        _batches(X, lambda rows: Batch([_column(values) for values in matrix[rows].T]), extra),
+        (len(X), matrix.shape[1]),
+        is_matrix=X.dtype.kind not in "SU",
+    )
+
+
+def _batches(
+    X: Array, main: Callable[[slice], Batch], extra: Mapping[str, Array]
+) -> Iterator[Batch]:
+    size = math.prod(X.shape[1:])
+    step = 4 * batch_rows(size) if X.ndim < 3 else max(1, BATCH_CELLS // size)
+    for start in range(0, len(X), step):
+        rows = slice(start, min(start + step, len(X)))
+        batch = main(rows)
+        columns = batch.columns + [_column(values[rows]) for values in extra.values()]
+        yield Batch(columns, rows.stop / len(X), batch.thumbnails)
+
+
+def _column(values: Array) -> pa.Array:
+    if values.dtype.kind == "c":
+        raise InputError("Complex numbers cannot be read. Save their parts as two columns.")
+    if values.ndim == 2:
+        return as_vectors(values.astype(np.float64))
+    if values.dtype.kind in "SU":
+        return pa.array(values.astype(str).tolist(), pa.string())
+    if values.dtype.kind not in "biuf":
+        return pa.array([value_text(value) for value in values], pa.string())
+    widened = {"b": np.uint8, "f": np.float32 if values.itemsize <= 4 else np.float64}
+    return pa.array(values.astype(widened.get(values.dtype.kind, values.dtype.newbyteorder("="))))
+
+
+def _picture_source(X: Array, extra: Mapping[str, Array]) -> Source:
+    if X.ndim == 4 and X.shape[1] in (1, 3) and X.shape[3] > 4:
+        X = X.transpose(0, 2, 3, 1)  # channels first, as PyTorch keeps them
+    if X.ndim == 4 and X.shape[3] == 1:
+        X = X[..., 0]
+    if X.dtype.kind not in "biuf" or X.shape[3:] not in ((), (3,), (4,)):
+        raise InputError(
+            f"An array of the shape {X.shape} is neither a table, (rows, columns), "
+            "nor pictures, (pictures, height, width) with 1, 3 or 4 channels."
+        )
+    span = thumbnails.span_of(X[:: max(1, X.size // (10 * BATCH_CELLS))])
+
+    def pictures(rows: slice) -> Batch:
+        pixels = thumbnails.as_bytes(X[rows], span)
+        stored = [thumbnails.encode(Image.fromarray(one)) for one in pixels]
+        numbers = pa.array(np.arange(rows.start, rows.stop))
+        return Batch([numbers], thumbnails=pa.array(stored, pa.binary()))
+
+    roles = {_PICTURE: Role.PICTURE}
+    return Source([_PICTURE, *extra], _batches(X, pictures, extra), (len(X), 1), roles=roles)
+
+
+def with_embeddings(source: Source, path: Path) -> Source:
+    """Add the NPY file beside a table, if there is one, as the column `embedding`."""
+    files = (path.with_name(path.stem + ending) for ending in _BESIDE)
+    file = next((file for file in files if file.is_file()), None)
+    if file is None:
+        return source
+    vectors = _mapped(file)
+    is_copy = file.stem == path.stem and vectors.shape[-1:] <= (len(source.names),)
+    if vectors.ndim != 2 or vectors.dtype.kind not in "iuf" or is_copy:  # the same table again
+        return source
+
+    def batches() -> Iterator[Batch]:
+        start, step = 0, batch_rows(vectors.shape[1])
+        for batch in source.batches:
+            for at in range(0, len(batch.columns[0]), step):
+                columns = [column[at : at + step] for column in batch.columns]
+                start, rows = start + len(columns[0]), vectors[start : start + len(columns[0])]
+                if start <= len(vectors):
+                    yield Batch([*columns, as_vectors(rows.astype(np.float32))], batch.done)
+        if start != len(vectors):
+            raise InputError(
+                f"{file.name} has {len(vectors):,} rows, but {path.name} has {start:,}. "
+                f"Rename {file.name} if it does not hold this table's embeddings."
+            )
+
+    source.notes.append(f"The embeddings come from {file.name}.")
+    size = source.size[0], source.size[1] + vectors.shape[1]
+    names = [*source.names, "embedding"]
+    return replace(source, names=names, batches=batches(), size=size, beside=True)

@@ -1,0 +1,48 @@
+"""Parquet files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from iserca.errors import InputError
+from iserca.io.options import ReadOptions
+from iserca.io.readers.source import Batch, Source
+from iserca.table.limits import batch_rows
+
+
+def read_parquet(path: Path, options: ReadOptions) -> Source:
+    with path.open("rb") as file:
+        table = parquet.ParquetFile(file)
+        names, metadata = table.schema_arrow.names, table.metadata
+    if not names:
+        raise InputError(f"{path.name} has no columns.")
+    width = len(names)
+    if metadata.num_row_groups and (group := metadata.row_group(0)).num_rows:
+        values = sum(group.column(at).num_values for at in range(group.num_columns))
+        width = values // group.num_rows  # counts each number of an embedding
+
+    def batches() -> Iterator[Batch]:
+        done = 0
+        with path.open("rb") as file:
+            table = parquet.ParquetFile(
+                file, buffer_size=1 << 16, pre_buffer=False, page_checksum_verification=True
+            )
+            for batch in table.iter_batches(4 * batch_rows(width)):
+                batch.validate(full=True)
+                done += batch.num_rows
+                yield Batch(list(map(_plain, batch.columns)), done / max(metadata.num_rows, done))
+
+    return Source(names, batches(), (metadata.num_rows, width), folder=path.parent)
+
+
+def _plain(column: pa.Array) -> pa.Array:
+    """The same values, in the simplest type that holds them."""
+    if isinstance(column, pa.ExtensionArray) and pa.types.is_nested(column.storage.type):
+        column = column.storage
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if pa.types.is_large_string(column.type) or pa.types.is_string_view(column.type):
+        return column.cast(pa.string())
+    return column.cast(pa.float32()) if pa.types.is_float16(column.type) else column

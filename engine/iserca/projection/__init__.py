@@ -1,0 +1,1 @@
+"""Where each row lies on the 2-D map."""

@@ -1,0 +1,1 @@
+"""A table once it is read: its columns, its cells and the store that holds them."""

@@ -1,0 +1,183 @@
+"""A table as it was read, whose cells stay in a store until they are asked for."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iserca.arrays import Floats, Ints
+from iserca.edits import Role
+from iserca.errors import InputError, counted, listing
+from iserca.table.cells import as_text, encoded, is_number
+from iserca.table.columns import LEARNED_FROM, Column, Kind, columns_with
+from iserca.table.store import Store
+from iserca.table.thumbnails import Pixels, decode
+
+THUMBNAILS = "thumbnails"
+
+
+def cells_key(position: int) -> str:
+    return f"cells/{position}"
+
+
+def numbers_key(position: int) -> str:
+    return f"numbers/{position}"
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows count from 0, in the file's order."""
+
+    store: Store
+    name: str
+    n_rows: int
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()  # what was done to rows and cells
+    sheets: tuple[str, ...] = ()  # the other tables that the file offers, and this one
+    sheet: str | None = None
+    image_shape: tuple[int, ...] | None = None  # if the common-scale columns are pixels
+    skipped: tuple[str, ...] = ()  # files that could not be read, each with the cause
+    sources: tuple[str, ...] = ()  # the paths that were read
+    folder: str | None = None  # where the paths of pictures or text files start
+    decimal: str | None = None  # the decimal mark that the file's numbers show
+    embeddings_beside: bool = False  # the last column came from an NPY file beside the table
+    file_column: str | None = None  # the column of paths that start at `folder`
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        """The guessed role of each column."""
+        return {column.name: column.role for column in self.columns}
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {column.name: position for position, column in enumerate(self.columns)}
+
+    def position(self, name: str) -> int:
+        if name not in self.positions:
+            names = listing(list(self.positions))
+            raise InputError(f"{self.name} has no column {name!r}. Its columns are: {names}.")
+        return self.positions[name]
+
+    def column(self, name: str) -> Column:
+        return self.columns[self.position(name)]
+
+    def summary(self, roles: dict[str, Role] | None = None) -> str:
+        """One line that says what was read, and how it is used."""
+        roles = roles or self.roles
+        used = [self.column(name) for name in columns_with(roles, *LEARNED_FROM)]
+        features = sum(roles[c.name] == Role.FEATURE and c.kind != Kind.VECTOR for c in used)
+        noun = "picture" if Role.PICTURE in roles.values() else "row"
+        parts = [counted(self.n_rows, noun)] + [counted(features, "feature")] * (features > 0)
+        parts += [f"embedding: {c.name}" for c in used if c.kind == Kind.VECTOR]
+        for role in (Role.TEXT, Role.LABELS, Role.TRUTH):
+            if names := columns_with(roles, role):
+                parts.append(f"{role}: {listing(names)}")
+        if missing := sum(column.missing for column in used):
+            parts.append(f"{counted(missing, 'missing cell')} filled in")
+        counts = Counter(roles.values())
+        if unused := counts[Role.IGNORE] + counts[Role.ID]:
+            parts.append(f"{counted(unused, 'column')} not learned from")
+        if self.skipped:
+            parts.append(counted(len(self.skipped), "unreadable file"))
+        sheet = f" ({self.sheet})" if len(self.sheets) > 1 else ""
+        return f"{self.name}{sheet}: {', '.join(parts)}"
+
+    def values(self, name: str, start: int = 0, stop: int | None = None) -> pa.Array:
+        """A column's cells in the type that the file gave them."""
+        stop = self.n_rows if stop is None else min(stop, self.n_rows)
+        return self.store.read(cells_key(self.position(name)), start, stop)
+
+    def pieces(self, name: str) -> Iterator[pa.Array]:
+        """The same, a few rows at a time."""
+        return self.store.pieces(cells_key(self.position(name)), 0, self.n_rows)
+
+    def cells(self, rows: Iterable[int], names: Sequence[str] | None = None) -> list[list[str]]:
+        """The text of some rows, as the user wrote it."""
+        positions = range(len(self.columns)) if names is None else map(self.position, names)
+        keys = [cells_key(position) for position in positions]
+        return [
+            [as_text(self.store.value(key, row))[0].as_py() or "" for key in keys]
+            for row in self._checked(rows)
+        ]
+
+    def numbers(self, name: str, start: int = 0, stop: int | None = None) -> Floats:
+        """A column's numbers, with NaN where a cell is missing or is no finite number."""
+        key = numbers_key(self.position(name))
+        stop = self.n_rows if stop is None else min(stop, self.n_rows)
+        if self.store.length(key) >= self.n_rows:
+            cells = self.store.read(key, start, stop)
+        elif self.column(name).kind != Kind.NUMBER:
+            return np.full(stop - start, np.nan)
+        elif not is_number((cells := self.values(name, start, stop)).type):
+            raise InputError(f"The project is damaged: the numbers of {name!r} are missing.")
+        values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        return np.where(np.isfinite(values), values, np.nan)
+
+    def categories(self, name: str) -> tuple[Ints, list[str]]:
+        """A code for each row (-1 where missing), and the names that the codes stand for."""
+        codes, distinct = encoded(self.values(name))
+        return codes, distinct.to_pylist()
+
+    def find(self, text: str, limit: int = 100) -> Ints:
+        """Rows with an id or a text that holds `text` in any case. Whole matches come first."""
+        text = text.strip()
+        whole, partial = np.zeros((2, self.n_rows), bool)
+        for column in self.columns if text else ():
+            is_measure = column.kind == Kind.NUMBER and column.role == Role.FEATURE
+            if is_measure or column.kind == Kind.VECTOR:
+                continue
+            cells = as_text(self.values(column.name)).fill_null("")
+            holds = pc.match_substring(cells, text, ignore_case=True)
+            rows = np.flatnonzero(holds.to_numpy(zero_copy_only=False))
+            lengths = pc.utf8_length(pc.utf8_trim_whitespace(cells.filter(holds))).to_numpy()
+            partial[rows] = True
+            whole[rows[lengths == len(text)]] = True
+        return np.concatenate([np.flatnonzero(whole), np.flatnonzero(partial & ~whole)])[:limit]
+
+    @cached_property
+    def has_pictures(self) -> bool:
+        return self.store.length(THUMBNAILS) >= self.n_rows
+
+    def pictures(self, rows: Iterable[int], side: int | None = None) -> list[Pixels] | None:
+        """Thumbnails, (h, w) or (h, w, 3). It is quicker to ask for a smaller longest `side`."""
+        if not self.has_pictures:
+            return None
+        stored = (self.store.value(THUMBNAILS, row)[0].as_py() for row in self._checked(rows))
+        return [np.asarray(decode(data, side)) for data in stored]
+
+    @property
+    def picture_column(self) -> str | None:
+        return next((column.name for column in self.columns if column.kind == Kind.PICTURE), None)
+
+    def original_picture(self, row: int) -> Path | None:
+        """The file that a row's thumbnail was made from, if it is still there."""
+        return self.original_file(row) if self.picture_column else None
+
+    def original_file(self, row: int) -> Path | None:
+        """The same for a picture or a text."""
+        if self.file_column is None or self.folder is None:
+            return None
+        return located(Path(self.folder), self.cells([row], [self.file_column])[0][0])
+
+    def _checked(self, rows: Iterable[int]) -> list[int]:
+        checked = [int(row) for row in rows]
+        if checked and not 0 <= min(checked) <= max(checked) < self.n_rows:
+            raise IndexError(f"Rows run from 0 to {self.n_rows - 1}.")
+        return checked
+
+
+def located(folder: Path, written: str) -> Path | None:
+    """The file that a cell names, written on any system, or None if there is none."""
+    written = written.strip().replace("\\", "/")
+    path = folder / written
+    if written.startswith("//") and not path.is_relative_to(folder):
+        return None  # merely looking at a network path sends Windows credentials to its host
+    try:
+        return path if path.is_file() else None
+    except OSError:
+        return None
