@@ -1,16 +1,58 @@
 """What a person can do to a project. Everything else is derived from a list of these."""
 
-from dataclasses import dataclass, field
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from iserca.arrays import Ints
+from iserca.arrays import Floats, GroupId, Ints
+
+
+class Source(StrEnum):
+    """How an edit came to be."""
+
+    ASKED = "asked"  # an answer to a suggested question
+    DRAWN = "drawn"  # about rows that the person chose
+    CHECK = "check"  # an answer about a random sample
+    REVIEW = "review"  # made while reading a group or a queue
+    IMPORT = "import"  # from a file. It never replaces what someone else decided
+
+
+def current_author() -> str:
+    """Who is working: ISERCA_AUTHOR, or else the login name."""
+    return next(filter(None, map(os.environ.get, ("ISERCA_AUTHOR", "USER", "USERNAME"))), "me")
 
 
 @dataclass(frozen=True)
-class Link:
+class Stamp:
+    """Who made an edit, when and how."""
+
+    author: str = field(default_factory=current_author)
+    time: float = field(default_factory=time.time)  # seconds since 1970; 0 if not known
+    source: Source = Source.DRAWN
+
+
+_ARRAY_FIELDS = ("rows", "first", "second", "seen", "like")
+
+
+@dataclass(frozen=True, eq=False)
+class _Stamped:
+    stamp: Stamp = field(default_factory=Stamp, kw_only=True, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        # A caller who reuses an array must not rewrite history.
+        for name in vars(self).keys() & _ARRAY_FIELDS:
+            if (given := getattr(self, name)) is not None:
+                own = np.array(given)
+                own.flags.writeable = False
+                object.__setattr__(self, name, own)
+
+
+@dataclass(frozen=True)
+class Link(_Stamped):
     """Rows `a` and `b` are the same kind, or differ. Replaces an earlier link on that pair."""
 
     a: int
@@ -19,7 +61,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Unlink:
+class Unlink(_Stamped):
     """Remove the link between two rows."""
 
     a: int
@@ -27,7 +69,7 @@ class Unlink:
 
 
 @dataclass(frozen=True)
-class Unsure:
+class Unsure(_Stamped):
     """The person could not tell. Nothing is learned, and the pair is not asked again."""
 
     a: int
@@ -35,57 +77,123 @@ class Unsure:
 
 
 @dataclass(frozen=True, eq=False)
-class Confirm:
-    """These rows are all one kind. They leave any set that they were confirmed in before.
+class AddGroup(_Stamped):
+    """Declare a group, which may have no rows. Of one that exists, set `like` and `seen`.
 
-    They join the set called `name`, or else the set of the row `joins`, or else form a new one.
+    `like` is a point in X's columns that its rows should resemble, such as the encoded name.
+    `seen` holds the rows that the person saw in it: they say which cluster is meant, and get no
+    label by it. Any edit that gives an id which no group has yet declares a group with that id.
+    """
+
+    name: str | None = None
+    like: Floats | None = None
+    id: GroupId | None = None
+    seen: Ints | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Confirm(_Stamped):
+    """These rows are all one kind. They leave any group that they were confirmed in before.
+
+    They join the `group`, or the one called `name`, or that of the row `joins`, or else a new one.
     """
 
     rows: Ints
     name: str | None = None
     joins: int | None = None
+    group: GroupId | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Release:
-    """These rows are no longer confirmed or set aside. Their pair links stay."""
+class Exclude(_Stamped):
+    """These rows are not of the `group`, or of the one called `name`."""
+
+    rows: Ints
+    name: str | None = None
+    group: GroupId | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Release(_Stamped):
+    """These rows are no longer confirmed, excluded or set aside. Their pair links stay."""
+
+    rows: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class SetAside(_Stamped):
+    """These rows are unusable: never learned from, asked about or labeled."""
 
     rows: Ints
 
 
 @dataclass(frozen=True)
-class Name:
-    """Name the group of `row`, or clear its name. Different names mean different groups."""
+class Name(_Stamped):
+    """Name the group of `row`, or clear its name. The row itself is not confirmed by this."""
 
     row: int
     name: str | None
 
 
-@dataclass(frozen=True, eq=False)
-class Merge:
-    """Two groups, each given as its linked rows with its anchor first, are one.
+@dataclass(frozen=True)
+class Rename(_Stamped):
+    """Different names mean different groups, so taking another group's name joins that group."""
 
-    Retracts the different-links between them. The first group's name wins.
+    group: GroupId
+    name: str | None
+
+
+@dataclass(frozen=True)
+class Describe(_Stamped):
+    """Say in words what belongs in a group."""
+
+    group: GroupId
+    description: str
+
+
+@dataclass(frozen=True)
+class RemoveGroup(_Stamped):
+    """End a group. Its rows are released."""
+
+    group: GroupId
+
+
+@dataclass(frozen=True, eq=False)
+class Merge(_Stamped):
+    """Two groups are one, with the id of the first, and its name if it has one.
+
+    Each is given as rows that the person saw in it, its anchor first, and by its id if it has one.
+    Retracts the different-links and exclusions between the two.
     """
 
     first: Ints
     second: Ints
+    ids: tuple[GroupId | None, GroupId | None] = (None, None)
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Split(_Stamped):
     """`rows` leave the group of the row `stays`, as a confirmed group of their own.
 
-    Retracts the same-links that cross the split, and adds one different-link.
+    Retracts the same-links that cross the split.
     """
 
     rows: Ints
     stays: int
+    ids: tuple[GroupId | None, GroupId | None] = (None, None)  # of the old group and the new
+
+
+@dataclass(frozen=True)
+class AddRows(_Stamped):
+    """The stored rows from `start` up to `stop` join the project."""
+
+    start: int
+    stop: int
 
 
 @dataclass(frozen=True, eq=False)
-class SetAside:
-    """These rows are unusable: never learned from, asked about or labeled."""
+class RemoveRows(_Stamped):
+    """These rows leave the project: they are not shown, learned from or exported."""
 
     rows: Ints
 
@@ -102,6 +210,9 @@ class Role(StrEnum):
     IGNORE = "ignore"
 
 
+LEARNED_FROM = (Role.FEATURE, Role.TEXT, Role.PICTURE)
+
+
 @dataclass(frozen=True)
 class Settings:
     """How the learner runs. None leaves the choice to it."""
@@ -113,7 +224,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Setup:
+class Setup(_Stamped):
     """What is learned from, and how. The latest one in the list holds."""
 
     roles: dict[str, Role] = field(default_factory=dict)  # for every column
@@ -121,76 +232,46 @@ class Setup:
     kept: tuple[str, ...] | None = None  # the features to learn from; None for all
     settings: Settings = Settings()
 
+    def __post_init__(self) -> None:
+        for name in ("roles", "encoders"):
+            object.__setattr__(self, name, dict(getattr(self, name)))
+
     @property
     def truth(self) -> str | None:
         """The column that is only scored against."""
         return next((name for name, role in self.roles.items() if role == Role.TRUTH), None)
 
+    @property
+    def features(self) -> object:
+        """Equal for two setups that give the same X."""
+        learned = {name: role for name, role in self.roles.items() if role in LEARNED_FROM}
+        return learned, self.encoders, self.kept
+
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class Batch(_Stamped):
     """Several edits that are one undo step."""
 
     edits: tuple["Edit", ...]
 
-
-Edit = Link | Unlink | Unsure | Confirm | Release | Name | Merge | Split | SetAside | Setup | Batch
-
-
-def check_edit(edit: Edit, n_rows: int) -> None:
-    """Raise a ValueError that names the fault, unless the edit fits a table of `n_rows`."""
-    match edit:
-        case Link(a, b) | Unlink(a, b) | Unsure(a, b):
-            _check_pair(a, b, n_rows)
-            if isinstance(edit, Link) and edit.same not in (True, False):
-                raise ValueError(f"The link ({a}, {b}) must be True or False, not {edit.same!r}.")
-        case Confirm(rows, name, joins):
-            as_row_numbers(rows, n_rows)
-            _check_name(name)
-            if joins is not None:
-                as_row_numbers([joins], n_rows)
-        case Release(rows) | SetAside(rows):
-            as_row_numbers(rows, n_rows)
-        case Name(row, name):
-            as_row_numbers([row], n_rows)
-            _check_name(name)
-        case Merge(first, second):
-            as_row_numbers(first, n_rows)
-            as_row_numbers(second, n_rows)
-        case Split(rows, stays):
-            as_row_numbers(rows, n_rows)
-            as_row_numbers([stays], n_rows)
-            if (np.asarray(rows) == stays).any():
-                raise ValueError(f"Row {stays} cannot both leave and stay in a split.")
-        case Batch(edits):
-            for part in edits:
-                check_edit(part, n_rows)
-        case Setup():
-            pass
-        case _:
-            raise ValueError(f"{edit!r} is not an edit.")
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "edits", tuple(self.edits))
 
 
-def _check_pair(a: int, b: int, n_rows: int) -> None:
-    if not (isinstance(a, int | np.integer) and isinstance(b, int | np.integer)):
-        raise ValueError(f"The link ({a!r}, {b!r}) must hold whole row numbers.")
-    if not (0 <= a < n_rows and 0 <= b < n_rows):
-        raise ValueError(f"The link ({a}, {b}) is outside rows 0 to {n_rows - 1}.")
-    if a == b:
-        raise ValueError(f"The link ({a}, {b}) joins a row to itself.")
+PairEdit = Link | Unlink | Unsure
+RowEdit = Confirm | Exclude | Release | SetAside | AddRows | RemoveRows
+GroupEdit = AddGroup | Name | Rename | Describe | RemoveGroup | Merge | Split
+Edit = PairEdit | RowEdit | GroupEdit | Setup | Batch
 
 
-def as_row_numbers(rows: ArrayLike, n_rows: int) -> Ints:
-    """Validated row numbers."""
-    given = np.asarray(rows)
-    if given.ndim != 1 or not given.size or given.dtype.kind not in "iu":
-        raise ValueError("Rows must be a list of one or more whole row numbers.")
-    for row in (given.min(), given.max()):
-        if not 0 <= row < n_rows:
-            raise ValueError(f"Row {row} is outside rows 0 to {n_rows - 1}.")
-    return given
+def parts(*edits: Edit) -> Iterator[Edit]:
+    """The edits in order, with every batch taken apart."""
+    for edit in edits:
+        yield from parts(*edit.edits) if isinstance(edit, Batch) else (edit,)
 
 
-def _check_name(name: str | None) -> None:
-    if name is not None and not (isinstance(name, str) and name.strip()):
-        raise ValueError(f"A group's name must be text that is not blank, not {name!r}.")
+def stamped(edit: Edit, stamp: Stamp) -> Edit:
+    """The edit with this stamp, on all its parts but imported ones, which keep their author."""
+    if isinstance(edit, Batch):
+        return Batch(tuple(stamped(part, stamp) for part in edit.edits), stamp=stamp)
+    return edit if edit.stamp.source == Source.IMPORT else replace(edit, stamp=stamp)

@@ -6,6 +6,7 @@ from typing import assert_never
 
 import numpy as np
 
+from iserca.annotations.checks import check_edit
 from iserca.arrays import Ints, Mask
 from iserca.edits import (
     Batch,
@@ -20,7 +21,7 @@ from iserca.edits import (
     Split,
     Unlink,
     Unsure,
-    check_edit,
+    parts,
 )
 
 Pair = tuple[int, int]
@@ -61,7 +62,8 @@ class Ledger:
 
     def apply(self, edit: Edit) -> None:
         """Add an edit, or raise ValueError and change nothing."""
-        check_edit(edit, self.n_rows)
+        for part in parts(edit):
+            check_edit(part, self.n_rows)
         self.edits.append(edit)
         self._fold(edit)
 

@@ -89,5 +89,7 @@ def describe(
             traits = tuple((feature, float(off[feature])) for feature in marked if off[feature])
         key, named = int(identities.keys[column]), identities.given_names[column] is not None
         size = int(sizes[column])
-        groups.append(Group(key, identities.name(column), named, size, anchor, typical, traits))
+        groups.append(
+            Group(key, None, identities.name(column), named, size, anchor, typical, traits)
+        )
     return tuple(sorted(groups, key=lambda group: group.key))

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from iserca.annotations.checks import as_row_numbers
 from iserca.arrays import Floats, Ints, Mask
-from iserca.edits import Edit, Link, Settings, Unsure, as_row_numbers
+from iserca.edits import Edit, Link, Settings, Unsure
 from iserca.evaluation.quality import AccuracyCheck, PurityCheck
 from iserca.labeling import estimates
 from iserca.labeling.classifier import Classifier, as_rows

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from iserca.edits import LEARNED_FROM as LEARNED_FROM
 from iserca.edits import Role
 
 
@@ -49,9 +50,6 @@ class Column:
     @property
     def allowed_roles(self) -> tuple[Role, ...]:
         return _ALLOWED[self.kind]
-
-
-LEARNED_FROM = (Role.FEATURE, Role.TEXT, Role.PICTURE)
 
 
 def columns_with(roles: dict[str, Role], *wanted: Role) -> list[str]:
