@@ -19,15 +19,15 @@ class Frame:
     landmarks: Ints  # (l,) in random order, so that any prefix is a fair sample
     mean: Floats  # (d,)
     gain: Floats  # (d,) what a centered column is multiplied by; 0 for a constant one
-    limits: tuple[Floats, Floats] | None  # while learning, outliers are pulled in to these
+    limits: tuple[Floats, Floats]  # while learning, outliers are pulled in to these
     basis: Floats  # (d, p) orthonormal principal axes of the scaled columns
     variances: Floats  # (p,) along those axes
     points: Floats  # (l, p) the landmarks on the basis
 
     def scaled(self, rows: Ints) -> Floats:
         """Rows centered and scaled, shape (len(rows), d)."""
-        values = self.X[rows] if self.limits is None else np.clip(self.X[rows], *self.limits)
-        return (values - self.mean) * self.gain
+        scaled: Floats = (np.clip(self.X[rows], *self.limits) - self.mean) * self.gain
+        return scaled
 
     def linear_map(self, transform: Floats) -> LinearMap:
         """The map of `points @ transform`, turned to its principal axes."""

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from iserca.arrays import Floats, Ints
+from iserca.arrays import Floats, Ints, Mask
 from iserca.metric.frame import Frame, leading_axes
 from iserca.metric.neighbors import nearest
-from iserca.metric.scaling import inlier_range, standard_scaling
+from iserca.metric.scaling import central_range, fences, standard_scaling
 
 N_LANDMARKS = 2000  # more rows barely sharpen a covariance, and every step would pay for them
 N_CENTERS, N_NEIGHBORS = 600, 5  # enough differences between neighbors to estimate their scatter
+# Tukey's inner and outer fences, in central ranges. Only a gross error lies past the outer one.
+INNER_FENCE, OUTER_FENCE = 0.5, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,23 +23,28 @@ class Sample(Frame):
     neighbors: Ints  # (c, k) of the first landmarks in `robust`, as positions among the landmarks
 
 
-def prepare(X: Floats, scale: str = "columns", seed: int = 0) -> Sample:
-    """Scale the columns, draw landmarks and find their leading axes."""
+def prepare(X: Floats, scale: str = "columns", seed: int = 0, usable: Mask | None = None) -> Sample:
+    """Scale the columns, draw landmarks and find their leading axes, from the `usable` rows."""
     rng = np.random.default_rng([seed, 0])
-    mean, gain = standard_scaling(X, scale)
-    landmarks = rng.choice(len(X), min(len(X), N_LANDMARKS), replace=False)
+    pool = np.flatnonzero(usable) if usable is not None and usable.any() else np.arange(len(X))
+    landmarks = rng.choice(pool, min(len(pool), N_LANDMARKS), replace=False)
     rows = X[landmarks].astype(np.float64, copy=False)
-    scaled = (rows - mean) * gain
+    central = central_range(rows)
+    limits = fences(*central, OUTER_FENCE)
+    mean, gain = standard_scaling(X, pool, limits, scale)
+    scaled = (np.clip(rows, *limits) - mean) * gain
     basis, variances = leading_axes(scaled, rng)
-    frame = Frame(X, landmarks, mean, gain, None, basis, variances, scaled @ basis)
-    robust = _robust_frame(frame, rows, rng) if scale == "columns" else frame
+    frame = Frame(X, landmarks, mean, gain, limits, basis, variances, scaled @ basis)
+    robust = frame
+    if scale == "columns":
+        robust = _robust_frame(frame, np.clip(rows, *fences(*central, INNER_FENCE)), rng)
     neighbors = nearest(robust.points, np.arange(min(len(rows), N_CENTERS)), N_NEIGHBORS)
     return Sample(**vars(frame), robust=robust, neighbors=neighbors)
 
 
-def _robust_frame(standard: Frame, rows: Floats, rng: np.random.Generator) -> Frame:
-    low, high = inlier_range(rows)
-    scaled = np.clip(rows, low, high)
+def _robust_frame(standard: Frame, scaled: Floats, rng: np.random.Generator) -> Frame:
+    """Scaled by range, which does not magnify a nearly constant column as standardizing does."""
+    low, high = scaled.min(axis=0), scaled.max(axis=0)
     mean = scaled.mean(axis=0)
     varies = (high > low) & (standard.gain > 0)
     gain = varies / np.where(varies, high - low, 1)
