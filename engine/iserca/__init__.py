@@ -17,7 +17,7 @@ _HOMES = {
     "RCA": "metric.estimators",
     "Labeler": "labeling.labeler",
     "LocalDiscriminativeSelector": "selection.selector",
-    "neighbor_purity": "labeling.purity",
+    "neighbor_purity": "evaluation.purity",
 }
 
 
