@@ -112,7 +112,7 @@ def test_an_import_never_replaces_a_decision_until_the_person_decides_again():
     annotations = folded(
         *(Confirm([0, 1], "a"), SetAside([2]), Confirm([5], "b"), Exclude([3], "b")),
         *(Link(6, 7, True), Link(6, 7, False, stamp=IMPORTED)),
-        *(Confirm([0, 2, 3, 4], "B", stamp=IMPORTED), Confirm([1], "a", stamp=IMPORTED)),
+        *(Confirm([0, 2, 3, 4], "b", stamp=IMPORTED), Confirm([1], "a", stamp=IMPORTED)),
     )
     assert given(annotations) == {0: "a", 1: "a", 4: "b", 5: "b"}
     assert annotations.group_of[2] == ASIDE

@@ -1,29 +1,42 @@
-"""A partly filled column of labels, as edits."""
+"""A partly filled column of labels, as edits that are imported in the column's name."""
 
 import numpy as np
 
 from iserca.arrays import Ints
-from iserca.edits import Confirm, Edit, Role
+from iserca.edits import Confirm, Edit, Release, Role, Source, Stamp
 from iserca.table.columns import columns_with
 from iserca.table.dataset import Dataset
 
 UNLABELED = ("-1", "-1.0")  # scikit-learn's mark, which is never a group
 
 
-def starting_edits(dataset: Dataset, roles: dict[str, Role]) -> list[Edit]:
-    """One named set for each label. They come before the user's edits, and are not stored."""
-    edits: list[Edit] = []
+def labels_of(dataset: Dataset, roles: dict[str, Role], rows: Ints) -> list[Confirm]:
+    """What the columns with the role of labels say about some rows."""
+    edits = []
     for column in columns_with(roles, Role.LABELS):
-        edits += named_sets(np.arange(dataset.n_rows), *dataset.categories(column))
+        codes, names = dataset.categories(column)
+        edits += named_sets(rows, codes[rows], names, _stamp(column))
     return edits
 
 
-def named_sets(rows: Ints, codes: Ints, names: list[str]) -> list[Confirm]:
+def label_changes(dataset: Dataset, old: dict[str, Role], new: dict[str, Role]) -> list[Edit]:
+    """Withdraws the labels of a column that loses that role, and imports those of a new one."""
+    rows = np.arange(dataset.n_rows)
+    lost = [name for name in columns_with(old, Role.LABELS) if new.get(name) != Role.LABELS]
+    changed = {name: role for name, role in new.items() if old.get(name) != role}
+    return [*(Release(rows, stamp=_stamp(name)) for name in lost), *labels_of(dataset, changed, rows)]
+
+
+def named_sets(rows: Ints, codes: Ints, names: list[str], stamp: Stamp) -> list[Confirm]:
     """Confirm each of `rows` under the name that its code stands for; -1 stands for none."""
     order = np.argsort(codes, kind="stable")
     members = np.split(rows[order], np.searchsorted(codes[order], np.arange(len(names))))[1:]
     return [
-        Confirm(found, name)
+        Confirm(found, name, stamp=stamp)
         for found, name in zip(members, names, strict=True)
         if len(found) and name not in UNLABELED
     ]
+
+
+def _stamp(column: str) -> Stamp:
+    return Stamp(f"column {column}", source=Source.IMPORT)

@@ -1,0 +1,129 @@
+"""Gives each group a key, a color and a digit that stay its own from one result to the next."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from iserca.annotations.groups import name_key
+from iserca.arrays import GroupId, Ints
+from iserca.session.result import Grouped
+from iserca.snapshot import NO_GROUP, Group, Grouping, placeholder
+
+DIGITS = "1234567890"
+_MATCHED_ROWS = 20_000  # enough to find any group that could be seen on the map
+
+
+@dataclass(frozen=True)
+class Look:
+    color: int  # a position in the palette
+    digit: str | None = None  # on the keyboard
+    id: GroupId | None = None  # once an edit has declared the group
+
+
+class Looks:
+    """A declared group is known by its id, and a guessed one by the rows that it had before.
+
+    A key is never given to a group with other rows, so whatever holds one cannot go astray.
+    """
+
+    def __init__(self, by_key: dict[int, Look] | None = None, labels: Ints | None = None) -> None:
+        self.by_key = by_key or {}
+        self.labels: Ints = np.empty(0, np.int32) if labels is None else labels  # last shown
+        self.keys: dict[int, int] = {}  # for each of the learner's keys in the last result
+        self._ended: Ints = self.labels[:0]  # each row's last group that ended, for undo
+
+    def declare(self, key: int, group: GroupId) -> None:
+        self.by_key[key] = replace(self.by_key[key], id=group)
+
+    def adopt(self, grouped: Grouped) -> Grouped:
+        """The learner's result under the lasting keys."""
+        found = grouped.grouping
+        self.keys = self._match(found)
+        for group in found.groups:
+            key = self.keys[group.key]
+            self.by_key[key] = replace(self.by_key.get(key) or Look(color=key), id=group.id)
+        grouping = _rekeyed(found, self.keys)
+        self._give_digits(grouping)
+
+        before = _padded(self.labels, len(grouping.labels))
+        has_ended = (before != NO_GROUP) & ~np.isin(before, list(grouping.by_key))
+        self._ended = np.where(has_ended, before, _padded(self._ended, len(before)))
+        self.labels = grouping.labels
+        has_moved = (before != self.labels) & (np.minimum(before, self.labels) != NO_GROUP)
+        asked = grouped.row_question
+        return replace(
+            grouped,
+            grouping=grouping,
+            row_question=asked
+            and replace(asked, likeliest=tuple((self.keys[k], p) for k, p in asked.likeliest)),
+            keywords={self.keys[key]: words for key, words in grouped.keywords.items()},
+            n_moved=int(has_moved.sum()),
+        )
+
+    def _match(self, found: Grouping) -> dict[int, int]:
+        declared = {look.id: key for key, look in self.by_key.items() if look.id is not None}
+        keys = {group.key: declared[group.id] for group in found.groups if group.id in declared}
+        step = len(found.labels) // _MATCHED_ROWS + 1
+        for earlier in (self.labels, self._ended):
+            known = _padded(earlier, len(found.labels))
+            for new, old in _overlaps(found.labels[::step], known[::step]):
+                if new not in keys and old not in keys.values():
+                    keys[new] = old
+        used = {*self.by_key, *keys.values()}
+        for group in found.groups:
+            if group.key not in keys:
+                keys[group.key] = max(used) + 1 if group.key in used else group.key
+                used.add(keys[group.key])
+        return keys
+
+    def _give_digits(self, grouping: Grouping) -> None:
+        """A group called "7" has the 7. The user's other groups have theirs, or a free one.
+
+        Unnamed ones have none once digits serve as names: 3 must then not mean "Group 3".
+        """
+        owners = {group.name: group.key for group in grouping.groups if group.name in [*DIGITS]}
+        linked = set(grouping.labels[grouping.linked].tolist())
+        waiting = [
+            group.key
+            for group in grouping.groups
+            if group.named or (not owners and (group.id is not None or group.key in linked))
+        ]
+        wishes = [(key, self.by_key[key].digit) for key in waiting]
+        wishes += [(key, DIGITS[key]) for key in waiting if key < len(DIGITS)]
+        for key, digit in wishes + [(key, digit) for key in waiting for digit in DIGITS]:
+            if digit and digit not in owners and key not in owners.values():
+                owners[digit] = key
+        digits = {key: digit for digit, key in owners.items()}
+        for key in grouping.by_key:
+            self.by_key[key] = replace(self.by_key[key], digit=digits.get(key))
+
+
+def _padded(labels: Ints, n_rows: int) -> Ints:
+    return np.pad(labels[:n_rows], (0, max(n_rows - len(labels), 0)), constant_values=NO_GROUP)
+
+
+def _overlaps(new: Ints, old: Ints) -> list[list[int]]:
+    """Pairs of keys that share at least half of the smaller group, the largest overlap first."""
+    both = (new != NO_GROUP) & (old != NO_GROUP)
+    new, old = new[both].astype(np.int64), old[both]
+    codes, shared = np.unique(new << 32 | old, return_counts=True)
+    pairs = np.column_stack([codes >> 32, codes & 0xFFFFFFFF])
+    smaller = np.minimum(np.bincount(new)[pairs[:, 0]], np.bincount(old)[pairs[:, 1]])
+    order = np.argsort(-shared, kind="stable")
+    return list(pairs[order][(2 * shared >= smaller)[order]].tolist())
+
+
+def _rekeyed(found: Grouping, keys: dict[int, int]) -> Grouping:
+    table = np.full(max(keys, default=0) + 2, NO_GROUP, np.int32)  # the last is for NO_GROUP
+    table[list(keys)] = list(keys.values())
+    taken = {name_key(group.name) for group in found.groups if group.named}
+
+    def rekeyed(group: Group) -> Group:
+        key = keys[group.key]
+        name = group.name if group.named else placeholder(key, taken)
+        return replace(group, key=key, name=name, looks_like=int(table[group.looks_like]))
+
+    groups = tuple(sorted(map(rekeyed, found.groups), key=lambda group: group.key))
+    return replace(
+        found, labels=table[found.labels], runner_up=table[found.runner_up], groups=groups
+    )
