@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from iserca.arrays import Ints
 from iserca.data.label_column import named_sets
 from iserca.data.project import Project
-from iserca.edits import Edit, Link, Role
+from iserca.edits import Edit, Link, Role, Source, Stamp
 from iserca.errors import InputError, NoRowsError, listing
 from iserca.exchange.export import PREFIX
 from iserca.io.reading import read
@@ -190,7 +190,8 @@ def _labels(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Matched
     is_torn = np.bincount(pairs[:, 0])[pairs[:, 0]] > 1
     for row in np.unique(pairs[is_torn, 0]):
         unmatched.append(f"{ids[(rows == row).argmax()].as_py()!r} has several labels.")
-    edits = named_sets(pairs[~is_torn, 0], pairs[~is_torn, 1], labels.to_pylist())
+    stamp = Stamp(table.name, source=Source.IMPORT)
+    edits = named_sets(pairs[~is_torn, 0], pairs[~is_torn, 1], labels.to_pylist(), stamp)
     return Matched(tuple(edits), tuple(unmatched))
 
 
