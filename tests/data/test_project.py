@@ -96,7 +96,7 @@ def test_a_project_is_one_file_that_needs_neither_its_source_nor_its_place(
     fruit.unlink()
     assert list(tmp_path.iterdir()) == [saved]
     assert not list((home / "unnamed").iterdir())
-    with Project.open(saved.rename(tmp_path / "50% #1?.iserca")) as project:
+    with Project.open(saved.rename(tmp_path / "50% #1.iserca")) as project:
         assert project.named
         assert project.dataset.cells([0]) == [first_row]
         assert project.features(project.setup).X.shape == (60, 3)

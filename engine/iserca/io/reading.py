@@ -12,7 +12,7 @@ from iserca.edits import Role
 from iserca.errors import InputError, reason
 from iserca.io.options import ReadOptions
 from iserca.io.readers import arff, arrays, delimited, excel, folders, parquet, records
-from iserca.io.readers.source import Batch, Source
+from iserca.io.readers.raw import RawRows, RawTable
 from iserca.io.typed_columns import build_dataset, unique_names
 from iserca.progress import Progress, silent
 from iserca.table import thumbnails
@@ -22,7 +22,7 @@ from iserca.table.store import FileStore, MemoryStore, Store
 
 NO_OPTIONS = ReadOptions()
 
-Reader = Callable[[Path, ReadOptions], Source]
+Reader = Callable[[Path, ReadOptions], RawTable]
 _TABLES: dict[str, Reader] = {
     **dict.fromkeys((".csv", ".tsv", ".txt", ".data", ".dat", ".tab"), delimited.read_delimited),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), excel.read_excel),
@@ -87,7 +87,7 @@ def read_in_chunks(
     batches, names = iter(source.batches), unique_names(source.names)
     done: float | None = None
 
-    def some(first: Batch) -> Iterator[Batch]:
+    def some(first: RawRows) -> Iterator[RawRows]:
         nonlocal done
         n_rows = n_bytes = 0
         for batch in chain([first], batches):
@@ -109,7 +109,7 @@ def read_in_chunks(
         raise InputError(f"{path.name} has no rows of data.")
 
 
-def _open(path: Path, options: ReadOptions) -> Source:
+def _open(path: Path, options: ReadOptions) -> RawTable:
     suffix = path.suffix.lower()
     if path.is_dir():
         return folders.read_folder(path.resolve(), options)

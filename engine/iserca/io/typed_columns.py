@@ -14,7 +14,7 @@ from iserca.io.guessing.describing import Profile, describe, profile_words, sett
 from iserca.io.guessing.roles import find_common_scale, guess_roles
 from iserca.io.options import ReadOptions
 from iserca.io.pictures import add_thumbnails
-from iserca.io.readers.source import Source
+from iserca.io.readers.raw import RawTable
 from iserca.progress import Progress
 from iserca.table.columns import LEARNED_FROM, Column, Kind
 from iserca.table.dataset import THUMBNAILS, Dataset, cells_key
@@ -26,7 +26,7 @@ _THREADED_ROWS = 20_000  # shorter columns are mostly Python's work
 
 
 def build_dataset(
-    name: str, source: Source, options: ReadOptions, progress: Progress, store: Store
+    name: str, source: RawTable, options: ReadOptions, progress: Progress, store: Store
 ) -> Dataset:
     """Drain a source into a store, then decide what each column is and is for."""
     n_rows = _store_cells(name, source, progress, store)
@@ -62,7 +62,7 @@ def build_dataset(
     return add_thumbnails(dataset, progress)
 
 
-def _store_cells(name: str, source: Source, progress: Progress, store: Store) -> int:
+def _store_cells(name: str, source: RawTable, progress: Progress, store: Store) -> int:
     check_size(*source.size)
     n_rows = 0
     for batch in source.batches:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from iserca.errors import InputError
 from iserca.io.options import ReadOptions
-from iserca.io.readers.source import Batch, Source, batched
+from iserca.io.readers.raw import RawRows, RawTable, batched
 from iserca.io.readers.text import encoding_of
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -16,7 +16,7 @@ _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)")
 _SPARSE_CELL = re.compile(rf"(\d+)\s+({_QUOTED}|[^,}}]+)")
 
 
-def read_arff(path: Path, options: ReadOptions) -> Source:
+def read_arff(path: Path, options: ReadOptions) -> RawTable:
     encoding = encoding_of(path)
     names, zeros, nominal = [], [], set()
     with path.open(encoding=encoding) as file:
@@ -47,8 +47,8 @@ def read_arff(path: Path, options: ReadOptions) -> Source:
                     yield row
 
     size = path.stat().st_size
-    batches = (Batch(columns, done / size) for columns in batched(rows(), len(names)))
-    return Source(names, batches, (0, len(names)), folder=path.parent, nominal=nominal)
+    batches = (RawRows(columns, done / size) for columns in batched(rows(), len(names)))
+    return RawTable(names, batches, (0, len(names)), folder=path.parent, nominal=nominal)
 
 
 def _cells(line: str) -> list[str]:

@@ -19,7 +19,7 @@ from PIL import Image
 from iserca.edits import Role
 from iserca.errors import InputError, listing
 from iserca.io.options import ReadOptions
-from iserca.io.readers.source import Batch, Source
+from iserca.io.readers.raw import RawRows, RawTable
 from iserca.table import thumbnails
 from iserca.table.cells import value_text
 from iserca.table.limits import BATCH_CELLS, batch_rows, check_size
@@ -34,7 +34,7 @@ _BESIDE = ("_embeddings.npy", "-embeddings.npy", ".embeddings.npy", ".npy")
 _PICTURE = "picture"
 
 
-def read_npy(path: Path, options: ReadOptions) -> Source:
+def read_npy(path: Path, options: ReadOptions) -> RawTable:
     return array_source(_mapped(path), [], {})
 
 
@@ -50,12 +50,12 @@ def _mapped(path: Path) -> Array:
     return array
 
 
-def read_npz(path: Path, options: ReadOptions) -> Source:
+def read_npz(path: Path, options: ReadOptions) -> RawTable:
     with path.open("rb") as file:
         return _from_archive(path, file, options)
 
 
-def read_mat(path: Path, options: ReadOptions) -> Source:
+def read_mat(path: Path, options: ReadOptions) -> RawTable:
     command = [sys.executable, "-P", "-Wignore", "-m", "iserca.io.readers.matlab", str(path)]
     with tempfile.TemporaryFile() as file:
         ended = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, check=False)
@@ -66,7 +66,7 @@ def read_mat(path: Path, options: ReadOptions) -> Source:
         return _from_archive(path, file, options)
 
 
-def _from_archive(path: Path, file: IO[bytes], options: ReadOptions) -> Source:
+def _from_archive(path: Path, file: IO[bytes], options: ReadOptions) -> RawTable:
     """Shapes are read first, so that an array that is too large is never loaded."""
     shapes, notes = {}, []
     with ZipFile(file) as archive:
@@ -89,7 +89,7 @@ def _from_archive(path: Path, file: IO[bytes], options: ReadOptions) -> Source:
 
 def _from_named(
     path: Path, shapes: dict[str, Shape], load: Callable[[str], Array], options: ReadOptions
-) -> Source:
+) -> RawTable:
     """The main array, with each array that has one value a row as a further column."""
     tables = [name for name, shape in shapes.items() if len(shape) > 1 and min(shape[:2]) > 1]
     tables = tables or [name for name, shape in shapes.items() if shape]
@@ -124,34 +124,34 @@ def _from_named(
     return replace(source, sheets=tuple(tables), sheet=main)
 
 
-def array_source(X: Array, names: Sequence[str], extra: Mapping[str, Array]) -> Source:
+def array_source(X: Array, names: Sequence[str], extra: Mapping[str, Array]) -> RawTable:
     """Rows of measurements, pictures or records, followed by other columns."""
     if X.ndim == 0 or 0 in X.shape:
         raise InputError("The array is empty.")
     if X.dtype.names:
         fields = {name: X[name] for name in X.dtype.names} | dict(extra)
-        return Source(list(fields), _batches(X, lambda rows: Batch([]), fields), (len(X), 1))
+        return RawTable(list(fields), _batches(X, lambda rows: RawRows([]), fields), (len(X), 1))
     if X.ndim > 2:
         return _picture_source(X, extra)
     matrix = X.reshape(len(X), -1)
-    return Source(
+    return RawTable(
         [*(names or [""] * matrix.shape[1]), *extra],
-        _batches(X, lambda rows: Batch([_column(values) for values in matrix[rows].T]), extra),
+        _batches(X, lambda rows: RawRows([_column(values) for values in matrix[rows].T]), extra),
         (len(X), matrix.shape[1]),
         is_matrix=X.dtype.kind not in "SU",
     )
 
 
 def _batches(
-    X: Array, main: Callable[[slice], Batch], extra: Mapping[str, Array]
-) -> Iterator[Batch]:
+    X: Array, main: Callable[[slice], RawRows], extra: Mapping[str, Array]
+) -> Iterator[RawRows]:
     size = math.prod(X.shape[1:])
     step = 4 * batch_rows(size) if X.ndim < 3 else max(1, BATCH_CELLS // size)
     for start in range(0, len(X), step):
         rows = slice(start, min(start + step, len(X)))
         batch = main(rows)
         columns = batch.columns + [_column(values[rows]) for values in extra.values()]
-        yield Batch(columns, rows.stop / len(X), batch.thumbnails)
+        yield RawRows(columns, rows.stop / len(X), batch.thumbnails)
 
 
 def _column(values: Array) -> pa.Array:
@@ -167,7 +167,7 @@ def _column(values: Array) -> pa.Array:
     return pa.array(values.astype(widened.get(values.dtype.kind, values.dtype.newbyteorder("="))))
 
 
-def _picture_source(X: Array, extra: Mapping[str, Array]) -> Source:
+def _picture_source(X: Array, extra: Mapping[str, Array]) -> RawTable:
     if X.ndim == 4 and X.shape[1] in (1, 3) and X.shape[3] > 4:
         X = X.transpose(0, 2, 3, 1)  # channels first, as PyTorch keeps them
     if X.ndim == 4 and X.shape[3] == 1:
@@ -179,17 +179,17 @@ def _picture_source(X: Array, extra: Mapping[str, Array]) -> Source:
         )
     span = thumbnails.span_of(X[:: max(1, X.size // (10 * BATCH_CELLS))])
 
-    def pictures(rows: slice) -> Batch:
+    def pictures(rows: slice) -> RawRows:
         pixels = thumbnails.as_bytes(X[rows], span)
         stored = [thumbnails.encode(Image.fromarray(one)) for one in pixels]
         numbers = pa.array(np.arange(rows.start, rows.stop))
-        return Batch([numbers], thumbnails=pa.array(stored, pa.binary()))
+        return RawRows([numbers], thumbnails=pa.array(stored, pa.binary()))
 
     roles = {_PICTURE: Role.PICTURE}
-    return Source([_PICTURE, *extra], _batches(X, pictures, extra), (len(X), 1), roles=roles)
+    return RawTable([_PICTURE, *extra], _batches(X, pictures, extra), (len(X), 1), roles=roles)
 
 
-def with_embeddings(source: Source, path: Path) -> Source:
+def with_embeddings(source: RawTable, path: Path) -> RawTable:
     """Add the NPY file beside a table, if there is one, as the column `embedding`."""
     files = (path.with_name(path.stem + ending) for ending in _BESIDE)
     file = next((file for file in files if file.is_file()), None)
@@ -200,14 +200,14 @@ def with_embeddings(source: Source, path: Path) -> Source:
     if vectors.ndim != 2 or vectors.dtype.kind not in "iuf" or is_copy:  # the same table again
         return source
 
-    def batches() -> Iterator[Batch]:
+    def batches() -> Iterator[RawRows]:
         start, step = 0, batch_rows(vectors.shape[1])
         for batch in source.batches:
             for at in range(0, len(batch.columns[0]), step):
                 columns = [column[at : at + step] for column in batch.columns]
                 start, rows = start + len(columns[0]), vectors[start : start + len(columns[0])]
                 if start <= len(vectors):
-                    yield Batch([*columns, as_vectors(rows.astype(np.float32))], batch.done)
+                    yield RawRows([*columns, as_vectors(rows.astype(np.float32))], batch.done)
         if start != len(vectors):
             raise InputError(
                 f"{file.name} has {len(vectors):,} rows, but {path.name} has {start:,}. "

@@ -17,8 +17,8 @@ from iserca.errors import InputError
 from iserca.io.guessing.numbers import look_like_numbers
 from iserca.io.options import ReadOptions
 from iserca.io.readers.layout import HEAD_ROWS, find_layout
+from iserca.io.readers.raw import RawRows, RawTable, batched
 from iserca.io.readers.rows import data_rows
-from iserca.io.readers.source import Batch, Source, batched
 from iserca.io.readers.text import BLOCK_BYTES, encoding_of
 from iserca.table.limits import MAX_CELLS, MAX_ROWS, check_size
 
@@ -56,7 +56,7 @@ class Dialect:
         return ([cell for cell in row if cell] for row in rows) if self.runs else rows
 
 
-def read_delimited(path: Path, options: ReadOptions) -> Source:
+def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     csv.field_size_limit(_LONGEST_CELL)
     encoding = encoding_of(path)
     with path.open(encoding=encoding, newline="") as file:
@@ -79,7 +79,7 @@ def read_delimited(path: Path, options: ReadOptions) -> Source:
     unread = iter(lines)
     list(islice(dialect.rows(unread, strict=False), layout.start))
     body = _Body(path, encoding, dialect, len(lines) - len(list(unread)), len(layout.names))
-    return Source(
+    return RawTable(
         layout.names,
         data_rows(body.batches(), layout.names, layout.notes),
         size=(_fewest_rows(path, lines, rows), len(layout.names)),
@@ -162,7 +162,7 @@ class _Body:
     skip: int  # lines
     width: int
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[RawRows]:
         """Arrow reads while rows are regular. It cannot pad a short row or name a faulty line."""
         delivered = 0
         dialect = self.dialect
@@ -176,9 +176,9 @@ class _Body:
                 pass
         with self.path.open("rb") as raw, io.TextIOWrapper(raw, self.encoding, newline="") as file:
             for columns in batched(islice(self._checked_rows(file), delivered, None), self.width):
-                yield Batch(columns, raw.tell() / self.path.stat().st_size)
+                yield RawRows(columns, raw.tell() / self.path.stat().st_size)
 
-    def _regular(self) -> Iterator[Batch]:
+    def _regular(self) -> Iterator[RawRows]:
         names = [str(position) for position in range(self.width)]
         # Arrow reads dozens of blocks ahead, so small ones are joined into batches here.
         block = max(BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * self.width)
@@ -207,7 +207,7 @@ class _Body:
                 if pc.any(pc.match_substring(columns[-1], "\n")).as_py():
                     raise pa.ArrowInvalid("An unclosed quote may have swallowed rows.")
                 done += len(blocks) * block
-                yield Batch(columns, min(done / self.path.stat().st_size, 1))
+                yield RawRows(columns, min(done / self.path.stat().st_size, 1))
 
     def _checked_rows(self, file: Iterable[str]) -> Iterator[list[str]]:
         line = first = self.skip + 1  # where the reader is, and where its row began

@@ -11,8 +11,8 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 from iserca.errors import InputError, listing
 from iserca.io.options import ReadOptions
 from iserca.io.readers.layout import HEAD_ROWS, find_layout
+from iserca.io.readers.raw import RawRows, RawTable, batched
 from iserca.io.readers.rows import data_rows
-from iserca.io.readers.source import Batch, Source, batched
 from iserca.table.cells import value_text
 from iserca.table.limits import MAX_CELLS
 
@@ -20,7 +20,7 @@ _TABLE_ROWS = 20  # a shorter sheet may be notes, so a larger one is looked for
 _ABOUT = re.compile(r"(?i)code ?book|dictionary|read ?me|legend|meta ?data|^(notes?|info|about)$")
 
 
-def read_excel(path: Path, options: ReadOptions) -> Source:
+def read_excel(path: Path, options: ReadOptions) -> RawTable:
     _refuse_vast_sheets(path)
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
         listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -39,13 +39,13 @@ def read_excel(path: Path, options: ReadOptions) -> Source:
     head = list(islice(rows, HEAD_ROWS))
     layout = find_layout([[value_text(c) or "" for c in row] for row in head], options.header)
 
-    def batches() -> Iterator[Batch]:
+    def batches() -> Iterator[RawRows]:
         done = 0
         for columns in batched(chain(head[layout.start :], rows), len(layout.names)):
             done += len(columns[0])
-            yield Batch(columns, min(done / sheet.height, 1))
+            yield RawRows(columns, min(done / sheet.height, 1))
 
-    return Source(
+    return RawTable(
         layout.names,
         data_rows(batches(), layout.names, layout.notes),
         (sheet.height - HEAD_ROWS, sheet.width),

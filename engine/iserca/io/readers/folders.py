@@ -10,7 +10,7 @@ import pyarrow as pa
 from iserca.edits import Role
 from iserca.errors import AmbiguousError, InputError, counted, listing, reason
 from iserca.io.options import SUBFOLDER_MEANINGS, ReadOptions
-from iserca.io.readers.source import Batch, Source
+from iserca.io.readers.raw import RawRows, RawTable
 from iserca.io.readers.text import encoding_of
 from iserca.table import thumbnails
 from iserca.table.limits import check_size
@@ -20,7 +20,7 @@ TEXT_SUFFIXES = (".txt", ".md", ".rst", ".text")
 _LONGEST_TEXT = 1_000_000  # characters; a longer file is a log or a table, not one item
 
 
-def read_folder(folder: Path, options: ReadOptions) -> Source:
+def read_folder(folder: Path, options: ReadOptions) -> RawTable:
     skipped: list[str] = []
     files = _list_files(folder, skipped)
     pictures = [name for name in files if name.lower().endswith(thumbnails.SUFFIXES)]
@@ -38,7 +38,7 @@ def read_folder(folder: Path, options: ReadOptions) -> Source:
         others = sorted(set(files) - set(names))
         notes.append(f"Passed over {counted(len(others), 'other file')}: {listing(others)}.")
 
-    def batches() -> Iterator[Batch]:
+    def batches() -> Iterator[RawRows]:
         for start in range(0, len(names), thumbnails.FILES_A_BATCH):
             some = names[start : start + thumbnails.FILES_A_BATCH]
             paths = [folder / name for name in some]
@@ -50,11 +50,11 @@ def read_folder(folder: Path, options: ReadOptions) -> Source:
                 columns = {FILE: pa.array(kept), TEXT: contents}
                 columns[SUBFOLDER] = pa.array([name.rpartition("/")[0] for name in kept])
                 done = (start + len(some)) / len(names)
-                yield Batch(
+                yield RawRows(
                     [columns[name] for name in roles], done, contents if is_pictures else None
                 )
 
-    return Source(
+    return RawTable(
         list(roles),
         batches(),
         (len(names), 1),

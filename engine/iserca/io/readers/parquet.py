@@ -8,11 +8,11 @@ from pyarrow import parquet
 
 from iserca.errors import InputError
 from iserca.io.options import ReadOptions
-from iserca.io.readers.source import Batch, Source
+from iserca.io.readers.raw import RawRows, RawTable
 from iserca.table.limits import batch_rows
 
 
-def read_parquet(path: Path, options: ReadOptions) -> Source:
+def read_parquet(path: Path, options: ReadOptions) -> RawTable:
     with path.open("rb") as file:
         table = parquet.ParquetFile(file)
         names, metadata = table.schema_arrow.names, table.metadata
@@ -23,7 +23,7 @@ def read_parquet(path: Path, options: ReadOptions) -> Source:
         values = sum(group.column(at).num_values for at in range(group.num_columns))
         width = values // group.num_rows  # counts each number of an embedding
 
-    def batches() -> Iterator[Batch]:
+    def batches() -> Iterator[RawRows]:
         done = 0
         with path.open("rb") as file:
             table = parquet.ParquetFile(
@@ -32,9 +32,9 @@ def read_parquet(path: Path, options: ReadOptions) -> Source:
             for batch in table.iter_batches(4 * batch_rows(width)):
                 batch.validate(full=True)
                 done += batch.num_rows
-                yield Batch(list(map(_plain, batch.columns)), done / max(metadata.num_rows, done))
+                yield RawRows(list(map(_plain, batch.columns)), done / max(metadata.num_rows, done))
 
-    return Source(names, batches(), (metadata.num_rows, width), folder=path.parent)
+    return RawTable(names, batches(), (metadata.num_rows, width), folder=path.parent)
 
 
 def _plain(column: pa.Array) -> pa.Array:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from iserca.errors import InputError
 from iserca.io.options import ReadOptions
-from iserca.io.readers.source import Batch, Source, batched
+from iserca.io.readers.raw import RawRows, RawTable, batched
 from iserca.io.readers.text import encoding_of
 from iserca.table.limits import check_size
 
@@ -17,7 +17,7 @@ _KEY_SAMPLE = 100_000  # records whose keys are the columns
 _HEAD_CHARACTERS = 4_000_000  # more than the longest record
 
 
-def read_json(path: Path, options: ReadOptions) -> Source:
+def read_json(path: Path, options: ReadOptions) -> RawTable:
     encoding = encoding_of(path)
     keys: dict[str, None] = {}
     width = count = 0
@@ -43,8 +43,8 @@ def read_json(path: Path, options: ReadOptions) -> Source:
             done = fraction
             yield [record.get(key) for key in keys]
 
-    batches = (Batch(columns, done) for columns in batched(rows(), len(keys), width))
-    return Source(list(keys), batches, (count, width), folder=path.parent)
+    batches = (RawRows(columns, done) for columns in batched(rows(), len(keys), width))
+    return RawTable(list(keys), batches, (count, width), folder=path.parent)
 
 
 def _records(path: Path, encoding: str) -> Iterator[tuple[Record, float]]:

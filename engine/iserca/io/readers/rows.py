@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from iserca.arrays import Mask
 from iserca.errors import counted
 from iserca.io.guessing.numbers import look_like_numbers, read_numbers
-from iserca.io.readers.source import Batch
+from iserca.io.readers.raw import RawRows
 from iserca.table.cells import as_text, is_text
 
 _RULE = r"^[\s\-=_`\x1a]*$"  # ruled lines, a code fence, and the end mark of old programs
@@ -20,7 +20,7 @@ _NOTE = re.compile(r"#|\*|\w+: |\(\d+ rows?\b")
 _SUMMED_ROWS = range(6, 5_000)  # in a sheet to which someone may have added sums by hand
 
 
-def data_rows(batches: Iterable[Batch], names: list[str], notes: list[str]) -> Iterator[Batch]:
+def data_rows(batches: Iterable[RawRows], names: list[str], notes: list[str]) -> Iterator[RawRows]:
     """Without empty rows, ruled lines, repeats of the header, and totals or a note at the end."""
     held, dropped = None, 0
     for batch in batches:
@@ -28,7 +28,7 @@ def data_rows(batches: Iterable[Batch], names: list[str], notes: list[str]) -> I
         is_header = _rows_where(batch, [rf"^\s*{re.escape(name)}\s*$" for name in names])
         if (unwanted := is_blank | is_header).any():
             dropped += int(unwanted.sum())
-            batch = Batch([column.filter(~unwanted) for column in batch.columns], batch.done)
+            batch = RawRows([column.filter(~unwanted) for column in batch.columns], batch.done)
         if len(batch.columns[0]):
             if held:
                 yield held
@@ -39,7 +39,7 @@ def data_rows(batches: Iterable[Batch], names: list[str], notes: list[str]) -> I
         yield _without_footer(held, notes)
 
 
-def _rows_where(batch: Batch, patterns: list[str]) -> Mask:
+def _rows_where(batch: RawRows, patterns: list[str]) -> Mask:
     """The rows in which each cell matches its column's pattern."""
     rows = np.arange(len(batch.columns[0]))
     for column, pattern in zip(batch.columns, patterns, strict=True):
@@ -52,7 +52,7 @@ def _rows_where(batch: Batch, patterns: list[str]) -> Mask:
     return found
 
 
-def _without_footer(batch: Batch, notes: list[str]) -> Batch:
+def _without_footer(batch: RawRows, notes: list[str]) -> RawRows:
     columns, kept = batch.columns, batch.columns
     unsure: list[str] = []  # Max is also a name, so it goes only with a total above it
     while len(columns[0]) > 2:
@@ -70,7 +70,7 @@ def _without_footer(batch: Batch, notes: list[str]) -> Batch:
         if not _STATISTIC.fullmatch(first):
             notes += unsure
             kept, unsure = columns, []
-    return Batch(kept, batch.done)
+    return RawRows(kept, batch.done)
 
 
 def _recurs(column: pa.Array, text: str) -> bool:

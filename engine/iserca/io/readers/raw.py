@@ -13,7 +13,7 @@ from iserca.table.limits import batch_rows
 
 
 @dataclass(frozen=True)
-class Batch:
+class RawRows:
     """Neighboring rows."""
 
     columns: list[pa.Array]
@@ -22,11 +22,11 @@ class Batch:
 
 
 @dataclass
-class Source:
+class RawTable:
     """A table that is about to be read, batch by batch."""
 
     names: list[str]  # as written; empty where the file gives none
-    batches: Iterable[Batch]
+    batches: Iterable[RawRows]
     size: tuple[int, int] = (0, 0)  # at least this many rows, and values in a row
     notes: list[str] = field(default_factory=list)  # may grow while batches are read
     skipped: list[str] = field(default_factory=list)  # likewise
