@@ -1,14 +1,26 @@
-"""Checks of quality on a random sample, with the model frozen. NumPy only."""
+"""Checks of quality on a random sample, with the model frozen. NumPy only.
 
+Every drawn row or pair is asked about: labels confirmed in bulk or imported can be wrong too.
+"""
+
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import hypot, nan
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from iserca.edits import Batch, Confirm, Edit, Link, Unsure
-from iserca.snapshot import Group
+from iserca.annotations.groups import name_key
+from iserca.arrays import Floats, GroupId, Ints
+from iserca.edits import AddGroup, Batch, Confirm, Edit, Link, Source, Stamp, Unsure, stamped
+from iserca.metric.neighbors import nearest
+from iserca.snapshot import NO_GROUP, Grouping, Origin
 
 Z_95 = 1.959964
+_LEAST_SHARE = 0.2  # of the questions, for each stratum, so that it gets a figure of its own
+
+Choice = int | str | None  # a group's key, a group's name, or unsure
 
 
 @dataclass(frozen=True)
@@ -21,78 +33,159 @@ class Estimate:
     right: int
     wrong: int
     unsure: int
-    implied: int  # how many of the right and wrong followed from earlier edits
+
+    @classmethod
+    def of(cls, outcomes: Sequence[bool | None]) -> Self:
+        """An unsure answer, None, might have gone either way, so it widens the interval."""
+        right, wrong, n = outcomes.count(True), outcomes.count(False), len(outcomes)
+        value = right / (right + wrong) if right + wrong else nan
+        return cls(
+            value, wilson(right, n)[0], wilson(n - wrong, n)[1], right, wrong, n - right - wrong
+        )
+
+    def __str__(self) -> str:
+        if np.isnan(self.value):
+            return "not measured"
+        return f"{self.value:.0%} (95% interval {self.low:.0%} to {self.high:.0%})"
 
 
 @dataclass(frozen=True)
 class PurityCheck:
     """Random (row, neighbor) pairs of the learned space, in the order drawn."""
 
-    pairs: tuple[tuple[int, int], ...]
-    implied: tuple[bool | None, ...]  # the answer, where links give it already
-    n_neighbors: int
+    questions: tuple[tuple[int, int], ...]
 
-    @property
-    def questions(self) -> tuple[tuple[int, int], ...]:
-        """The pairs to ask about, in order."""
-        drawn = zip(self.pairs, self.implied, strict=True)
-        return tuple(pair for pair, implied in drawn if implied is None)
+    @classmethod
+    def draw(
+        cls,
+        space: Floats,
+        usable: Ints,
+        n_questions: int,
+        n_neighbors: int,
+        rng: np.random.Generator,
+    ) -> Self:
+        """`space` has every row; pairs are drawn among the `usable` ones."""
+        _require_positive(n_questions=n_questions, n_neighbors=n_neighbors)
+        if len(usable) < 2:
+            return cls(())
+        rows = rng.permutation(len(usable))[:n_questions]
+        neighbors = nearest(space[usable], rows, n_neighbors)
+        chosen = neighbors[np.arange(len(rows)), rng.integers(neighbors.shape[1], size=len(rows))]
+        return cls(tuple(zip(usable[rows].tolist(), usable[chosen].tolist(), strict=True)))
 
     def estimate(self, answers: Sequence[bool | None]) -> Estimate:
         """From the answers so far: same, different, or None for unsure."""
-        return _estimate(self.implied, answers)
+        _require_asked(answers, self.questions)
+        return Estimate.of([None if same is None else bool(same) for same in answers])
 
-    def edit(self, answers: Sequence[bool | None]) -> Batch:
+    def edit(self, answers: Sequence[bool | None]) -> Edit:
         """The answers as one edit, to apply when the check is over."""
         asked = zip(self.questions, answers, strict=False)
-        return Batch(tuple(Unsure(*p) if same is None else Link(*p, same) for p, same in asked))
+        return _as_one(
+            [Unsure(*pair) if same is None else Link(*pair, same) for pair, same in asked]
+        )
 
 
-Choice = int | str | None  # a group's key, the name of a group that is not listed, or unsure
+class Finding(NamedTuple):
+    """One answered row, with groups by their names."""
+
+    row: int
+    is_given: bool
+    label: str
+    answer: str | None  # None for unsure
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """What a check of the labels found. Labels implied by links count as predicted."""
+
+    findings: tuple[Finding, ...]
+    n_predicted: int  # rows that the sample stands for
+    n_given: int
+
+    def of(self, given: bool) -> Estimate:
+        found = [each for each in self.findings if each.is_given == given]
+        return Estimate.of([None if f.answer is None else f.answer == f.label for f in found])
+
+    @property
+    def overall(self) -> Estimate:
+        """The strata weighted by size, with their intervals joined by variance recovery (MOVER)."""
+        sizes = {False: self.n_predicted, True: self.n_given}
+        strata = [(n / sum(sizes.values()), self.of(given)) for given, n in sizes.items() if n]
+        value = sum(weight * part.value for weight, part in strata) if strata else nan
+        low = value - hypot(*(weight * (part.value - part.low) for weight, part in strata))
+        high = value + hypot(*(weight * (part.high - part.value) for weight, part in strata))
+        wrong, unsure = len(self.errors), sum(each.answer is None for each in self.findings)
+        bounds = (0.0, 1.0) if np.isnan(value) else (max(low, 0.0), min(high, 1.0))
+        return Estimate(value, *bounds, len(self.findings) - wrong - unsure, wrong, unsure)
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [each for each in self.findings if each.answer not in (None, each.label)]
+
+    @property
+    def confusions(self) -> list[tuple[tuple[str, str], int]]:
+        """How often a row of each (label, answer) was wrong, the most frequent first."""
+        return Counter((each.label, each.answer or "") for each in self.errors).most_common()
 
 
 @dataclass(frozen=True)
 class AccuracyCheck:
     """Random rows, in the order drawn. The person says which group each belongs to."""
 
-    rows: tuple[int, ...]
-    labels: tuple[int, ...]  # the model's keys: not to be shown
-    implied: tuple[bool | None, ...]  # True where the person gave the label already
-    groups: tuple[Group, ...]
+    questions: tuple[int, ...]
+    grouping: Grouping  # what is measured: not to be shown
+    next_id: GroupId  # the first that is free, for groups that were only guessed
 
-    @property
-    def questions(self) -> tuple[int, ...]:
-        """The rows to ask about, in order."""
-        return tuple(r for r, known in zip(self.rows, self.implied, strict=True) if known is None)
+    @classmethod
+    def draw(
+        cls, grouping: Grouping, next_id: GroupId, n_questions: int, rng: np.random.Generator
+    ) -> Self:
+        """Predicted and given rows are sampled apart, then mixed so that nobody can tell which."""
+        _require_positive(n_questions=n_questions)
+        small, large = sorted(_strata(grouping), key=len)
+        share = max(len(small) / max(len(small) + len(large), 1), _LEAST_SHARE)
+        few = rng.permutation(small)[: int(np.ceil(share * n_questions))]
+        rows = np.append(few, rng.permutation(large)[: n_questions - len(few)])
+        return cls(tuple(rng.permutation(rows).tolist()), grouping, next_id)
+
+    def result(self, answers: Sequence[Choice]) -> Accuracy:
+        """From the answers so far."""
+        grouping, findings = self.grouping, []
+        for row, key in zip(self.questions, self._keys(answers), strict=False):
+            label = grouping.by_key[int(grouping.labels[row])].name
+            answer = key if key is None or isinstance(key, str) else grouping.by_key[key].name
+            findings.append(Finding(row, bool(grouping.origin[row] == Origin.GIVEN), label, answer))
+        return Accuracy(tuple(findings), *map(len, _strata(grouping)))
 
     def estimate(self, answers: Sequence[Choice]) -> Estimate:
-        """From the answers so far."""
-        label = dict(zip(self.rows, self.labels, strict=True))
-        asked = zip(self.questions, map(self._key, answers), strict=False)
-        outcomes = [None if key is None else key == label[row] for row, key in asked]
-        return _estimate(self.implied, outcomes + [None] * (len(answers) - len(outcomes)))
+        """The share of all labels that is right."""
+        return self.result(answers).overall
 
-    def edit(self, answers: Sequence[Choice]) -> Batch:
+    def edit(self, answers: Sequence[Choice]) -> Edit:
         """The answers as one edit, to apply when the check is over."""
-        chosen: dict[int | str, list[int]] = {}
-        for row, key in zip(self.questions, map(self._key, answers), strict=False):
-            if key is not None:
-                chosen.setdefault(key, []).append(row)
-        anchors = {group.key: group.anchor for group in self.groups}
-        edits: list[Edit] = [
-            Confirm(np.array(rows), name=key)
-            if isinstance(key, str)
-            else Confirm(np.array(rows), joins=anchors[key])
-            for key, rows in chosen.items()
-        ]
-        return Batch(tuple(edits))
+        chosen: dict[Choice, list[int]] = {}
+        for row, key in zip(self.questions, self._keys(answers), strict=False):
+            chosen.setdefault(key, []).append(row)
+        edits: list[Edit] = []
+        for key in chosen.keys() & self.grouping.by_key.keys():
+            group = self.grouping.by_key[key]
+            if (declared := group.id) is None:
+                declared = self.next_id + len(edits)
+                edits.append(AddGroup(id=declared, seen=self.grouping.seen(group)))
+            edits.append(Confirm(np.array(chosen[key]), group=declared))
+        edits += [Confirm(np.array(chosen[name]), name) for name in chosen if isinstance(name, str)]
+        return _as_one(edits)
 
-    def _key(self, choice: Choice) -> Choice:
-        if isinstance(choice, str):
-            return next((group.key for group in self.groups if group.name == choice), choice)
-        if choice is not None and all(group.key != choice for group in self.groups):
-            raise ValueError(f"There is no group with the key {choice}.")
-        return choice
+    def _keys(self, answers: Sequence[Choice]) -> list[Choice]:
+        """The answers with a key in place of each name that a group has."""
+        _require_asked(answers, self.questions)
+        if unknown := {a for a in answers if not isinstance(a, str | None)} - {
+            *self.grouping.by_key
+        }:
+            raise ValueError(f"There is no group with the key {unknown.pop()}.")
+        keys = {spell(g.name): g.key for spell in (name_key, str) for g in self.grouping.groups}
+        return [keys.get(a, keys.get(name_key(a), a)) if isinstance(a, str) else a for a in answers]
 
 
 def wilson(hits: int, n: int) -> tuple[float, float]:
@@ -104,16 +197,22 @@ def wilson(hits: int, n: int) -> tuple[float, float]:
     return (center - half if hits else 0.0), (center + half if hits < n else 1.0)
 
 
-def _estimate(implied: Sequence[bool | None], answers: Sequence[bool | None]) -> Estimate:
-    """Counts the draws up to the first open question, so that stopping early adds no bias."""
-    asked = [position for position, known in enumerate(implied) if known is None]
-    if len(answers) > len(asked):
-        raise ValueError(f"There are {len(answers)} answers to {len(asked)} questions.")
-    counted = implied[: asked[len(answers)]] if len(answers) < len(asked) else implied
-    outcomes = [bool(each) for each in (*counted, *answers) if each is not None]
-    right, wrong = sum(outcomes), len(outcomes) - sum(outcomes)
-    unsure = len(counted) - len(outcomes)
-    # An unsure answer might have gone either way.
-    low, high = wilson(right, len(counted))[0], wilson(right + unsure, len(counted))[1]
-    value = right / len(outcomes) if outcomes else float("nan")
-    return Estimate(value, low, high, right, wrong, unsure, len(counted) - len(answers))
+def _strata(grouping: Grouping) -> tuple[Ints, Ints]:
+    """The predicted rows, and the given ones."""
+    is_labeled, is_given = grouping.labels != NO_GROUP, grouping.origin == Origin.GIVEN
+    return np.flatnonzero(is_labeled & ~is_given), np.flatnonzero(is_labeled & is_given)
+
+
+def _as_one(edits: Sequence[Edit]) -> Edit:
+    return stamped(Batch(tuple(edits)), Stamp(source=Source.CHECK))
+
+
+def _require_positive(**counts: int) -> None:
+    for name, count in counts.items():
+        if count < 1:
+            raise ValueError(f"{name} must be 1 or more, not {count}.")
+
+
+def _require_asked(answers: Sequence[object], questions: Sequence[object]) -> None:
+    if len(answers) > len(questions):
+        raise ValueError(f"There are {len(answers)} answers to {len(questions)} questions.")
