@@ -1,7 +1,7 @@
 """From a saved project to its learner."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -9,37 +9,41 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from iserca.data.label_column import starting_edits
+from iserca.annotations.history import shared_length
 from iserca.data.new_rows import aligned
 from iserca.data.project import Project
-from iserca.edits import Setup
+from iserca.edits import Edit, Setup
 from iserca.errors import counted, listing
 from iserca.exchange.export import Labels, added_names, numeric_columns, own_columns
-from iserca.features.matrix import Features, blocks
+from iserca.features.matrix import Features, blocks, build_features
 from iserca.io.options import ReadOptions
 from iserca.io.reading import NO_OPTIONS, read_in_chunks
 from iserca.io.writers import Table, write_table
 from iserca.labeling.labeler import Labeler
 from iserca.progress import Progress, silent
-from iserca.snapshot import Origin
+from iserca.session.result import Grouped
+from iserca.session.session import Session
+from iserca.snapshot import Grouping, Origin
 from iserca.table.cells import encoded, loose_positions
 from iserca.table.dataset import Dataset
 
 
-def new_labeler(features: Features, setup: Setup, first_new_row: int | None = None) -> Labeler:
-    return Labeler(
-        features.X,
-        scale=features.scale,
-        random_state=setup.settings.seed,
-        settings=setup.settings,
-        first_new_row=first_new_row,
-    )
-
-
-def labeler_for(project: Project, setup: Setup) -> tuple[Labeler, Features]:
+def labeler_for(
+    dataset: Dataset, setup: Setup, n_first: int, progress: Progress = silent
+) -> tuple[Labeler, Features]:
     """A Labeler without edits, and the setup's kept features, which it learns from."""
-    features = project.features(setup).only(setup.kept)
-    return new_labeler(features, setup, project.first_new_row), features
+    features = build_features(dataset, setup, progress).only(setup.kept)
+    settings = setup.settings
+    return Labeler(features.X, features.scale, settings.seed, settings, n_first), features
+
+
+def follow(labeler: Labeler, edits: Sequence[Edit]) -> None:
+    """Bring a Labeler to these edits, keeping those that it shares with them."""
+    keep = shared_length(labeler.edits, edits)
+    for _ in range(len(labeler.edits) - keep):
+        labeler.undo()
+    for edit in edits[keep:]:
+        labeler.apply(edit)
 
 
 @dataclass
@@ -51,13 +55,23 @@ class Applied:
     notes: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
 class Saved:
-    """A project as the window would show it. Edits to `labeler` are not written back."""
+    """A project as the window would show it, learned in this process. Nothing is written back."""
 
-    project: Project
-    labeler: Labeler
-    features: Features
+    def __init__(self, project: Project, progress: Progress = silent) -> None:
+        self.project = project
+        self.session = session = Session(project, scratch=True)
+        self.labeler, self.features = labeler_for(
+            session.dataset, session.setup, project.n_first, progress
+        )
+        session.on_edit.connect(lambda _: follow(self.labeler, session.annotations.edits))
+        follow(self.labeler, session.annotations.edits)
+
+    def grouping(self) -> Grouping:
+        """The labels under the window's keys. `session.looks.keys` maps the labeler's to them."""
+        self.session.receive(Grouped(self.labeler.grouping()))
+        assert self.session.grouping
+        return self.session.grouping
 
     def label_file(
         self,
@@ -117,9 +131,4 @@ def _count_new(dataset: Dataset, name: str, known: pa.Array) -> int:
 
 def open_project(path: Path | str) -> Saved:
     """Open a project for reading, even while a window has it open, and replay its edits."""
-    project = Project.open(path, read_only=True)
-    setup = project.setup
-    labeler, features = labeler_for(project, setup)
-    for edit in starting_edits(project.dataset, setup.roles) + project.edits[: project.cursor]:
-        labeler.apply(edit)
-    return Saved(project, labeler, features)
+    return Saved(Project.open(path, read_only=True))

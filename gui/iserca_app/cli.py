@@ -8,6 +8,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
+from iserca.disk.log import report_fault
 from iserca.errors import InputError
 from iserca.study.demos import DEMOS
 from iserca_app import system_libraries
@@ -25,7 +26,8 @@ _INTERRUPTED = 130  # what shells report for Ctrl+C
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     # Our matrices are small, and a second BLAS thread was measured to slow them down.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for library in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):  # the second is macOS's
+        os.environ.setdefault(library, "1")
     try:
         if words and words[0] in _COMMANDS:
             command = import_module(f"iserca_app.commands.{words[0]}")
@@ -39,6 +41,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except BrokenPipeError:  # as when the output goes to `head`
+        return 1
+    except Exception as error:
+        print(f"iserca: {report_fault(error)}", file=sys.stderr)
+        return 1
     return 0
 
 

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from iserca.data import edit_codec, opening
-from iserca.data.opening import add_rows, copy_project, import_file
+from iserca.data.opening import copy_project, import_file
+from iserca.data.new_rows import add_rows
 from iserca.data.project import Project, ReadOnlyError
 from iserca.data.recent import recent_projects
 from iserca.edits import (

@@ -1,6 +1,6 @@
 """Folds a list of edits into what they assert now. NumPy only: the window keeps one too."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import assert_never
 
@@ -60,6 +60,13 @@ class Annotations:
             self._journal.roll_back()
             del self._decisions.stamps[self._first_stamp.pop() :]
             self._forget()
+
+    def follow_edits(self, keep: int, tail: Iterable[Edit]) -> None:
+        """Keep the first `keep` edits, and apply `tail` after them."""
+        while len(self.edits) > keep:
+            self.undo()
+        for edit in tail:
+            self.apply(edit)
 
     @cached_property
     def groups(self) -> Mapping[GroupId, DeclaredGroup]:

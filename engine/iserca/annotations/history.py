@@ -13,7 +13,10 @@ def shared_length(first: Sequence[Edit], second: Sequence[Edit]) -> int:
 
 
 def last_setup(edits: Sequence[Edit]) -> Setup:
-    return [part for part in parts(*edits) if isinstance(part, Setup)][-1]
+    setups = [part for part in parts(*edits) if isinstance(part, Setup)]
+    if not setups:
+        raise ValueError("the first setup is missing")
+    return setups[-1]
 
 
 def rows_reached(edits: Sequence[Edit], n_first: int) -> int:

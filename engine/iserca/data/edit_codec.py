@@ -1,22 +1,24 @@
 """Edits as the JSON that a project stores."""
 
-from dataclasses import fields, is_dataclass
+from dataclasses import astuple, fields, is_dataclass
 from typing import Any, get_args
 
 import numpy as np
 
-from iserca.edits import Batch, Edit, Role, Settings, Setup
+from iserca.edits import Batch, Edit, Role, Settings, Setup, Source, Stamp
 
 _KINDS = {kind.__name__: kind for kind in get_args(Edit)}
-_ROW_LISTS = ("rows", "first", "second")
+_ROW_LISTS = ("rows", "first", "second", "seen")
 
 
 def encode(value: object) -> object:
     """An edit, or a part of one, in JSON's types."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return list(map(encode, value))
+    if isinstance(value, Stamp):
+        return astuple(value)
     if not is_dataclass(value):
         return value
     kind = {"kind": type(value).__name__} if isinstance(value, Edit) else {}
@@ -24,14 +26,17 @@ def encode(value: object) -> object:
 
 
 def decode(stored: dict[str, Any]) -> Edit:
-    kind = _KINDS[stored.pop("kind")]
+    values = {name: tuple(v) if isinstance(v, list) else v for name, v in stored.items()}
+    kind = _KINDS[values.pop("kind")]
+    author, time, source = values.get("stamp", ("unknown", 0, Source.DRAWN))  # none in format 1
+    values["stamp"] = Stamp(str(author), float(time), Source(source))
     if kind is Batch:
-        return Batch(tuple(map(decode, stored["edits"])))
+        values["edits"] = tuple(map(decode, values["edits"]))
     if kind is Setup:
-        stored["roles"] = {name: Role(role) for name, role in stored["roles"].items()}
-        stored["kept"] = None if stored["kept"] is None else tuple(stored["kept"])
-        stored["settings"] = Settings(**stored["settings"])
-    for name in stored.keys() & _ROW_LISTS:
-        stored[name] = np.array(stored[name], dtype=np.intp)
-    edit: Edit = kind(**stored)
+        values["roles"] = {name: Role(role) for name, role in values["roles"].items()}
+        values["settings"] = Settings(**values["settings"])
+    for name in values.keys() & _ROW_LISTS:
+        if values[name] is not None:
+            values[name] = np.array(values[name], dtype=np.intp)
+    edit: Edit = kind(**values)
     return edit

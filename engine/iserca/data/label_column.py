@@ -3,7 +3,7 @@
 import numpy as np
 
 from iserca.arrays import Ints
-from iserca.edits import Confirm, Edit, Release, Role, Source, Stamp
+from iserca.edits import Batch, Confirm, Edit, Release, Role, Setup, Source, Stamp
 from iserca.table.columns import columns_with
 from iserca.table.dataset import Dataset
 
@@ -19,12 +19,20 @@ def labels_of(dataset: Dataset, roles: dict[str, Role], rows: Ints) -> list[Conf
     return edits
 
 
+def first_edit(dataset: Dataset, setup: Setup) -> Edit:
+    """What a project starts from: its setup, and the labels that its rows come with."""
+    return Batch((setup, *label_changes(dataset, {}, setup.roles)))
+
+
 def label_changes(dataset: Dataset, old: dict[str, Role], new: dict[str, Role]) -> list[Edit]:
     """Withdraws the labels of a column that loses that role, and imports those of a new one."""
     rows = np.arange(dataset.n_rows)
     lost = [name for name in columns_with(old, Role.LABELS) if new.get(name) != Role.LABELS]
     changed = {name: role for name, role in new.items() if old.get(name) != role}
-    return [*(Release(rows, stamp=_stamp(name)) for name in lost), *labels_of(dataset, changed, rows)]
+    return [
+        *(Release(rows, stamp=_stamp(name)) for name in lost),
+        *labels_of(dataset, changed, rows),
+    ]
 
 
 def named_sets(rows: Ints, codes: Ints, names: list[str], stamp: Stamp) -> list[Confirm]:

@@ -10,10 +10,12 @@ import numpy as np
 import pyarrow as pa
 
 from iserca.arrays import Ints
-from iserca.data.fingerprint import fingerprint
-from iserca.data.project import Project, save_dataset
+from iserca.data.description import load_dataset, save_dataset
+from iserca.data.fingerprint import row_hashes
+from iserca.data.overlap import known_rows
+from iserca.data.project import Project
 from iserca.disk.database import Database
-from iserca.edits import Role
+from iserca.edits import AddRows, Role, parts
 from iserca.errors import InputError, counted, listing
 from iserca.features.matrix import fit_parts
 from iserca.features.parts import forget_beyond
@@ -28,7 +30,6 @@ from iserca.table.cells import as_text
 from iserca.table.columns import LEARNED_FROM, Column, Kind, columns_with
 from iserca.table.dataset import THUMBNAILS, Dataset, cells_key, numbers_key
 from iserca.table.limits import check_size
-from iserca.table.store import FileStore
 
 _PICTURES_A_WRITE = 1_000
 
@@ -65,21 +66,28 @@ def add_rows(
     file: Path | str,
     options: ReadOptions = NO_OPTIONS,
     progress: Progress = silent,
-) -> int:
-    """Append a file's or a folder's rows, and say how many. They count only once all are in."""
+) -> AddRows:
+    """Store the new rows of a file or a folder, and give the edit that adds them."""
     with Project.open(project_path, read_only=True) as project:
-        old, setup = project.dataset, project.setup
+        setup, edits = project.setup, [project.start, *project.edits[: project.cursor]]
+    batches = [AddRows(0, project.n_first), *(e for e in parts(*edits) if isinstance(e, AddRows))]
     if setup.roles.get(SUBFOLDER) not in (Role.LABELS, Role.TRUTH):
         options = replace(options, subfolders="ignore")
-    new = aligned(read(file, options, progress), old, columns_with(setup.roles, *LEARNED_FROM))
-    if Path(file).is_dir() and options.subfolders == "ignore":
-        new = replace(new, columns=tuple(c for c in new.columns if c.name != SUBFOLDER))
-
     with closing(Database(project.path)) as database:
-        old = replace(old, store=FileStore(database))
-        prints = database.fact("added", [])
-        rows, paths = _unseen_rows(new, old)
-        if not len(rows) or (mark := fingerprint(new)) in (*prints, database.fact("fingerprint")):
+        old, needed = load_dataset(database), columns_with(setup.roles, *LEARNED_FROM)
+        new = aligned(read(file, options, progress), old, needed)
+        if Path(file).is_dir() and options.subfolders == "ignore":
+            new = replace(new, columns=tuple(c for c in new.columns if c.name != SUBFOLDER))
+        ids = [name for name in columns_with(setup.roles, Role.ID) if name in new.positions]
+        telling = [old.column(name) for name in (*needed, *ids)]
+        if (paths := _paths_from_project(new, old)) is None:
+            theirs, ours = row_hashes(new, telling), row_hashes(old, telling)
+        else:  # a file is known by its path
+            both = (paths, as_text(old.values(old.file_column or "")))
+            theirs, ours = (np.array(list(map(hash, each.to_pylist()))) for each in both)
+        earlier = [ours[batch.start : batch.stop] for batch in batches]
+        rows = np.flatnonzero(~known_rows(theirs, earlier, bool(ids) or paths is not None))
+        if not len(rows):
             raise InputError(f"The rows of {new.name} are in this project already.")
         check_size(old.n_rows + len(rows), sum(column.width for column in old.columns))
         forget_beyond(database, old.n_rows)
@@ -87,17 +95,14 @@ def add_rows(
         fit_parts(grown, setup, progress)
         with database.transaction():
             save_dataset(database, grown)
-            database.set_fact("first_new_row", old.n_rows)
-            database.set_fact("added", [*prints, mark])
-        forget_beyond(database, grown.n_rows)
-    return len(rows)
+    return AddRows(old.n_rows, grown.n_rows)
 
 
-def _unseen_rows(new: Dataset, old: Dataset) -> tuple[Ints, pa.Array | None]:
-    """The rows to add. For files, the new ones, and their paths from the project's folder."""
+def _paths_from_project(new: Dataset, old: Dataset) -> pa.Array | None:
+    """If the rows are files, their paths from the project's folder."""
     name = old.file_column
     if name is None or name not in new.positions or new.folder is None:
-        return np.arange(new.n_rows), None
+        return None
 
     def moved(written: str) -> str:
         if new.folder == old.folder or not written:
@@ -108,9 +113,7 @@ def _unseen_rows(new: Dataset, old: Dataset) -> tuple[Ints, pa.Array | None]:
         except ValueError:  # on another drive
             return path.as_posix()
 
-    paths = [moved(written) for written in as_text(new.values(name)).fill_null("").to_pylist()]
-    known = set(as_text(old.values(name)).to_pylist())
-    return np.flatnonzero([path not in known for path in paths]), pa.array(paths)
+    return pa.array([moved(each) for each in as_text(new.values(name)).fill_null("").to_pylist()])
 
 
 def _appended(
@@ -143,6 +146,8 @@ def _appended(
     elif old.image_shape:
         draw_pixel_columns(grown, old.image_shape, progress)
     note = f"Added {counted(len(rows), 'row')} from {new.name}"
+    if len(rows) < new.n_rows:
+        note += f", but not the {new.n_rows - len(rows):,} that were here already"
     if extra := [name for name in new.roles if name not in old.positions]:
         note += f", without the columns that this project lacks: {listing(extra)}"
     return replace(

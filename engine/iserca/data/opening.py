@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from iserca.data import recent
+from iserca.data.description import load_dataset, save_dataset
 from iserca.data.fingerprint import fingerprint
-from iserca.data.new_rows import add_rows as add_rows
-from iserca.data.project import Project, load_dataset, save_dataset, unnamed_path
+from iserca.data.label_column import first_edit
+from iserca.data.project import Project, unnamed_path, write_start
 from iserca.disk import home
 from iserca.disk.atomic import replacing
 from iserca.disk.database import Database
@@ -30,7 +31,7 @@ class Imported:
     """A new unnamed project."""
 
     path: Path
-    earlier: Path | None  # the latest project of the same data that has edits
+    earlier: Path | None  # of the projects of the same data, the one with the most edits
 
 
 def import_file(
@@ -60,9 +61,10 @@ def _create(name: str, fill: Callable[[Store], Dataset], progress: Progress) -> 
         dataset = fill(FileStore(database))
         if dataset.n_rows < 2:
             raise InputError(f"{dataset.name} has only one row. Sorting needs at least two.")
-        fit_parts(dataset, Setup(dataset.roles), progress)
+        fit_parts(dataset, setup := Setup(dataset.roles), progress)
         progress("Saving", None)
         save_dataset(database, dataset)
+        write_start(database, first_edit(dataset, setup), dataset.n_rows)
         database.set_fact("history", {"cursor": 0, "revision": 0})
         database.set_fact("fingerprint", mark := fingerprint(dataset))
         earlier = recent.worked_on("fingerprint", mark)
@@ -84,12 +86,12 @@ def copy_project(path: Path | str, progress: Progress = silent) -> Imported:
     return Imported(copy, earlier)
 
 
-def store_features(project_path: Path | str, setup: Setup, progress: Progress = silent) -> None:
+def store_features(
+    project_path: Path | str, setup: Setup, n_rows: int | None = None, progress: Progress = silent
+) -> None:
     """Compute a setup's slow features and keep them. A second call goes on where one stopped."""
     with closing(Database(Path(project_path))) as database:
-        with database.decoding():
-            dataset = load_dataset(database)
-        fit_parts(dataset, setup, progress)
+        fit_parts(load_dataset(database, n_rows), setup, progress)
 
 
 def _sweep_abandoned() -> None:
@@ -98,7 +100,7 @@ def _sweep_abandoned() -> None:
         with suppress(InputError, OSError, home.Taken):
             if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
                 with closing(Database(path, read_only=True)) as database:
-                    is_unused = not recent.has_work(database)
+                    is_unused = not recent.work_in(database)
                 if is_unused:
                     home.Lock(path).release()
                     path.unlink()

@@ -1,26 +1,25 @@
 """One .iserca file: the data as it was read, and every edit."""
 
-import os
 import secrets
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import fields, replace
-from pathlib import Path, PureWindowsPath
+from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
+from iserca.annotations.history import History, last_setup, rows_reached
 from iserca.data import edit_codec
+from iserca.data.description import finds_files, load_dataset, save_dataset
+from iserca.data.label_column import first_edit
 from iserca.disk import home
-from iserca.disk.atomic import refuse_overwriting, replacing
-from iserca.disk.database import Database
-from iserca.edits import Batch, Edit, Role, Setup
+from iserca.disk.atomic import drafting, refuse_overwriting, replacing
+from iserca.disk.database import FORMAT, Database
+from iserca.edits import Edit, Setup
 from iserca.errors import InputError, reason
 from iserca.features.matrix import Features, build_features
-from iserca.table.columns import Column, Kind
 from iserca.table.dataset import Dataset
-from iserca.table.store import FileStore
 
 SUFFIX = ".iserca"
-_PROBED_PICTURES = 50  # enough to tell the right folder, even if some files are gone
 
 
 class ReadOnlyError(InputError):
@@ -31,21 +30,23 @@ class Project:
     """An open project. It holds the edits in memory, and reads cells as they are asked for."""
 
     def __init__(self, database: Database, lock: home.Lock | None) -> None:
-        self.path = database.path
-        self._database = database
-        self._lock = lock
+        self.path, self.database, self._lock = database.path, database, lock
+        self._datasets: dict[int, Dataset] = {}
+        with database.transaction(writes=False):  # so that all of it is of the same save
+            stored = database.get("SELECT * FROM edits")
+            history, start = database.fact("history"), database.fact("start")
+            is_old, self._fingerprint = database.format < FORMAT, database.fact("fingerprint")
         with database.decoding():
-            # One statement, so that a reader sees the edits and the cursor of the same save.
-            stored = database.get(
-                "SELECT * FROM facts WHERE name = 'history' UNION ALL SELECT * FROM edits"
-            )
-            history = stored.pop("history")
             self.edits: list[Edit] = [edit_codec.decode(stored[at]) for at in range(len(stored))]
             self.cursor: int = history["cursor"]  # the edits from here on are undone
             self._revision: int = history["revision"]
             if not 0 <= self.cursor <= len(self.edits):
                 raise ValueError("edits are missing")
-        self.reload()
+            if not is_old:
+                self.start = edit_codec.decode(start["edit"])  # the first setup, with its labels
+                self.n_first: int = start["n_rows"]
+        if is_old:
+            self._migrate()
 
     @classmethod
     def open(cls, path: Path | str, read_only: bool = False) -> Self:
@@ -57,17 +58,22 @@ class Project:
             if lock:
                 on_failure.callback(lock.release)
             project = cls(database, lock)
+            _ = project.dataset  # a damaged file is refused now
             on_failure.pop_all()
         if lock:
             with suppress(OSError):
                 home.note_path("recent", path)
         return project
 
-    def reload(self) -> None:
-        """Catch up with rows that another process added."""
-        with self._database.decoding():
-            self.dataset = _following_files(load_dataset(self._database), self.path.parent)
-            self.first_new_row: int | None = self._database.fact("first_new_row")
+    @classmethod
+    def around(cls, dataset: Dataset, setup: Setup) -> Self:
+        """A project without a file, for data that is read and used once."""
+        database = Database(None, new=True)
+        write_start(database, first_edit(dataset, setup), dataset.n_rows)
+        _write_edits(database, 0, [], 0, 0)
+        project = cls(database, None)
+        project._datasets[dataset.n_rows] = dataset
+        return project
 
     @property
     def named(self) -> bool:
@@ -80,88 +86,128 @@ class Project:
         return bool(self.edits and self._revision)
 
     @property
-    def first_setup(self) -> Setup:
-        """What holds until an edit says otherwise: the guessed roles."""
-        return Setup(self.dataset.roles)
-
-    @property
     def setup(self) -> Setup:
         """The setup that holds at the cursor."""
-        return last_setup(self.edits[: self.cursor]) or self.first_setup
-
-    def save_edits(self, keep: int, tail: Sequence[Edit], cursor: int) -> None:
-        """Keep the first `keep` edits and put `tail` after them. On disk when this returns."""
-        if not (0 <= keep <= len(self.edits) and 0 <= cursor <= keep + len(tail)):
-            raise ValueError("`keep` or `cursor` lies outside the edits.")
-        added = {keep + at: edit_codec.encode(edit) for at, edit in enumerate(tail)}
-        database = self._database
-        with database.transaction():
-            # Locks do not reach other computers, which may share the file over a network.
-            if database.fact("history")["revision"] != self._revision:
-                raise InputError(f"Someone else has changed {self.path.name}. Use Save As.")
-            database.query("DELETE FROM edits WHERE position >= ?", keep)
-            database.query("DELETE FROM purity WHERE n_edits > ?", keep)
-            database.put("edits", added)
-            database.set_fact("history", {"cursor": int(cursor), "revision": self._revision + 1})
-        self._revision += 1
-        self.edits = [*self.edits[:keep], *tail]
-        self.cursor = cursor
+        return last_setup([self.start, *self.edits[: self.cursor]])
 
     @property
-    def purity_history(self) -> dict[int, dict[str, float]]:
-        """The scores that were shown after each number of edits."""
-        return self._database.get("SELECT * FROM purity ORDER BY n_edits")
+    def dataset(self) -> Dataset:
+        """The rows that the edits up to the cursor know of."""
+        return self.first_rows(rows_reached([self.start, *self.edits[: self.cursor]], self.n_first))
 
-    def save_purity(self, n_edits: int, scores: dict[str, float]) -> None:
-        plain = {name: float(score) for name, score in scores.items()}
-        self._database.put("purity", {int(n_edits): plain})
+    def first_rows(self, n_rows: int) -> Dataset:
+        """The dataset as it was when it had that many rows."""
+        if n_rows not in self._datasets:
+            self._datasets[n_rows] = load_dataset(self.database, n_rows)
+        return self._datasets[n_rows]
+
+    def history(self) -> History:
+        """The edits, folded into what they assert."""
+        with self.database.decoding(ValueError):
+            return History(self.start, self.edits, self.cursor, self.n_first)
 
     def features(self, setup: Setup) -> Features:
         """What the learner sees. Slow for texts and pictures unless `store_features` has run."""
         return build_features(self.dataset, setup)
 
+    def save_edits(self, keep: int, tail: Sequence[Edit], cursor: int) -> None:
+        """Keep the first `keep` edits and put `tail` after them. On disk when this returns."""
+        if not (0 <= keep <= len(self.edits) and 0 <= cursor <= keep + len(tail)):
+            raise ValueError("`keep` or `cursor` lies outside the edits.")
+        changes = bool(tail) or (keep, cursor) != (len(self.edits), self.cursor)
+        with self.database.transaction(writes=changes):
+            self._check_file()
+            if changes:
+                _write_edits(self.database, keep, tail, cursor, self._revision + 1)
+                self.database.query("DELETE FROM purity WHERE n_edits > ?", keep)
+        self._revision += changes
+        self.edits, self.cursor = [*self.edits[:keep], *tail], cursor
+
     def point_at(self, folder: Path | str) -> None:
-        """Look for the original pictures in a folder that they were moved to."""
-        moved = replace(self.dataset, folder=str(Path(folder).resolve()))
-        if not finds_pictures(moved):
-            raise InputError(f"None of this project's pictures is in {folder}.")
-        save_dataset(self._database, moved)
-        self.dataset = moved
+        """Look for the original files in a folder that they were moved to."""
+        moved = replace(load_dataset(self.database), folder=str(Path(folder).resolve()))
+        if not finds_files(moved):
+            raise InputError(f"None of this project's files is in {folder}.")
+        save_dataset(self.database, moved)
+        self._datasets.clear()
 
     def save_as(self, path: Path | str) -> "Project":
-        """Go on in a copy at `path`. This project is closed, and deleted if it was unnamed."""
+        """Go on in a copy at `path`. This project is closed, and deleted if it was unnamed.
+
+        The copy has the edits that are in memory, whatever has become of this project's file.
+        """
         path = Path(path).resolve()
         if path.suffix.lower() != SUFFIX:
             path = path.with_name(path.name + SUFFIX)
-        if path == self.path:
+        if self.database.is_at(path):
+            self._write_history(self.database, self._revision + 1)
+            self._revision += 1
             return self
-        _claim(path).release()  # never replace a project that a window has open
+        if path != self.path:
+            _claim(path).release()  # never replace a project that a window has open
         if self.named or not self._move_to(path):
             self.copy_to(path)
+        if path == self.path:
+            self._close(delete=False)
         saved = Project.open(path)
         self._close(delete=not self.named)
         return saved
 
-    def _move_to(self, path: Path) -> bool:
-        """Instant at any size, but only within one disk, and not on Windows."""
-        refuse_overwriting(path, self.dataset.sources)
-        with suppress(OSError, InputError), self._database.transaction():  # no job is mid-write
-            _journal(path).unlink(missing_ok=True)
-            self.path.replace(path)
-            return True
-        return False
-
     def copy_to(self, path: Path) -> None:
-        with replacing(path, protect=[self.path, *self.dataset.sources]) as draft:
-            self._database.copy_to(draft)
+        with replacing(path, protect=self.dataset.sources) as draft:
+            self.database.copy_to(draft)
+            with closing(Database(draft)) as copy:
+                self._write_history(copy, self._revision + 1)
             _journal(path).unlink(missing_ok=True)
 
     def close(self) -> None:
         """An unnamed project without work is deleted: its data can be opened again."""
         self._close(delete=self._lock is not None and not self.has_work and not self.named)
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _migrate(self) -> None:
+        """In memory first, and then in one transaction, so that a failure changes nothing."""
+        from iserca.data.migration import from_format_1
+
+        dataset = load_dataset(self.database)
+        self.n_first = self.database.fact("first_new_row") or dataset.n_rows
+        with self.database.decoding(ValueError):
+            self.start, self.edits = from_format_1(dataset, self.n_first, self.edits)
+        if self._lock:
+            self._write_history(self.database, self._revision)
+
+    def _check_file(self) -> None:
+        if not self.database.is_at(self.path):
+            raise InputError(f"{self.path.name} was moved, deleted or replaced. Use Save As.")
+        # Locks do not reach other computers, which may share the file over a network.
+        if self.database.fact("history")["revision"] != self._revision:
+            raise InputError(f"Someone else has changed {self.path.name}. Use Save As.")
+
+    def _write_history(self, database: Database, revision: int) -> None:
+        with database.transaction():
+            if database.fact("fingerprint") != self._fingerprint:
+                raise InputError(f"{self.path.name} was overwritten with another project.")
+            write_start(database, self.start, self.n_first)
+            _write_edits(database, 0, self.edits, self.cursor, revision)
+            database.query(f"PRAGMA user_version = {FORMAT}")
+
+    def _move_to(self, path: Path) -> bool:
+        """Instant at any size, but only within one disk, and not on Windows."""
+        refuse_overwriting(path, self.dataset.sources)
+        with suppress(OSError, InputError), self.database.transaction():  # no job is mid-write
+            self._check_file()
+            _journal(path).unlink(missing_ok=True)
+            self.path.replace(path)
+            return True
+        return False
+
     def _close(self, delete: bool) -> None:
-        self._database.close()
+        self.database.close()
         if lock := self._lock:
             self._lock = None
             if delete:
@@ -169,11 +215,17 @@ class Project:
                     self.path.unlink()
             lock.release()
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+def write_start(database: Database, start: Edit, n_rows: int) -> None:
+    database.set_fact("start", {"edit": edit_codec.encode(start), "n_rows": n_rows})
+
+
+def _write_edits(
+    database: Database, keep: int, tail: Sequence[Edit], cursor: int, revision: int
+) -> None:
+    database.query("DELETE FROM edits WHERE position >= ?", keep)
+    database.put("edits", {keep + at: edit_codec.encode(edit) for at, edit in enumerate(tail)})
+    database.set_fact("history", {"cursor": int(cursor), "revision": revision})
 
 
 def _journal(path: Path) -> Path:
@@ -182,64 +234,29 @@ def _journal(path: Path) -> Path:
 
 
 def _claim(path: Path) -> home.Lock:
-    if path.exists() and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
-        raise ReadOnlyError(f"{path.name} or its folder is read-only. Work on a copy of it.")
+    if path.exists():
+        _try_writing(path)
+    with home.explaining():
+        try:
+            return home.Lock(path)
+        except home.Taken:
+            message = f"{path.name} is open in another window. Close that one first."
+            raise InputError(message) from None
+
+
+def _try_writing(path: Path) -> None:
+    """Permission bits say nothing about a folder on Windows or on a share, so we try it."""
     try:
-        return home.Lock(path)
-    except home.Taken:
-        raise InputError(f"{path.name} is open in another window. Close that one first.") from None
+        with drafting(path.parent), path.open("rb+"):
+            pass
     except OSError as error:
-        raise InputError(
-            f"Cannot use the data folder: {reason(error)}. Set ISERCA_HOME."
+        raise ReadOnlyError(
+            f"{path.name} or its folder is read-only ({reason(error)}). Work on a copy of it."
         ) from error
-
-
-def last_setup(edits: Sequence[Edit]) -> Setup | None:
-    for edit in reversed(edits):
-        found = last_setup(edit.edits) if isinstance(edit, Batch) else edit
-        if isinstance(found, Setup):
-            return found
-    return None
 
 
 def unnamed_path(name: str) -> Path:
     """A new place in the data folder for a project of the data called `name`."""
     stem = "".join(letter if letter.isalnum() else "-" for letter in Path(name).stem[:40])
-    try:
+    with home.explaining():
         return home.folder("unnamed") / f"{stem}-{secrets.token_hex(4)}{SUFFIX}"
-    except OSError as error:
-        raise InputError(
-            f"Cannot use the data folder: {reason(error)}. Set ISERCA_HOME."
-        ) from error
-
-
-def finds_pictures(dataset: Dataset) -> bool:
-    """Whether the original pictures are where the dataset expects them."""
-    step = max(1, dataset.n_rows // _PROBED_PICTURES)
-    return any(dataset.original_file(row) for row in range(0, dataset.n_rows, step))
-
-
-def _following_files(dataset: Dataset, here: Path) -> Dataset:
-    """Pictures that were moved or handed out together with the project are found again."""
-    if dataset.file_column is None or dataset.folder is None or Path(dataset.folder).is_dir():
-        return dataset
-    places = (here / PureWindowsPath(dataset.folder).name, here)  # which splits at / and at \\
-    moved = (replace(dataset, folder=str(place)) for place in places)
-    return next(filter(finds_pictures, moved), dataset)
-
-
-def save_dataset(database: Database, dataset: Dataset) -> None:
-    """Store the description of a dataset whose series are in the database already."""
-    stored = {f.name: getattr(dataset, f.name) for f in fields(dataset) if f.name != "store"}
-    database.set_fact("dataset", stored | {"columns": list(map(vars, dataset.columns))})
-
-
-def load_dataset(database: Database) -> Dataset:
-    stored = database.fact("dataset")
-    stored["columns"] = [
-        Column(**column | {"kind": Kind(column["kind"]), "role": Role(column["role"])})
-        for column in stored["columns"]
-    ]
-    for name, value in stored.items():
-        stored[name] = tuple(value) if isinstance(value, list) else value
-    return Dataset(FileStore(database), **stored)

@@ -9,7 +9,7 @@ from pathlib import Path
 from iserca.data.project import SUFFIX
 from iserca.disk import home
 from iserca.disk.database import Database
-from iserca.errors import InputError
+from iserca.errors import InputError, counted
 
 _LISTED = 12
 
@@ -33,11 +33,12 @@ def _titled() -> Iterator[Recent]:
             yield Recent(path, path.stem, changed)
             continue
         with suppress(InputError), closing(Database(path, read_only=True)) as database:
-            if has_work(database):
+            if n_edits := work_in(database):
                 with database.decoding():
                     stored = database.fact("dataset")
                     sheet = f" ({stored['sheet']})" if len(stored["sheets"]) > 1 else ""
-                yield Recent(path, stored["name"] + sheet, changed)
+                title = f"{stored['name']}{sheet}, {counted(n_edits, 'edit')}"
+                yield Recent(path, title, changed)
 
 
 def _known() -> dict[Path, float]:
@@ -55,17 +56,19 @@ def unnamed_projects() -> list[Path]:
         return []
 
 
-def has_work(database: Database) -> bool:
-    """`Project.has_work`, without the cost of loading the edits."""
-    has_edits = database.query("SELECT 1 FROM edits LIMIT 1")
+def work_in(database: Database) -> int:
+    """How many edits a project has, without loading them. A handout's own do not count."""
+    [(n_edits,)] = database.query("SELECT count(*) FROM edits")
+    history = database.fact("history")
     with database.decoding():
-        return bool(has_edits and database.fact("history")["revision"])
+        return int(n_edits) if history["revision"] else 0
 
 
 def worked_on(fact: str, value: str) -> Path | None:
-    """The latest project with work in it that has this value for a fact."""
+    """Of the projects that have this value for a fact, the one with the most work in it."""
+    work: dict[Path, int] = {}
     for path in _known():
         with suppress(InputError), closing(Database(path, read_only=True)) as database:
-            if database.fact(fact) == value and has_work(database):
-                return path
-    return None
+            if database.fact(fact) == value and (n_edits := work_in(database)):
+                work[path] = n_edits
+    return max(work, key=work.__getitem__, default=None)

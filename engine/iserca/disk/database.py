@@ -1,18 +1,19 @@
 """The SQLite side of a project file. docs/project-format.md describes the tables."""
 
 import json
+import os
 import sqlite3
 import tempfile
 import threading
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from iserca.errors import InputError, reason
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = 0x49535243  # "ISRC"
 _WAIT_SECONDS = 10  # for another process's transaction; all of ours are far shorter
 
@@ -42,6 +43,7 @@ class Database:
         self._turn = threading.RLock()  # threads share the connection, a transaction at a time
         if path and not path.is_file():
             raise InputError(f"There is no project at {path}.")
+        self._identity = path.stat() if path else None
         with self.explaining():
             # Even a reader opens for writing, to roll back what a killed writer left half done.
             self._connection = sqlite3.connect(
@@ -51,6 +53,7 @@ class Database:
             with self.explaining():
                 self._connection.executescript(
                     f"PRAGMA trusted_schema = OFF; PRAGMA query_only = {int(read_only)};"
+                    "PRAGMA fullfsync = ON;"  # on macOS, a plain sync stops at the disk's cache
                     + (_SCHEMA if new else "")
                 )
             self._check_format()
@@ -58,11 +61,20 @@ class Database:
             self.close()
             raise
 
+    @property
+    def format(self) -> int:
+        return int(self.query("PRAGMA user_version")[0][0])
+
+    def is_at(self, path: Path) -> bool:
+        """Whether `path` leads to the very file that is open, which may have been replaced."""
+        with suppress(OSError):
+            return self._identity is not None and os.path.samestat(self._identity, path.stat())
+        return False
+
     def _check_format(self) -> None:
         if self.query("PRAGMA application_id") != [(_APPLICATION_ID,)]:
             raise InputError(f"{self.path.name} is not an ISERCA project.")
-        [(version,)] = self.query("PRAGMA user_version")
-        if version > FORMAT:
+        if (version := self.format) > FORMAT:
             raise InputError(
                 f"{self.path.name} was saved by a newer ISERCA, in format {version}. "
                 "Upgrade ISERCA to open it."
@@ -102,10 +114,15 @@ class Database:
         self.put("facts", {name: value})
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All of the block's writes are on disk when it ends, or none."""
+    def transaction(self, writes: bool = True) -> Iterator[None]:
+        """All of the block's writes are on disk when the outermost one ends, or none."""
         with self._turn:
-            self.query("BEGIN IMMEDIATE")
+            with self.explaining():
+                is_nested = self._connection.in_transaction
+            if is_nested:
+                yield
+                return
+            self.query("BEGIN IMMEDIATE" if writes else "BEGIN")
             try:
                 yield
                 self.query("COMMIT")
@@ -130,13 +147,13 @@ class Database:
         return InputError(f"{self.path.name} is damaged ({cause}). Open a backup, or its data.")
 
     @contextmanager
-    def decoding(self) -> Iterator[None]:
-        """Within the block, stored values that make no sense mean a damaged file."""
+    def decoding(self, *faults: type[Exception]) -> Iterator[None]:
+        """For a block that only unpacks stored values: ones that make no sense mean damage."""
         try:
             yield
         except InputError:
             raise
-        except (ValueError, TypeError, LookupError, AttributeError, OSError) as error:
+        except faults or (ValueError, TypeError, LookupError, AttributeError, OSError) as error:
             raise self.damaged(reason(error)) from error
 
     @contextmanager

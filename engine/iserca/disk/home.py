@@ -3,10 +3,13 @@
 import hashlib
 import os
 import sqlite3
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+from iserca.errors import InputError, reason
 
 
 def folder(name: str) -> Path:
@@ -15,6 +18,15 @@ def folder(name: str) -> Path:
     path = Path(home).resolve() / name
     path.mkdir(parents=True, exist_ok=True)
     return path
+
+
+@contextmanager
+def explaining() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"Cannot use the data folder: {reason(error)}. Set ISERCA_HOME."
+        raise InputError(message) from error
 
 
 def token(path: Path) -> str:

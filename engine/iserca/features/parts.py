@@ -203,11 +203,12 @@ def _encoded(fitted: Dataset, name: str, block: str, model: str, progress: Progr
 
 
 def forget_beyond(database: Database, n_rows: int) -> None:
-    """Delete what was stored for another number of rows: outdated, or left by a killed job."""
+    """Delete what a killed job stored for more rows than the project has."""
     database.query(
-        "DELETE FROM tiles WHERE (start >= ?1 AND series NOT GLOB ?2 || '*') OR ("
-        "(series GLOB 'words/*' OR series GLOB ?2 || 'words/*') "
-        "AND series NOT GLOB '*words/' || ?1 || '/*')",
-        n_rows,
-        _MODELS,
+        "DELETE FROM tiles WHERE start >= ? AND series NOT GLOB ?", n_rows, _MODELS + "*"
     )
+    for (series,) in database.query(
+        "SELECT DISTINCT series FROM tiles WHERE series GLOB '*words/*'"
+    ):
+        if int(series.removeprefix(_MODELS).split("/")[1]) > n_rows:
+            database.query("DELETE FROM tiles WHERE series = ?", series)

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from iserca.annotations.fold import Annotations
-from iserca.annotations.history import History, shared_length
+from iserca.annotations.history import shared_length
 from iserca.arrays import GroupId, Ints
 from iserca.data.label_column import label_changes, labels_of
-from iserca.data.project import Project, Shown
+from iserca.data.project import Project
+from iserca.data.shown import Shown, load_shown, save_shown
 from iserca.edits import (
     AddGroup,
     AddRows,
@@ -54,10 +55,9 @@ class Session:
         self.result = Result()
         self.selection = NO_ROWS  # shared by the map and the browser
         self.focus: int | None = None  # the key of the group that is shown alone
-        with project.decoding():
-            self._history = History(project.start, project.edits, project.cursor, project.n_first)
-            self.purity_history = PurityHistory(project.purity_history)
-            shown = project.shown
+        self._history, shown = project.history(), load_shown(project.database)
+        with project.database.decoding():
+            self.purity_history = PurityHistory(shown.purity)
             self.looks = Looks({key: Look(*look) for key, *look in shown.looks}, shown.labels)
         # Whether the first result may differ from what was last shown, through no edit.
         self.has_newer_learner = project.has_work and shown.learner != LEARNER_VERSION
@@ -103,9 +103,8 @@ class Session:
 
     def add_rows(self, added: AddRows) -> None:
         """Take in rows that a job has stored, with the labels that they come with."""
-        self.project.reload()
-        rows = np.arange(added.start, added.stop)
-        self.apply(Batch((added, *labels_of(self.project.dataset, self.setup.roles, rows))))
+        grown, rows = self.project.first_rows(added.stop), np.arange(added.start, added.stop)
+        self.apply(Batch((added, *labels_of(grown, self.setup.roles, rows))), Source.IMPORT)
 
     def undo(self) -> None:
         self.move_to(max(self.cursor - 1, self.floor))
@@ -180,12 +179,13 @@ class Session:
 
     def save_view(self) -> None:
         """Write what was shown. It waits for the disk, so call it when the user pauses."""
-        if self.scratch or self.save_error or not self.grouping:
+        if self.scratch or self.save_error or not (self.grouping and self.project.has_work):
             return
         looks = [(key, *astuple(look)) for key, look in self.looks.by_key.items()]
         with suppress(InputError):  # no decision is in it, and a failed edit is reported
-            shown = Shown(self.looks.labels, LEARNER_VERSION, looks, self._next_id)
-            self.project.save_view(shown, self.purity_history.stored())
+            purity = self.purity_history.stored()
+            shown = Shown(self.looks.labels, LEARNER_VERSION, looks, self._next_id, purity)
+            save_shown(self.project.database, shown)
 
     def save_as(self, path: Path) -> None:
         self.project = self.project.save_as(path)

@@ -15,15 +15,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from iserca.data.label_column import starting_edits
-    from iserca.edits import Role, Settings, Setup
+    from iserca.data.project import Project
+    from iserca.edits import Batch, Role, Settings, Setup, Source
     from iserca.errors import InputError, counted
     from iserca.exchange.export import Labels, write_labels
     from iserca.exchange.importing import read_links
-    from iserca.features.matrix import build_features
     from iserca.io.reading import read
     from iserca.io.writers import check_output
-    from iserca.saved import new_labeler
+    from iserca.saved import Saved
     from iserca_app.commands.terminal import progress_bar, say, warn
 
     inputs = [args.file, *([args.links] if args.links else [])]
@@ -35,19 +34,19 @@ def run(args: Namespace) -> None:
         if dataset.n_rows < 2:
             raise InputError(f"{dataset.name} has only one row. Sorting needs at least two.")
         setup = Setup(dataset.roles, settings=Settings(seed=args.seed))
-        edits = starting_edits(dataset, setup.roles)
+        edits = []
         notes = [*dataset.notes, *(f"Could not read {line}" for line in dataset.skipped)]
         if args.links:
             links = read_links(args.links, dataset, setup.roles)
             edits += links.all_or_error(args.links.name)
             notes += [links.note] * bool(links.note and Role.ID in setup.roles.values())
-        elif not edits:
+        elif Role.LABELS not in setup.roles.values():
             raise InputError("There is nothing to learn from. Give --links, or --labels COLUMN.")
-        labeler = new_labeler(build_features(dataset, setup, progress), setup)
+        saved = Saved(Project.around(dataset, setup), progress)
         progress("Learning", None)
-        for edit in edits:
-            labeler.apply(edit)
-        grouping = labeler.grouping()
+        with saved.project:
+            saved.session.apply(Batch(tuple(edits)), Source.IMPORT)
+            grouping = saved.grouping()
         write_labels(dataset, args.out, Labels.of(grouping), progress, inputs)
 
     say(dataset.summary())
