@@ -10,6 +10,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from iserca.session.palette import NO_COLOR, PALETTE
+
 _LEAST_POINTS = 10
 CHOICES = ("system", "light", "dark")
 
@@ -29,23 +31,17 @@ class Theme:
     warning: str
     warning_soft: str
     blank: str  # a point with no value
-    groups: tuple[str, ...]
 
 
-# Group colors are Petroff's ten, which color-blind viewers can tell apart, with the grays last.
 LIGHT = Theme(
     window="#f4f5f7", canvas="#ffffff", text="#1d2430", muted="#626c7a", border="#d9dde3",
     hover="#e7eaef", accent="#1f66c9", accent_soft="#dfeafb", on_accent="#ffffff",
     different="#c2255c", warning="#9a5b00", warning_soft="#fff1d6", blank="#c3c9d2",
-    groups=("#3f90da", "#ffa90e", "#bd1f01", "#832db6", "#6cc8cc",
-            "#a96b59", "#e76300", "#b9ac70", "#717581", "#94a4a2"),
 )  # fmt: skip
 DARK = Theme(
     window="#20242b", canvas="#15181d", text="#e6e9ee", muted="#9aa4b2", border="#373d47",
     hover="#2e343d", accent="#6aa9ff", accent_soft="#233a5c", on_accent="#0d1624",
     different="#ff7aa8", warning="#ffc465", warning_soft="#453516", blank="#454c57",
-    groups=("#3f90da", "#ffa90e", "#e0392a", "#a55ad6", "#92dadd",
-            "#a96b59", "#f57c20", "#b9ac70", "#717581", "#b4c2c0"),
 )  # fmt: skip
 
 _STYLE = Template("""
@@ -169,11 +165,9 @@ def _restyle(app: QApplication) -> None:
         app.setStyleSheet(sheet)
 
 
-def group_color(key: int) -> QColor:
-    """Past the ten colors come darker and lighter rounds of them."""
-    colors = current().groups
-    round_, position = divmod(key, len(colors))
-    return QColor(colors[position]).lighter((100, 68, 135)[round_ % 3])
+def group_color(color: int) -> QColor:
+    """For a position in the palette, such as `session.looks.color(key)`. Gray is for none."""
+    return QColor(current().blank if color == NO_COLOR else PALETTE[color % len(PALETTE)])
 
 
 def faded(color: str | QColor, opacity: float) -> QColor:

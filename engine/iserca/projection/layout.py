@@ -27,11 +27,13 @@ def is_flat(axes: Floats) -> bool:
     return bool(second <= _FLAT * first)
 
 
-def strip(axes: Floats) -> Floats:
-    """A flat layout, spread at random across a narrow band so that points can be picked."""
+def on_map(axes: Floats) -> Floats:
+    """Shape (n, 2). Flat axes are spread at random across a band, so that points can be picked."""
+    if not is_flat(axes):
+        return axes.astype(np.float32, copy=False)
     along = axes[:, 0] if axes.shape[1] else np.zeros(len(axes))
     across = np.random.default_rng(0).uniform(-0.4, 0.4, len(along)) * (along.std() or 1)
-    return np.column_stack([along, across])
+    return np.column_stack([along, across]).astype(np.float32)
 
 
 def aligned(layout: Floats, previous: Floats) -> Floats:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from iserca.annotations.groups import name_key
-from iserca.arrays import GroupId, Ints
+from iserca.arrays import Floats, GroupId, Ints
+from iserca.session.palette import NO_COLOR, fill_in
 from iserca.session.result import Grouped
 from iserca.snapshot import NO_GROUP, Group, Grouping, placeholder
 
@@ -35,14 +36,18 @@ class Looks:
     def declare(self, key: int, group: GroupId) -> None:
         self.by_key[key] = replace(self.by_key[key], id=group)
 
-    def adopt(self, grouped: Grouped) -> Grouped:
-        """The learner's result under the lasting keys."""
+    def color(self, key: int) -> int:
+        """A group's position in the palette, or NO_COLOR for NO_GROUP."""
+        return self.by_key[key].color if key in self.by_key else NO_COLOR
+
+    def adopt(self, grouped: Grouped, points: Floats | None = None) -> Grouped:
+        """The learner's result under the lasting keys. `points` are the rows on the map."""
         found = grouped.grouping
         self.keys = self._match(found)
-        for group in found.groups:
-            key = self.keys[group.key]
-            self.by_key[key] = replace(self.by_key.get(key) or Look(color=key), id=group.id)
         grouping = _rekeyed(found, self.keys)
+        colors = fill_in({key: self.color(key) for key in grouping.by_key}, grouping.labels, points)
+        for key, group in grouping.by_key.items():
+            self.by_key[key] = replace(self.by_key.get(key) or Look(colors[key]), id=group.id)
         self._give_digits(grouping)
 
         before = _padded(self.labels, len(grouping.labels))

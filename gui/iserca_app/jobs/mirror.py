@@ -110,5 +110,5 @@ class Mirror:
 def on_map(axes: Floats) -> tuple[Floats, str]:
     """Two coordinates for each row, and what needs saying about them."""
     if layout.is_flat(axes):
-        return layout.strip(axes).astype(np.float32), _FLAT_NOTE
+        return layout.on_map(axes), _FLAT_NOTE
     return axes.astype(np.float32, copy=False), ""

@@ -69,7 +69,7 @@ class PurityPanel(QWidget):
         current = theme.current()
         series = {
             Space.PCA: ("unlearned", current.muted),
-            Space.RCA: ("RCA", current.groups[6]),
+            Space.RCA: ("RCA", current.warning),
             Space.ISERCA: ("ISERCA" if purity.truth else "estimate", current.accent),
         }
         series = {space: look for space, look in series.items() if space in purity.spaces}
