@@ -34,7 +34,9 @@ def labeler_for(
     """A Labeler without edits, and the setup's kept features, which it learns from."""
     features = build_features(dataset, setup, progress).only(setup.kept)
     settings = setup.settings
-    return Labeler(features.X, features.scale, settings.seed, settings, n_first), features
+    return Labeler(
+        features.X, scale=features.scale, settings=settings, first_new_row=n_first
+    ), features
 
 
 def follow(labeler: Labeler, edits: Sequence[Edit]) -> None:

@@ -111,6 +111,7 @@ MENUS = (
     )),
     Menu("help", "&Help", (
         Entry("keys", "&Keys and Gestures", ("F1", "?"), "keyboard-outline"),
+        Entry("log", "Open the &Log"),
         Entry("about", "&About ISERCA"),
     )),
 )  # fmt: skip

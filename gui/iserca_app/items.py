@@ -11,9 +11,9 @@ from PySide6.QtGui import QImage, QPainter, QPixmap
 
 from iserca.arrays import Ints
 from iserca.edits import Role
+from iserca.session.session import Session
 from iserca.table.columns import Kind, columns_with
 from iserca.table.dataset import Dataset
-from iserca_app.state.document import Document
 
 _MOST_FIELDS = 60  # nobody compares more columns than this by eye
 _KEPT_TILES = 1000  # a few screens of them
@@ -23,9 +23,9 @@ _UNREADABLE = (Kind.VECTOR, Kind.EMPTY)
 
 
 class Items:
-    def __init__(self, document: Document, show_truth: bool) -> None:
-        dataset, having = document.dataset, partial(columns_with, document.setup.roles)
-        self._document = document
+    def __init__(self, session: Session, show_truth: bool) -> None:
+        dataset, having = session.dataset, partial(columns_with, session.setup.roles)
+        self._session = session
         self.has_pictures = dataset.has_pictures
         self.truth = having(Role.TRUTH)[:1] if show_truth else []
         self._texts = having(Role.TEXT)
@@ -43,7 +43,7 @@ class Items:
     @property
     def dataset(self) -> Dataset:
         """Never kept here: Save As moves it to another file."""
-        return self._document.dataset
+        return self._session.dataset
 
     @property
     def has_texts(self) -> bool:

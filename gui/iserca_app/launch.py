@@ -3,7 +3,6 @@
 import argparse
 import signal
 import sys
-import traceback
 from importlib.resources import files
 from pathlib import Path
 from types import TracebackType
@@ -13,9 +12,10 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from iserca.disk.atomic import replacing
+from iserca.disk.log import report_fault
 from iserca.errors import InputError
 from iserca_app.commands.reading_options import read_options
-from iserca_app.flows.opening import Wish
+from iserca_app.flows.opening import OpenRequest
 from iserca_app.window import DESIGN_SIZE, MainWindow
 
 _POLL_MS = 30
@@ -36,23 +36,21 @@ def launch(args: argparse.Namespace) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
-        expected = isinstance(error, InputError)
-        if not expected:
-            traceback.print_exception(error)
-        window.notices.warn("fault", str(error) if expected else f"Something went wrong: {error!r}")
+        is_expected = isinstance(error, InputError)
+        window.notices.warn("fault", str(error) if is_expected else report_fault(error))
 
     sys.excepthook = report
     if args.screenshot:
         window.resize(DESIGN_SIZE)
     window.show()
-    wish = Wish(read_options(args), args.links, scratch=bool(args.screenshot))
+    request = OpenRequest(read_options(args), args.links, scratch=bool(args.screenshot))
     try:
         if args.lesson:
             window.start_lesson(args.lesson)
         elif args.demo:
-            window.opening.open_demo(args.demo, wish)
+            window.opening.open_demo(args.demo, request)
         elif args.path:
-            window.opening.open_path(args.path, wish)
+            window.opening.open_path(args.path, request)
         if args.screenshot:
             _save_screenshot(app, window, args.screenshot)
         else:

@@ -4,13 +4,21 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtCore import QByteArray, QSize, QUrl
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDesktopServices,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+)
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
 from iserca.data.project import Project
 from iserca.data.recent import recent_projects
+from iserca.disk.log import log_path
 from iserca.errors import InputError
+from iserca.session.session import Session
 from iserca.study import lessons
 from iserca.study.demos import DEMOS
 from iserca_app import theme
@@ -18,12 +26,10 @@ from iserca_app.actions import Actions
 from iserca_app.dialogs import common
 from iserca_app.dialogs.keys import KeysDialog
 from iserca_app.flows.all import Flows
-from iserca_app.flows.opening import OPENING, READABLE, Opening, Wish, when
+from iserca_app.flows.opening import OPENING, READABLE, Opening, OpenRequest, when
 from iserca_app.panels.notices import Notices
 from iserca_app.panels.start import StartPage
 from iserca_app.preferences import preferences
-from iserca_app.state.document import Document
-from iserca_app.state.learning import LIVE_JOBS
 from iserca_app.state.slow_jobs import SlowJobs
 from iserca_app.widgets import column, holding, literal
 from iserca_app.worker import Worker
@@ -37,7 +43,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.workspace: Workspace | None = None
         self.flows: Flows | None = None
-        self.live, self.slow = Worker(self, (LIVE_JOBS,)), SlowJobs(self)
+        self.live, self.slow = Worker(self, ("iserca_app.jobs.mirror",)), SlowJobs(self)
         self.slow.worker.warm_up()
         self.live.warm_up()
         self.commands, self.notices = Actions(self), Notices()
@@ -68,11 +74,11 @@ class MainWindow(QMainWindow):
 
     def start_lesson(self, wanted: str) -> None:
         lesson = lessons.find_lesson(wanted)
-        wish = Wish(scratch=True, lesson=lesson)
+        request = OpenRequest(scratch=True, lesson=lesson)
         if isinstance(lesson.data, Path):
-            self.opening.open_path(lesson.data, wish)
+            self.opening.open_path(lesson.data, request)
         else:
-            self.opening.open_demo(lesson.data, wish)
+            self.opening.open_demo(lesson.data, request)
 
     def close_project(self) -> bool:
         """False if the user would rather keep it open, since something would be lost."""
@@ -83,7 +89,8 @@ class MainWindow(QMainWindow):
             text = "An export or another job on this project is still running."
             if not common.choose(self, "Still Working", text, ["Stop It and Close"]):
                 return False
-        if workspace.document.save_error and not self._settle_unsaved(workspace.document):
+        workspace.session.save()  # which finds out if the file is gone
+        if workspace.session.save_error and not self._settle_unsaved(workspace.session):
             return False
         self.flows.teaching.close()
         self.slow.forget()
@@ -141,6 +148,7 @@ class MainWindow(QMainWindow):
             "open_lesson": self._ask_for_lesson,
             "quit": self.close,
             "keys": lambda: KeysDialog(self, self.commands).open(),
+            "log": self._show_log,
             "about": self._show_about,
         }
         themes = {f"theme_{name}": partial(self._set_theme, name) for name in theme.CHOICES}
@@ -153,24 +161,29 @@ class MainWindow(QMainWindow):
         self.start_page.show()
         self.setWindowTitle("ISERCA")
 
-    def _show_project(self, project: Project, wish: Wish) -> None:
+    def _show_project(self, project: Project, request: OpenRequest) -> None:
+        try:
+            session = Session(project, request.scratch)
+        except InputError as error:
+            project.close()
+            self.notices.warn("opening", error)
+            return
         if not self.close_project():
             project.close()
             return
-        document = Document(project, wish.scratch)
         self.workspace = workspace = Workspace(
-            document, self.live, self.slow, self.commands, self.notices
+            session, self.live, self.slow, self.commands, self.notices
         )
         self.flows = Flows(workspace, self.opening)
         self.commands.bind({"close": self.close_project, "save_as": self._save_as})
         self.start_page.hide()
         self._pages.addWidget(workspace)
-        self._name_project(document)
+        self._name_project(session)
         workspace.start()
-        self.flows.grant(wish)
+        self.flows.carry_out(request)
 
-    def _name_project(self, document: Document) -> None:
-        project = document.project
+    def _name_project(self, session: Session) -> None:
+        project = session.project
         self.opening.current = project.path
         self.setWindowTitle(
             f"{project.path.stem if project.named else project.dataset.name} – ISERCA"
@@ -178,28 +191,28 @@ class MainWindow(QMainWindow):
 
     def _save_as(self) -> None:
         assert self.workspace
-        document = self.workspace.document
+        session = self.workspace.session
         if self.slow.busy:  # the job may be writing to the present file
             self.notices.warn("save as", "Wait for the running job, or cancel it, then save.")
             return
-        stem = Path(document.dataset.name).stem
+        stem = Path(session.dataset.name).stem
         if path := common.file_to_save(
             self, "Save Project As", stem, {".iserca": "ISERCA project"}
         ):
             try:
-                document.save_as(path)
+                session.save_as(path)
             except InputError as error:
                 self.notices.warn("save as", error)
             else:
                 self.notices.dismiss("save as")
-                self._name_project(document)
+                self._name_project(session)
 
-    def _settle_unsaved(self, document: Document) -> bool:
-        text = f"Your latest changes are not saved. {document.save_error}"
+    def _settle_unsaved(self, session: Session) -> bool:
+        text = f"Your latest changes are not saved. {session.save_error}"
         answer = common.choose(self, "Not Saved", text, ["Save As…", "Discard Them"])
         if answer == "Save As…":
             self._save_as()
-        return answer == "Discard Them" or not document.save_error
+        return answer == "Discard Them" or not session.save_error
 
     def _ask_for_file(self) -> None:
         if path := common.file_to_open(self, "Open", READABLE):
@@ -233,6 +246,11 @@ class MainWindow(QMainWindow):
 
     def _follow_system_theme(self) -> None:
         self._set_theme(str(preferences().value("theme")))
+
+    def _show_log(self) -> None:
+        (path := log_path()).touch()
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
+            self.notices.tell("log", f"The log is the file {path}.")
 
     def _show_about(self) -> None:
         QMessageBox.about(

@@ -4,14 +4,18 @@ import multiprocessing
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
-from typing import Any
+from multiprocessing.connection import wait
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from iserca_app.jobs.serve import Channel, Done, Failed, Partial, Progress, Reply, Request, serve
+from iserca_app.jobs.serve import Done, Failed, Partial, Progress, Reply, Request, serve
+
+T = TypeVar("T")
 
 
 def _ignore(_: object) -> None:
@@ -19,12 +23,15 @@ def _ignore(_: object) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
-    """A function to call in the background, and who hears of it."""
+class Job(Generic[T]):
+    """A call to make in the background, and who hears of it.
 
-    function: str  # "module:name"
-    arguments: tuple[object, ...]
-    on_done: Callable[[Any], None] = _ignore
+    The call is a `partial` of a module's function. If that has a parameter `progress`, it is given
+    one. If it is a generator, each value goes to `on_partial`.
+    """
+
+    call: Callable[[], T]
+    on_done: Callable[[T], None] = _ignore
     on_failed: Callable[[Exception], None] = _ignore
     on_partial: Callable[[Any], None] = _ignore
     on_progress: Callable[[Progress], None] = _ignore
@@ -41,7 +48,7 @@ class _Process:
     ) -> None:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        self._channel: Channel = ours
+        self._channel = ours
         self._process = context.Process(
             target=serve, args=(theirs, preload, yields_cpu), daemon=True
         )
@@ -58,16 +65,16 @@ class _Process:
     def kill(self) -> None:
         self._process.kill()
         self._process.join()
-        self._sender.shutdown(cancel_futures=True)
         self._receiver.join()
-        self._channel.close()
+        self._channel.close()  # which also ends a send that nobody will read
+        self._sender.shutdown(wait=False, cancel_futures=True)
 
     def _receive(self, deliver: Callable[["_Process", object], None]) -> None:
-        try:
-            while True:
+        # On Windows, the pipe of a process that was killed while it started never closes.
+        with suppress(EOFError, OSError):
+            while self._channel in wait([self._channel, self._process.sentinel]):
                 deliver(self, self._channel.recv())
-        except (EOFError, OSError):
-            deliver(self, None)
+        deliver(self, None)
 
 
 class Worker(QObject):
@@ -82,7 +89,7 @@ class Worker(QObject):
         self._process: _Process | None = None
         self._numbers = count()
         self._number = -1
-        self.job: Job | None = None
+        self.job: Job[Any] | None = None
         self._received.connect(self._dispatch)
 
     @property
@@ -93,10 +100,10 @@ class Worker(QObject):
         """Start the process now, so that its imports are done when the first job comes."""
         self._process = self._process or self._start()
 
-    def submit(self, job: Job) -> None:
+    def submit(self, job: Job[Any]) -> None:
         self._process = self._process or self._start()
         self.job, self._number = job, next(self._numbers)
-        self._process.send(Request(self._number, job.function, job.arguments))
+        self._process.send(Request(self._number, job.call))
 
     def forget(self) -> None:
         """Stop the job at its next checkpoint, and drop its replies."""

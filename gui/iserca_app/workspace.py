@@ -1,17 +1,18 @@
-"""The panels around one open project, wired to its document and to the learner."""
+"""The panels around one open project, wired to its session and to the learner."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from iserca.edits import Edit, Link
-from iserca.ledger import Ledger
+from iserca.annotations.fold import Annotations
+from iserca.edits import Edit, Link, Source
+from iserca.session.result import Asked, Grouped, Layout
+from iserca.session.session import Session
 from iserca.spaces import Space
 from iserca_app.actions import Actions
 from iserca_app.arrangement import Arrangement
 from iserca_app.group_edits import DIGITS
 from iserca_app.items import Items
-from iserca_app.jobs.messages import Asked, Grouped, Layout
 from iserca_app.map import marks
 from iserca_app.map.gestures import Tool
 from iserca_app.map.panes import Maps
@@ -24,7 +25,8 @@ from iserca_app.panels.purity import PurityPanel
 from iserca_app.panels.question import QuestionCard
 from iserca_app.panels.status import StatusLine
 from iserca_app.panels.toolbar import Toolbar
-from iserca_app.state.document import Document
+from iserca_app.services import Services
+from iserca_app.state.autosave import Autosave
 from iserca_app.state.learning import Learning
 from iserca_app.state.slow_jobs import SlowJobs
 from iserca_app.widgets import column
@@ -38,15 +40,16 @@ class Workspace(QWidget):
     escaped = Signal()  # Esc, with no gesture, sheet or text box to leave
 
     def __init__(
-        self, document: Document, live: Worker, slow: SlowJobs, actions: Actions, notices: Notices
+        self, session: Session, live: Worker, slow: SlowJobs, actions: Actions, notices: Notices
     ) -> None:
         super().__init__()
-        self.document, self.slow, self.commands, self.notices = document, slow, actions, notices
-        document.setParent(self)
-        self.learning = Learning(self, live, document)
-        self.items = Items(document, show_truth=True)
+        self.session, self.slow, self.commands, self.notices = session, slow, actions, notices
+        self._autosave = Autosave(self, session)
+        self.learning = Learning(self, live, session)
+        self.services = Services(session, self.learning, slow, actions, notices, self)
+        self.items = Items(session, show_truth=True)
         self.toolbar, self.status = Toolbar(actions), StatusLine()
-        self.colors = Colors(self.toolbar.color_box, document, self.learning)
+        self.colors = Colors(self.toolbar.color_box, session, self.learning)
         self.maps, self.card, self.purity = Maps(self.items), QuestionCard(), PurityPanel()
         self.groups, self.links, self.columns = GroupsPanel(), LinksPanel(), ColumnsPanel()
         self._lay_out()
@@ -55,27 +58,27 @@ class Workspace(QWidget):
         self._bind_actions()
 
     def start(self) -> None:
+        self.commands["compare"].setChecked(False)
         self.commands["reveal"].setChecked(True)
         self.commands["pictures"].setChecked(True)
         self.commands["pictures"].setEnabled(self.items.has_pictures)
         self.commands["tool_same"].setChecked(True)
         self._show_items()
         self._show_saving()
-        self.document.changed.emit(None)
+        self.session.on_edit.emit(None)
         self.maps.view.setFocus()
 
     def close_down(self) -> None:
         self.maps.cancel_gesture()
         self.hide()
         self.learning.close()
-        self.document.close()
+        self._autosave.stop()
+        self.session.close()
 
-    def apply(self, edit: Edit) -> None:
+    def apply(self, edit: Edit, source: Source = Source.REVIEW) -> None:
         """Make an edit that was not drawn on the map."""
-        self.learning.question_first = True
         self.colors.suggest_groups()
-        self.document.apply(edit)
-        self.learning.question_first = False
+        self.session.apply(edit, source)
         if not self.card.name_box.hasFocus():
             self.maps.view.setFocus()
 
@@ -99,15 +102,17 @@ class Workspace(QWidget):
         self._show_hint()
 
     def _show_hint(self) -> None:
-        self.maps.show_hint("" if self.arrangement.quiet else _hint(self.document.ledger))
+        self.maps.show_hint("" if self.arrangement.quiet else _hint(self.session.annotations))
 
     def _wire_user(self) -> None:
-        self.maps.linked.connect(self.document.apply)
+        self.maps.linked.connect(self.session.apply)
         self.maps.picked.connect(self._pick_link)
         self.maps.spaces_chosen.connect(lambda: self.learning.show(*self.maps.spaces))
-        self.links.edited.connect(self.document.apply)
+        self.links.edited.connect(self.session.apply)
         self.links.chosen.connect(lambda links: self.maps.set_overlay("chosen", marks.links(links)))
-        self.card.answered.connect(self.apply)
+        self.card.answered.connect(lambda edit: self.apply(edit, Source.ASKED))
+        self.columns.picked.connect(self.colors.choose_feature)
+        self.toolbar.space_box.currentTextChanged.connect(self.maps.main.space_box.setCurrentText)
         self.groups.edited.connect(self.apply)
         self.colors.changed.connect(self.maps.show_coloring)
         self.colors.changed.connect(
@@ -115,25 +120,25 @@ class Workspace(QWidget):
                 not colors.legend or self.colors.choice == GROUPS
             )
         )
-        self.document.rebuilt.connect(self._show_items)
-        self.document.changed.connect(self._show_edits)
-        self.document.saved.connect(self._show_saving)
+        self.session.on_rebuild.connect(self._show_items)
+        self.session.on_edit.connect(lambda _: self._show_edits())
+        self.session.on_save.connect(self._show_saving)
 
     def _wire_learner(self) -> None:
-        learning = self.learning
+        session, learning = self.session, self.learning
         learning.restarted.connect(lambda: self.status.learning.setText("Learning…"))
-        learning.laid_out.connect(self._show_layout)
-        learning.asked.connect(self._show_question)
-        learning.grouped.connect(self._show_groups)
-        learning.scored.connect(self.show_purity)
+        session.on_layout.connect(self._show_layout)
+        session.on_asked.connect(self._show_question)
+        session.on_grouped.connect(self._show_groups)
+        session.on_purity.connect(lambda _: self.show_purity())
         learning.finished.connect(self._show_settled)
         learning.failed.connect(self._show_failure)
 
     def _bind_actions(self) -> None:
         card, maps = self.card, self.maps
         handlers = {
-            "undo": self.document.undo,
-            "redo": self.document.redo,
+            "undo": self.session.undo,
+            "redo": self.session.redo,
             "delete": self.links.remove_chosen,
             "cancel": self._cancel,
             "tool_same": lambda: maps.set_tool(Tool.SAME),
@@ -149,6 +154,7 @@ class Workspace(QWidget):
             "zoom_out": lambda: maps.zoom(1 / _ZOOM_STEP),
             "pictures": lambda: maps.show_samples(self.commands["pictures"].isChecked()),
             "reveal": self._show_items,
+            "compare": lambda: maps.compare(self.commands["compare"].isChecked()),
         }
         self.commands.bind(handlers)
         for digit in DIGITS:
@@ -171,36 +177,36 @@ class Workspace(QWidget):
 
     def _show_items(self) -> None:
         revealed = self.commands["reveal"].isChecked()
-        self.items = Items(self.document, revealed)
+        self.items = Items(self.session, revealed)
         self.maps.show_items(self.items)
         self.card.show_items(self.items)
         self.colors.list_choices(revealed)
         self.items_changed.emit(self.items)
 
     def _show_edits(self) -> None:
-        document, ledger = self.document, self.document.ledger
+        session, annotations = self.session, self.session.annotations
         self.card.expire()
         self.notices.dismiss("learning")
-        self.maps.show_links(ledger.pairs)
-        self.links.show_ledger(ledger, self.items)
-        self.status.show_ledger(ledger)
-        self.commands["undo"].setEnabled(document.cursor > document.floor)
-        self.commands["redo"].setEnabled(document.cursor < len(document.edits))
+        self.maps.show_links(annotations.pairs)
+        self.links.show_annotations(annotations, self.items)
+        self.status.show_annotations(annotations)
+        self.commands["undo"].setEnabled(session.cursor > session.floor)
+        self.commands["redo"].setEnabled(session.cursor < len(session.edits))
         self._show_hint()
 
     def _show_saving(self) -> None:
-        document = self.document
-        if document.save_error:
-            message = f"Your latest changes are not saved. {document.save_error}"
+        session = self.session
+        if session.save_error:
+            message = f"Your latest changes are not saved. {session.save_error}"
             if self.notices.texts.get("saving") != message:
                 self.notices.tell(
                     "saving", message, {"Save As…": self.commands["save_as"].trigger}, True
                 )
         else:
             self.notices.dismiss("saving")
-        unsaved = document.save_error or document.scratch
-        state = "Not saved" if unsaved else "Saved" if document.edits else "Saves as you go"
-        self.status.show_saving(state, str(document.project.path))
+        unsaved = session.save_error or session.scratch
+        state = "Not saved" if unsaved else "Saved" if session.edits else "Saves as you go"
+        self.status.show_saving(state, str(session.project.path))
 
     def _show_layout(self, layout: Layout) -> None:
         self.maps.show_layout(layout)
@@ -212,7 +218,7 @@ class Workspace(QWidget):
         self.notices.warn("learning", message)
 
     def _show_settled(self) -> None:
-        iterations = self.learning.purity.n_iterations if self.learning.purity else 0
+        iterations = self.session.result.purity.n_iterations if self.session.result.purity else 0
         self.status.learning.setText(f"Iteration {iterations}, settled" if iterations else "Ready")
 
     def _show_question(self, asked: Asked) -> None:
@@ -238,15 +244,18 @@ class Workspace(QWidget):
             self.tabs.setCurrentWidget(self.links)
 
     def show_purity(self) -> None:
-        if purity := self.learning.purity:
-            history, n_rows = self.document.purity_history(), self.document.dataset.n_rows
+        if purity := self.session.result.purity:
+            history, n_rows = (
+                self.session.purity_history.curve(self.session.annotations.edits),
+                self.session.dataset.n_rows,
+            )
             self.purity.show_purity(purity, history, self.maps.main.space, n_rows)
             self.maps.show_purity(purity)
 
 
-def _hint(ledger: Ledger) -> str:
+def _hint(annotations: Annotations) -> str:
     """The next gesture to learn."""
-    links, has_sets = list(ledger.pairs.values()), bool(ledger.sets)
+    links, has_sets = list(annotations.pairs.values()), bool(annotations.groups)
     if not links and not has_sets:
         return "Drag between two points of the same kind, or answer the question on the right."
     if links and all(links):

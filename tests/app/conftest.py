@@ -33,15 +33,15 @@ class User:
 
     @property
     def grouping(self):
-        return self.learning.groups.grouping
+        return self.session.grouping
 
     @property
     def pairs(self):
-        return dict(self.document.ledger.pairs)
+        return dict(self.session.annotations.pairs)
 
     @property
     def classes(self):
-        return self.document.dataset.categories(self.document.truth)[0]
+        return self.session.dataset.categories(self.session.truth)[0]
 
     def wait(self, condition):
         def reached():

@@ -21,7 +21,7 @@ def names(user):
 
 def test_answering_by_keyboard_finds_the_cultivars(wine):
     wine.answer_truly(25)
-    assert wine.document.cursor == 25
+    assert wine.session.cursor == 25
     assert adjusted_rand_score(wine.classes, wine.grouping.labels) > 0.8
     assert wine.view.points.coloring.title == "Groups"
 
@@ -67,12 +67,12 @@ def test_a_lasso_less_its_strays_is_named_in_one_undo_step(wine):
     wine.click_cell(sheet.table, 0)
     wine.click_cell(sheet.table, 2)
     wine.type("left")
-    (confirmed,) = wine.document.ledger.sets
+    (confirmed,) = wine.session.annotations.sets
     assert confirmed.name == "left"
     assert set(lassoed) - set(confirmed.rows) == {lassoed[0], lassoed[2]}
     assert x.max() < wine.view.width() // 2 + 1
     wine.press("Ctrl+Z")
-    assert wine.document.ledger.sets == ()
+    assert wine.session.annotations.sets == ()
 
 
 def test_groups_are_named_split_and_merged(wine):
@@ -172,7 +172,7 @@ def test_a_quality_check_is_learned_from_only_afterwards(user, write_table):
         a, b = dialog.asking
         QTest.keyClick(dialog, "y" if (a - b) % 2 == 0 else "n")
     assert len(user.pairs) == n_pairs
-    assert len(user.document.project.edits[-1].edits) > 10  # on disk all the same
+    assert len(user.session.project.edits[-1].edits) > 10  # on disk all the same
     assert "95%" in dialog.outcome.text()
     user.click_button("Done", dialog)
     user.settle()
@@ -192,12 +192,12 @@ def test_keeping_the_top_columns_is_one_undo_step_that_shows_its_effect(wine):
     wine.columns.count_box.setValue(3)
     wine.click(wine.columns.keep_button)
     wine.settle()
-    assert list(wine.document.setup.kept) == best
+    assert list(wine.session.setup.kept) == best
     assert wine.learning.layout.linear_map.components.shape[1] == 3
     assert "Purity went from" in wine.columns.effect.text()
     wine.press("Ctrl+Z")
-    assert wine.document.setup.kept is None
-    assert wine.document.cursor == 15
+    assert wine.session.setup.kept is None
+    assert wine.session.cursor == 15
 
 
 def test_a_digit_as_a_name_leaves_named_groups_their_keys(wine):
@@ -227,7 +227,7 @@ def test_an_open_sheet_follows_a_rename_and_keeps_its_strays_over_a_detour(wine)
     wine.click(sheet.back_button)
     wine.click(sheet.confirm_button)
     wine.settle()
-    (confirmed,) = wine.document.ledger.sets
+    (confirmed,) = wine.session.annotations.sets
     assert (confirmed.name, set(confirmed.rows) - {group.anchor}) == (
         "cat",
         set(kept) - {group.anchor},
@@ -243,12 +243,12 @@ def test_a_lasso_leaves_out_rows_that_are_set_aside(wine):
 
 
 def test_an_export_outlasts_new_settings_and_a_dead_worker(wine, tmp_path):
-    wine.document.apply(Link(0, 1, True))
+    wine.session.apply(Link(0, 1, True))
     wine.flows.exporting.export_labels(tmp_path / "out.csv")
     wine.in_dialog(lambda dialog: dialog.reject())
     psutil.Process(wine.window.live.pid).kill()
     assert not wine.window.close_project()
-    wine.document.apply(replace(wine.document.setup, settings=Settings(seed=1)))
+    wine.session.apply(replace(wine.session.setup, settings=Settings(seed=1)))
     wine.settle()
     assert len((tmp_path / "out.csv").read_text().splitlines()) == 179
 
@@ -257,7 +257,7 @@ def test_undo_in_the_empty_name_box_takes_back_the_last_name(wine):
     wine.press("T")
     wine.type("left")
     wine.press("Ctrl+Z")
-    assert (wine.document.cursor, wine.card.name_box.text()) == (0, "")
+    assert (wine.session.cursor, wine.card.name_box.text()) == (0, "")
 
 
 def test_an_abandoned_check_can_be_discarded(wine):
@@ -266,15 +266,15 @@ def test_an_abandoned_check_can_be_discarded(wine):
     wine.click(dialog.accuracy_button)
     wine.wait(lambda: dialog.asking)
     wine.click_cell(dialog.groups, 0)
-    assert len(wine.document.project.edits) == 1
+    assert len(wine.session.project.edits) == 1
     wine.in_dialog(lambda question: wine.click_button("Discard", question))
     dialog.reject()
-    assert wine.document.project.edits == wine.document.edits == []
+    assert wine.session.project.edits == wine.session.edits == []
 
 
 def test_a_check_of_the_labels_counts_answers_by_key_and_by_name(wine):
     for kind, name in enumerate(("1", "2", "three")):
-        wine.document.apply(Confirm(np.flatnonzero(wine.classes == kind)[:5], name))
+        wine.session.apply(Confirm(np.flatnonzero(wine.classes == kind)[:5], name))
     wine.press("Q")
     dialog = wine.dialog()
     dialog.count_box.setValue(20)
@@ -292,4 +292,4 @@ def test_a_check_of_the_labels_counts_answers_by_key_and_by_name(wine):
         wine.wait(lambda asked=asking: dialog.asking != asked)
     assert f"{n_wrong} wrong and 0 unsure" in dialog.report
     wine.click_button("Done", dialog)
-    assert sum(len(each.rows) for each in wine.document.ledger.sets) == 35
+    assert sum(len(each.rows) for each in wine.session.annotations.sets) == 35

@@ -24,7 +24,7 @@ def test_drags_make_links_that_move_the_map_and_the_purity_plot(wine):
     assert list(wine.pairs.values()) == [True, True, True, False]
     assert all((classes[a] == classes[b]) == same for (a, b), same in wine.pairs.items())
     assert abs(wine.view.motion.target - before).max() > 0.02
-    space = open_project(wine.document.project.path).labeler.space()
+    space = open_project(wine.session.project.path).labeler.space()
     learned = wine.purity.history_plot.lines[-1]
     assert list(learned.x) == [0, 1, 2, 3, 4]
     assert learned.y[-1] == pytest.approx(neighbor_purity(space, classes), abs=0.002)
@@ -124,7 +124,7 @@ def test_each_space_has_its_own_map_and_purity(wine):
     for space in Space:
         wine.toolbar.choose_space(space)
         wine.settle()
-        purity = wine.learning.purity
+        purity = wine.session.result.purity
         assert wine.learning.layout.space == space
         assert purity.each.mean() == pytest.approx(purity.spaces[space].p7)
         maps.append(wine.view.motion.target.tobytes())

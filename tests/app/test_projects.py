@@ -52,7 +52,7 @@ def test_the_same_data_offers_to_resume_with_undo_and_history(user, write_table)
     user.answer_truly(4)
     user.press("Ctrl+Z")
     user.settle()
-    pairs, labels, history = user.pairs, user.grouping.labels, user.document.purity_history()
+    pairs, labels, history = user.pairs, user.grouping.labels, user.session.purity_history()
     user.window.close_project()
     user.open(path)
     assert user.pairs == {}
@@ -60,9 +60,9 @@ def test_the_same_data_offers_to_resume_with_undo_and_history(user, write_table)
     user.settle()
     assert user.pairs == pairs
     np.testing.assert_array_equal(user.grouping.labels, labels)
-    assert user.document.purity_history() == history
+    assert user.session.purity_history() == history
     user.press("Ctrl+Y")
-    assert user.document.cursor == 4
+    assert user.session.cursor == 4
 
 
 def test_a_saved_project_opens_without_its_source_in_one_window_only(user, write_table, tmp_path):
@@ -107,8 +107,8 @@ def test_edits_that_could_not_be_saved_are_kept_and_saved_later(wine, monkeypatc
         assert not wine.window.close_project()
     wine.answer_truly(1)
     assert (wine.status.saving.text(), wine.notices.problems) == ("Saved", [])
-    with Project.open(wine.document.project.path, read_only=True) as stored:
-        assert stored.edits == wine.document.edits
+    with Project.open(wine.session.project.path, read_only=True) as stored:
+        assert stored.edits == wine.session.edits
 
 
 def test_changing_roles_and_settings_keeps_the_links(user, write_table):
@@ -130,8 +130,8 @@ def test_changing_roles_and_settings_keeps_the_links(user, write_table):
     dialog.max_iter.setValue(1)
     dialog.accept()
     user.settle()
-    assert user.document.setup.settings == Settings(published=True, n_groups=2, max_iter=1)
-    assert (user.learning.purity.n_iterations, user.pairs) == (1, pairs)
+    assert user.session.setup.settings == Settings(published=True, n_groups=2, max_iter=1)
+    assert (user.session.result.purity.n_iterations, user.pairs) == (1, pairs)
 
 
 def test_added_rows_keep_the_edits_and_strange_ones_are_asked_about_first(user, write_table):
@@ -144,12 +144,12 @@ def test_added_rows_keep_the_edits_and_strange_ones_are_asked_about_first(user, 
     assert user.card.question.row >= 60
     user.press("Ctrl+Z")
     user.click_button("Set them aside")
-    assert (user.pairs, user.document.ledger.aside.tolist()) == (pairs, list(range(60, 66)))
+    assert (user.pairs, user.session.annotations.aside.tolist()) == (pairs, list(range(60, 66)))
 
 
 def test_imported_links_match_by_id_and_disagreements_are_conflicts(user, write_table, tmp_path):
     user.open(write_table(first=100))
-    user.document.apply(Link(0, 2, True))
+    user.session.apply(Link(0, 2, True))
     (tmp_path / "theirs.csv").write_text("a,b,same\n102,104,yes\n100,104,no\n100,999,yes\n")
     user.choose_file("import", tmp_path / "theirs.csv")
     assert user.pairs == {(0, 2): True, (2, 4): True, (0, 4): False}
@@ -187,7 +187,7 @@ def test_a_folder_of_pictures_asks_about_subfolders_and_shows_the_originals(user
     assert user.view.points.coloring.title.startswith("pixel")
 
     moved = (tmp_path / "photos").rename(tmp_path / "moved")
-    assert user.document.dataset.original_picture(0) is None
+    assert user.session.dataset.original_picture(0) is None
     user.choose_file("locate_files", moved)
     assert user.items.dataset.original_picture(0).is_relative_to(moved)
 
@@ -203,7 +203,7 @@ def test_texts_are_grouped_with_their_distinctive_words(user, tmp_path):
     user.open(tmp_path / "notes.csv")
     user.answer_truly(6)
     assert user.items.text(0).startswith("<i>a long")
-    traits = [set(words.split(", ")) for words in user.learning.groups.traits.values()]
+    traits = [set(words.split(", ")) for words in user.session.result.grouped.traits.values()]
     assert all(any(set(topic) <= words for words in traits) for topic in topics)
 
 
@@ -220,7 +220,7 @@ def test_blocks_are_switched_and_an_encoder_says_what_it_needs(user, tmp_path):
         dialog.block_boxes[block].click()
     dialog.accept()
     user.settle()
-    roles = user.document.setup.roles
+    roles = user.session.setup.roles
     assert (roles["size"], roles["shop"], roles["note"]) == (Role.IGNORE, Role.FEATURE, Role.TEXT)
 
     user.press("Ctrl+T")
@@ -229,7 +229,7 @@ def test_blocks_are_switched_and_an_encoder_says_what_it_needs(user, tmp_path):
     dialog.accept()
     user.settle()
     assert ("Cannot load" if encoders.is_installed() else "[embed]") in user.notices.problems[0]
-    assert user.document.setup.encoders == {}
+    assert user.session.setup.encoders == {}
 
 
 def test_each_sheet_keeps_its_own_links(user, tmp_path):
@@ -240,7 +240,7 @@ def test_each_sheet_keeps_its_own_links(user, tmp_path):
             for at, cells in enumerate(np.random.default_rng(n_rows).random((n_rows, 2)), 1):
                 sheet.write_row(at, 0, cells)
     user.open(tmp_path / "book.xlsx")
-    user.document.apply(Link(0, 1, True))
+    user.session.apply(Link(0, 1, True))
     for name, n_rows, pairs in (("June", 30, {}), ("May", 20, {(0, 1): True})):
         user.press("Ctrl+T")
         user.dialog().sheet_box.setCurrentText(name)
@@ -249,15 +249,15 @@ def test_each_sheet_keeps_its_own_links(user, tmp_path):
 
 
 def test_a_read_only_handout_opens_as_a_copy(wine, tmp_path, monkeypatch):
-    wine.document.apply(Link(0, 1, True))
-    wine.document.save_as(handout := tmp_path / "handout.iserca")
+    wine.session.apply(Link(0, 1, True))
+    wine.session.save_as(handout := tmp_path / "handout.iserca")
     wine.window.close_project()
     before = handout.read_bytes()
     monkeypatch.setattr(os, "access", lambda path, mode: path != handout)  # root can write anything
     wine.open(handout)
-    wine.document.apply(Link(2, 3, True))
+    wine.session.apply(Link(2, 3, True))
     assert "copy" in wine.notices.texts["copy"]
-    assert (len(wine.document.project.edits), handout.read_bytes()) == (2, before)
+    assert (len(wine.session.project.edits), handout.read_bytes()) == (2, before)
 
 
 def test_the_theme_and_the_window_s_size_are_remembered(wine):
@@ -291,12 +291,12 @@ from iserca_app.window import MainWindow
 
 app, window = application(), MainWindow()
 window.opening.open_path(Path(sys.argv[1]))
-document = window.workspace.document
+session = window.workspace.session
 
 def edit():
-    document.apply(Link(document.cursor % 29, 30 + document.cursor % 30, True))
+    session.apply(Link(session.cursor % 29, 30 + session.cursor % 30, True))
     if window.workspace.status.saving.text() == "Saved":
-        print(document.cursor, flush=True)
+        print(session.cursor, flush=True)
 
 timer = QTimer(interval=1)
 timer.timeout.connect(edit)

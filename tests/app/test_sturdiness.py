@@ -45,7 +45,7 @@ def test_random_work_loses_nothing_and_shows_nothing_stale(user, write_table):
 
         @rule(edit=edits)
         def edit(self, edit):
-            user.document.apply(edit)
+            user.session.apply(edit)
             self.expect(edit)
 
         @rule(first=rows, second=rows, same=st.booleans())
@@ -84,7 +84,7 @@ def test_random_work_loses_nothing_and_shows_nothing_stale(user, write_table):
         @rule()
         def reopen(self):
             if self.edits:
-                project = user.document.project.path
+                project = user.session.project.path
                 user.window.close_project()
                 user.window.opening.open_path(project)
 
@@ -98,7 +98,7 @@ def test_random_work_loses_nothing_and_shows_nothing_stale(user, write_table):
         @rule()
         def compare(self):
             user.settle()
-            with Project.open(user.document.project.path, read_only=True) as stored:
+            with Project.open(user.session.project.path, read_only=True) as stored:
                 assert list(map(describe, stored.edits)) == list(map(describe, self.edits))
                 assert stored.cursor == self.cursor
                 fresh = Labeler(stored.features(stored.setup).X, random_state=0)

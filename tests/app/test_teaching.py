@@ -30,7 +30,7 @@ class Presenter:
         assert not self.user.notices.problems
 
     def purity(self, space=Space.ISERCA):
-        return self.user.learning.purity.spaces[space].p7
+        return self.user.session.result.purity.spaces[space].p7
 
 
 def test_three_links_fix_the_parallel_clouds(user):
@@ -54,7 +54,7 @@ def test_the_same_faces_are_sorted_by_expression_then_by_lighting(user):
     lesson = Presenter(user, 3)
     for truth in ("expression", "lighting"):
         lesson.next(2)
-        assert user.document.truth == truth
+        assert user.session.truth == truth
         assert lesson.purity() > max(0.85, lesson.purity(Space.PCA) + 0.05)
     lesson.finish()
 
@@ -67,13 +67,13 @@ def test_good_questions_beat_random_ones_and_a_slip_does_no_lasting_harm(user):
     before = curves["Suggested"][count]
     assert before > curves["Random"][count] + 0.1
     lesson.next()
-    slip = user.document.edits[-1]
+    slip = user.session.edits[-1]
     assert slip.same != (user.classes[slip.a] == user.classes[slip.b])
-    dip = user.learning.groups.agreement
+    dip = user.session.result.grouped.agreement
     assert dip < before
     lesson.next()
     assert len(user.grouping.groups) == 3
-    assert user.learning.groups.agreement > max(dip, before - 0.03)
+    assert user.session.result.grouped.agreement > max(dip, before - 0.03)
     assert user.pairs[ordered(slip.a, slip.b)] != slip.same or user.grouping.doubted
     lesson.finish()
 
@@ -84,7 +84,7 @@ def test_the_three_telling_sensors_are_found(user):
     lesson.next(2)
     with_all = lesson.purity()
     lesson.next()
-    assert set(user.document.setup.kept) == {"sensor 7", "sensor 16", "sensor 23"}
+    assert set(user.session.setup.kept) == {"sensor 7", "sensor 16", "sensor 23"}
     assert lesson.purity() > with_all - 0.01
     assert lesson.purity(Space.PCA) > max(0.9, blurred + 0.2)
     lesson.finish()
@@ -110,13 +110,13 @@ def test_a_lesson_waits_for_the_right_links_and_goes_back_the_same_way(user):
         lesson.next()
         runs.append(user.pairs)
     assert runs[0] == runs[1]
-    assert user.document.project.edits == []
+    assert user.session.project.edits == []
 
 
 def test_the_stages_are_those_of_the_real_run(wine):
     for a, b in ((0, 1), (1, 2), (70, 80), (140, 150)):
-        wine.document.apply(Link(a, b, True))
-    wine.document.apply(Link(0, 70, False))
+        wine.session.apply(Link(a, b, True))
+    wine.session.apply(Link(0, 70, False))
     wine.settle()
     learned, stepper = wine.learning.layout, wine.flows.teaching.step_through
     wine.press("G")
@@ -151,12 +151,12 @@ def test_the_simulated_answerer_steps_plays_and_pauses(wine):
     panel = wine.flows.teaching.simulator.panel
     wine.click(panel.step_button)
     wine.settle()
-    assert wine.document.cursor == 1
+    assert wine.session.cursor == 1
     panel.pace_box.setCurrentText("Full speed")
     wine.click(panel.play_button)
-    wine.wait(lambda: wine.document.cursor >= 20)
+    wine.wait(lambda: wine.session.cursor >= 20)
     wine.click(panel.play_button)
-    paused = wine.document.cursor
+    paused = wine.session.cursor
     wine.settle()
     (curve,) = panel.plot.lines
     assert list(curve.x) == list(range(paused + 1))
@@ -189,7 +189,7 @@ def test_starting_the_simulator_over_spares_the_user_s_own_links(wine):
     panel = wine.flows.teaching.simulator.panel
     wine.click(panel.step_button)
     wine.settle()
-    wine.document.apply(Link(3, 4, True))
+    wine.session.apply(Link(3, 4, True))
     own = wine.pairs
     for control in (panel.step_button, panel.restart_button):
         wine.click(control)
@@ -202,7 +202,7 @@ def test_keys_do_not_answer_a_hidden_question(wine):
     wine.settle()
     for key in "YX1":
         wine.press(key)
-    assert wine.document.edits == []
+    assert wine.session.edits == []
 
 
 def test_undo_stays_within_a_lesson_s_step_and_later_work_is_saved(user):
@@ -212,4 +212,4 @@ def test_undo_stays_within_a_lesson_s_step_and_later_work_is_saved(user):
     assert len(user.pairs) == 3
     lesson.finish()
     user.answer_truly(1)
-    assert len(user.document.project.edits) == user.document.cursor >= 4
+    assert len(user.session.project.edits) == user.session.cursor >= 4

@@ -13,11 +13,11 @@ from iserca_app.worker import Job
 
 def test_only_the_newest_edit_s_results_are_shown(wine):
     shown = []
-    wine.learning.laid_out.connect(shown.append)
+    wine.session.on_layout.connect(shown.append)
     for row in range(6):  # no events are processed in between, so replies pile up
-        wine.document.apply(Link(row, row + 20, True))
+        wine.session.apply(Link(row, row + 20, True))
     wine.settle()
-    labeler = open_project(wine.document.project.path).labeler
+    labeler = open_project(wine.session.project.path).labeler
     expected = [step.map.apply(labeler.sample.X, 2) for step in labeler.iterate()]
     assert len(shown) == len(expected)
     for layout, points in zip(shown, expected, strict=True):
@@ -42,7 +42,7 @@ def test_a_job_that_raises_is_reported_and_learning_goes_on(wine):
     wine.wait(lambda: wine.notices.problems)
     wine.settle()
     wine.link(*wine.lone_rows()[:2])
-    assert wine.learning.purity.n_iterations > 0
+    assert wine.session.result.purity.n_iterations > 0
 
 
 def test_cancel_ends_a_slow_job_and_the_next_one_runs(user):
@@ -60,7 +60,7 @@ def test_closing_during_a_fit_leaves_no_process(user):
     window.opening.open_demo("iris")
     user.wait(lambda: window.workspace)
     pids = [window.live.pid, window.slow.worker.pid]
-    window.workspace.document.apply(Link(0, 1, True))
+    window.workspace.session.apply(Link(0, 1, True))
     window.close()
     assert not any(map(psutil.pid_exists, pids))
 

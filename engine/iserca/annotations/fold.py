@@ -74,7 +74,7 @@ class Annotations:
         bare = [g.id for g in self._groups.by_id.values() if g.name is None and g.like is None]
         if bare:
             spoken_of = np.maximum(self.group_of, self.seen_in)
-            bare = np.setdiff1d(bare, np.flatnonzero(np.bincount(spoken_of[spoken_of >= 0])))
+            bare = np.setdiff1d(bare, spoken_of[spoken_of >= 0]).tolist()
         return {id: self._groups.by_id[id] for id in sorted(self._groups.by_id.keys() - set(bare))}
 
     @property
@@ -88,12 +88,12 @@ class Annotations:
 
     def links(self) -> LinkTable:
         """The links between usable rows."""
-        return self._links[(self.group_of[self._links.ends] >= FREE).all(axis=1)]
+        return self._links[self.group_of[self._links.ends].min(axis=1) >= FREE]
 
     @cached_property
     def pairs(self) -> Mapping[Pair, bool]:
         """Whether each linked pair (a < b) of the project's rows is the same, oldest first."""
-        links = self._links[(self.group_of[self._links.ends] != REMOVED).all(axis=1)]
+        links = self._links[self.group_of[self._links.ends].min(axis=1) > REMOVED]
         return dict(zip(map(ordered, *links.ends.T.tolist()), links.same.tolist(), strict=True))
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from dataclasses import fields, replace
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from iserca.disk.database import Database
 from iserca.edits import Role
@@ -27,7 +28,9 @@ def load_dataset(database: Database, n_rows: int | None = None) -> Dataset:
     with database.decoding():
         if n_rows not in (None, stored["n_rows"]):
             raise ValueError("rows are missing")
-        values = {name: tuple(v) if isinstance(v, list) else v for name, v in stored.items()}
+        values: dict[str, Any] = {
+            name: tuple(v) if isinstance(v, list) else v for name, v in stored.items()
+        }
         values["folder"] = latest["folder"]
         values["columns"] = tuple(
             Column(**column | {"kind": Kind(column["kind"]), "role": Role(column["role"])})

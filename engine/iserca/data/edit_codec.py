@@ -26,7 +26,9 @@ def encode(value: object) -> object:
 
 
 def decode(stored: dict[str, Any]) -> Edit:
-    values = {name: tuple(v) if isinstance(v, list) else v for name, v in stored.items()}
+    values: dict[str, Any] = {
+        name: tuple(v) if isinstance(v, list) else v for name, v in stored.items()
+    }
     kind = _KINDS[values.pop("kind")]
     author, time, source = values.get("stamp", ("unknown", 0, Source.DRAWN))  # none in format 1
     values["stamp"] = Stamp(str(author), float(time), Source(source))

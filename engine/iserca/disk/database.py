@@ -149,11 +149,12 @@ class Database:
     @contextmanager
     def decoding(self, *faults: type[Exception]) -> Iterator[None]:
         """For a block that only unpacks stored values: ones that make no sense mean damage."""
+        faults = faults or (ValueError, TypeError, LookupError, AttributeError, OSError)
         try:
             yield
         except InputError:
             raise
-        except faults or (ValueError, TypeError, LookupError, AttributeError, OSError) as error:
+        except faults as error:
             raise self.damaged(reason(error)) from error
 
     @contextmanager

@@ -24,7 +24,7 @@ class PurityHistory:
         self._scores = {at: scores for at, scores in self._scores.items() if at <= cursor}
 
     def curve(self, edits: Sequence[Edit]) -> list[tuple[int, Scores]]:
-        """Scores against the latest truth, by the number of answers. `edits` has the start first."""
+        """Scores against the latest truth, by the number of answers. The start is `edits[0]`."""
         points, truth, n_answers = [], None, 0
         for cursor, edit in enumerate(edits):
             for part in parts(edit):

@@ -34,6 +34,7 @@ class Grouped:
     keywords: Mapping[int, tuple[str, ...]] = field(default_factory=dict)  # by group key
     agreement: float | None = None  # adjusted Rand index with the truth, if there is one
     n_moved: int = 0  # rows in another group than in the result before; the session counts them
+    by_newer_learner: bool = False  # the result before is the stored one, of another version
 
 
 @dataclass(frozen=True)

@@ -59,8 +59,8 @@ class Session:
         with project.database.decoding():
             self.purity_history = PurityHistory(shown.purity)
             self.looks = Looks({key: Look(*look) for key, *look in shown.looks}, shown.labels)
-        # Whether the first result may differ from what was last shown, through no edit.
-        self.has_newer_learner = project.has_work and shown.learner != LEARNER_VERSION
+        self.has_earlier_labels = bool(len(shown.labels))  # format 1 stored none
+        self._has_newer_learner = project.has_work and shown.learner != LEARNER_VERSION
         self._next_id = max(shown.next_id, self.annotations.next_id)
         self._penciled: Edit | None = None
         self.dataset: Dataset = project.first_rows(self.annotations.n_rows)
@@ -154,6 +154,8 @@ class Session:
                 self.on_asked.emit(update)
             case Grouped():
                 grouped = self.looks.adopt(update)
+                grouped = replace(grouped, by_newer_learner=self._has_newer_learner)
+                self._has_newer_learner = False
                 self.result = replace(self.result, grouped=grouped)
                 if self.focus not in grouped.grouping.by_key:
                     self.isolate(None)

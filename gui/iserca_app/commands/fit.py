@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from iserca.data.project import Project
-    from iserca.edits import Batch, Role, Settings, Setup, Source
+    from iserca.edits import Batch, Edit, Role, Settings, Setup, Source
     from iserca.errors import InputError, counted
     from iserca.exchange.export import Labels, write_labels
     from iserca.exchange.importing import read_links
@@ -34,7 +34,7 @@ def run(args: Namespace) -> None:
         if dataset.n_rows < 2:
             raise InputError(f"{dataset.name} has only one row. Sorting needs at least two.")
         setup = Setup(dataset.roles, settings=Settings(seed=args.seed))
-        edits = []
+        edits: list[Edit] = []
         notes = [*dataset.notes, *(f"Could not read {line}" for line in dataset.skipped)]
         if args.links:
             links = read_links(args.links, dataset, setup.roles)

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QDialog, QSpinBox, QStackedLayout, QWidget
 
 from iserca.edits import Batch
 from iserca.evaluation.quality import AccuracyCheck, Choice, Estimate, PurityCheck
+from iserca.session.result import Grouped
 from iserca_app import group_edits
 from iserca_app.dialogs import common
 from iserca_app.items import Items
-from iserca_app.jobs.messages import Grouped
 from iserca_app.panels.group_list import GroupList
 from iserca_app.panels.item_view import ItemView
 from iserca_app.panels.name_box import NameBox

@@ -1,1 +1,1 @@
-"""Tasks of several steps, which join dialogs, background jobs and the document."""
+"""Tasks of several steps, which join dialogs, background jobs and the session."""

@@ -1,14 +1,16 @@
 """Attaches every flow to a workspace, and carries out what was asked for on opening it."""
 
 from iserca.edits import Role
+from iserca.errors import counted
+from iserca.session.result import Grouped
 from iserca_app.flows.adding import Adding
 from iserca_app.flows.exporting import Exporting
-from iserca_app.flows.opening import Opening, Wish
+from iserca_app.flows.importing import Importing
+from iserca_app.flows.opening import Opening, OpenRequest
 from iserca_app.flows.quality import QualityChecks
 from iserca_app.flows.ranking import ColumnRanking
 from iserca_app.flows.setup import SetupChanges, with_role
 from iserca_app.flows.sheets import Sheets
-from iserca_app.flows.spaces import Spaces
 from iserca_app.teaching.teaching import Teaching
 from iserca_app.workspace import Workspace
 
@@ -16,24 +18,36 @@ from iserca_app.workspace import Workspace
 class Flows:
     def __init__(self, workspace: Workspace, opening: Opening) -> None:
         self._workspace = workspace
-        self.spaces = Spaces(workspace)
+        services = workspace.services
         self.sheets = Sheets(workspace)
-        self.setup = SetupChanges(workspace, opening)
-        self.adding = Adding(workspace, self.sheets)
-        self.ranking = ColumnRanking(workspace)
-        self.exporting = Exporting(workspace, self.ranking)
+        self.setup = SetupChanges(services, opening)
+        self.adding = Adding(services)
+        self.importing = Importing(services)
+        self.ranking = ColumnRanking(services, workspace.columns)
+        self.exporting = Exporting(services, self.ranking, workspace.maps.view)
         self.quality = QualityChecks(workspace)
         self.teaching = Teaching(workspace)
 
-    def grant(self, wish: Wish) -> None:
-        workspace, document = self._workspace, self._workspace.document
-        dataset, truth = document.dataset, wish.options.truth
-        if truth and truth.casefold() != (document.truth or "").casefold():  # a demo or a project
-            document.apply(with_role(document.setup, dataset.column(truth).name, Role.TRUTH))
-        if wish.lesson:
-            self.teaching.start_lesson(wish.lesson)
-        if wish.links:
-            self.adding.import_table(wish.links)
-        if dataset.sources and not document.edits and not wish.lesson:
+    def carry_out(self, request: OpenRequest) -> None:
+        workspace, session = self._workspace, self._workspace.session
+        dataset, truth = session.dataset, request.options.truth
+        if truth and truth.casefold() != (session.truth or "").casefold():  # a demo or a project
+            session.set_up(with_role(session.setup, dataset.column(truth).name, Role.TRUTH))
+        session.on_grouped.connect(self._report_newer_learner)
+        if request.lesson:
+            self.teaching.start_lesson(request.lesson)
+        if request.links:
+            self.importing.import_table(request.links)
+        if dataset.sources and not session.edits and not request.lesson:
             choices = {"Table and roles…": workspace.commands["table"].trigger}
-            workspace.notices.tell("read", dataset.summary(document.setup.roles), choices)
+            workspace.notices.tell("read", dataset.summary(session.setup.roles), choices)
+
+    def _report_newer_learner(self, grouped: Grouped) -> None:
+        session = self._workspace.session
+        if grouped.by_newer_learner:
+            moved = f"{counted(grouped.n_moved, 'prediction')} moved"
+            text = (
+                "This project was saved with an older learner. Your own decisions are unchanged; "
+                f"{moved if session.has_earlier_labels else 'predictions may have moved'}."
+            )
+            self._workspace.notices.tell("learner", text)

@@ -1,6 +1,7 @@
 """Exports. Each asks the worker for the present result, so that none can be out of date."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,99 +12,99 @@ from PySide6.QtSvg import QSvgGenerator
 
 from iserca.disk.atomic import replacing
 from iserca.errors import InputError, counted
-from iserca.exchange.group_folders import Copied, has_files
+from iserca.exchange import export
+from iserca.exchange.group_folders import Copied, export_folders, has_files
 from iserca.metric.linear_map import LinearMap
 from iserca_app.dialogs import common
 from iserca_app.flows.ranking import NEEDS_LINKS, ColumnRanking
+from iserca_app.jobs import live, slow
 from iserca_app.jobs.messages import Ranking
 from iserca_app.map.view import MapView
+from iserca_app.services import Services
 from iserca_app.worker import Job
-from iserca_app.workspace import Workspace
 
 _TOPIC = "export"
 _TABLES = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet", ".tsv": "Tab-separated"}
 _PICTURES = {".png": "PNG picture", ".svg": "SVG drawing"}
 _PICTURE_SCALE = 2  # sharp on a slide or in print
-_EXPORT = "iserca.exchange.export:export_"
 
 
 class Exporting(QObject):
-    def __init__(self, workspace: Workspace, ranking: ColumnRanking) -> None:
-        super().__init__(workspace)
-        self._workspace, self._ranking = workspace, ranking
+    def __init__(self, services: Services, ranking: ColumnRanking, view: MapView) -> None:
+        super().__init__(services.parent)
+        self._services, self._ranking, self._view = services, ranking, view
         handlers = {
             "export_labels": lambda: self._ask("labels", self.export_labels),
             "export_links": lambda: self._ask("links", self._export_links),
             "export_coordinates": lambda: self._ask(
-                "coordinates", lambda out: self._export_space("coordinates", out)
+                "coordinates", lambda out: self._export_space(export.export_coordinates, out)
             ),
             "export_linear_map": lambda: self._ask(
-                "linear map", lambda out: self._export_space("linear_map", out)
+                "linear map", lambda out: self._export_space(export.export_linear_map, out)
             ),
             "export_ranking": lambda: self._ask("ranking", self._export_ranking),
             "export_picture": lambda: self._ask("map", self._export_picture, _PICTURES),
         }
-        if has_files(workspace.document.dataset):
+        if has_files(services.session.dataset):
             handlers["export_folders"] = self._export_folders
-        workspace.commands.bind(handlers)
+        services.commands.bind(handlers)
 
     def export_labels(self, out: Path) -> None:
-        self._with("labels", lambda labels: self._write(_EXPORT + "labels", out, labels))
+        self._with(live.labels, lambda labels: self._write(export.export_labels, out, labels))
 
     def _ask(
         self, what: str, export: Callable[[Path], None], kinds: dict[str, str] = _TABLES
     ) -> None:
-        stem = f"{Path(self._workspace.document.dataset.name).stem}-{what.replace(' ', '-')}"
-        if out := common.file_to_save(self._workspace, f"Export {what.title()}", stem, kinds):
+        stem = f"{Path(self._services.session.dataset.name).stem}-{what.replace(' ', '-')}"
+        if out := common.file_to_save(self._services.parent, f"Export {what.title()}", stem, kinds):
             export(out)
 
-    def _with(self, result: str, write: Callable[[Any], None]) -> None:
-        learning = self._workspace.learning
+    def _with(self, result: Callable[..., Any], write: Callable[[Any], None]) -> None:
+        learning = self._services.learning
         if not learning.idle:
-            self._workspace.notices.tell(_TOPIC, "Exporting as soon as learning has settled…")
+            self._services.notices.tell(_TOPIC, "Exporting as soon as learning has settled…")
         learning.query(result, then=write, promised=True)
 
     def _export_links(self, out: Path) -> None:
-        ledger = self._workspace.document.ledger
-        self._write("iserca_app.jobs.slow:export_assertions", out, dict(ledger.pairs), ledger.sets)
+        self._write(slow.export_assertions, out, dict(self._services.session.annotations.pairs))
 
-    def _export_space(self, what: str, out: Path) -> None:
+    def _export_space(self, function: Callable[..., None], out: Path) -> None:
         def write(learned: LinearMap) -> None:
             self._write(
-                _EXPORT + what,
+                function,
                 out,
-                self._workspace.document.setup,
+                self._services.session.setup,
                 learned.mean,
                 learned.components,
             )
 
-        self._with("linear_map", write)
+        self._with(live.linear_map, write)
 
     def _export_ranking(self, out: Path) -> None:
         def write(ranking: Ranking | None) -> None:
             if ranking:
-                self._write(_EXPORT + "ranking", out, ranking.names, ranking.scores)
+                self._write(export.export_ranking, out, ranking.names, ranking.scores)
             else:
-                self._workspace.notices.tell(_TOPIC, NEEDS_LINKS)
+                self._services.notices.tell(_TOPIC, NEEDS_LINKS)
 
-        def rank(links: object) -> None:
-            self._workspace.slow.run("Ranking the columns", self._ranking.job(links, write))
+        def rank(links: Any) -> None:
+            self._services.slow.run("Ranking the columns", self._ranking.job(links, write))
 
-        self._with("links", rank)
+        self._with(live.links, rank)
 
     def _export_folders(self) -> None:
-        if parent := common.folder(self._workspace, "Where Should the Group Folders Go?"):
+        if parent := common.folder(self._services.parent, "Where Should the Group Folders Go?"):
             # Always a new folder, or an earlier export's copies would keep their old labels.
-            stem = f"{Path(self._workspace.document.dataset.name).stem}-groups"
+            stem = f"{Path(self._services.session.dataset.name).stem}-groups"
             names = (parent / (stem + f"-{number}" * (number > 1)) for number in count(1))
             out = next(name for name in names if not name.exists())
-            function = "iserca.exchange.group_folders:export_folders"
-            self._with("labels", lambda labels: self._write(function, out, labels))
+            function = export_folders
+            self._with(live.labels, lambda labels: self._write(function, out, labels))
 
     def _export_picture(self, out: Path) -> None:
-        document, view = self._workspace.document, self._workspace.maps.view
+        session, view = self._services.session, self._view
         try:
-            with replacing(out, [document.project.path, *document.dataset.sources]) as draft:
+            with replacing(out, [session.project.path, *session.dataset.sources]) as draft:
                 if not (_save_drawing if out.suffix.lower() == ".svg" else _save_picture)(
                     view, draft
                 ):
@@ -113,11 +114,13 @@ class Exporting(QObject):
         else:
             self._report(out)
 
-    def _write(self, function: str, out: Path, *arguments: object) -> None:
-        workspace = self._workspace
-        arguments = (workspace.document.project.path, out, *arguments)
-        job = Job(function, arguments, lambda outcome: self._report(out, outcome), self._warn)
-        workspace.slow.run("Exporting", job)
+    def _write(self, function: Callable[..., Any], out: Path, *arguments: object) -> None:
+        services = self._services
+        arguments = (services.session.project.path, out, *arguments)
+        job = Job(
+            partial(function, *arguments), lambda outcome: self._report(out, outcome), self._warn
+        )
+        services.slow.run("Exporting", job)
 
     def _report(self, out: Path, copied: Copied | None = None) -> None:
         text = (
@@ -125,10 +128,10 @@ class Exporting(QObject):
         )
         if copied and copied.missing:
             text += f". Not found: {len(copied.missing):,}; see File > Locate Moved Files."
-        self._workspace.notices.tell(_TOPIC, text, problem=bool(copied and copied.missing))
+        self._services.notices.tell(_TOPIC, text, problem=bool(copied and copied.missing))
 
     def _warn(self, error: Exception) -> None:
-        self._workspace.notices.warn(_TOPIC, error)
+        self._services.notices.warn(_TOPIC, error)
 
 
 def _save_picture(view: MapView, path: Path) -> bool:

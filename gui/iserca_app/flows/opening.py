@@ -5,20 +5,19 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from iserca.data.opening import Imported, copy_project, import_file
 from iserca.data.project import SUFFIX, Project, ReadOnlyError
 from iserca.errors import AmbiguousError, InputError
 from iserca.io.options import ReadOptions
 from iserca.study.lessons import Lesson
+from iserca_app.jobs.slow import import_demo
 from iserca_app.panels.notices import Notices
 from iserca_app.state.slow_jobs import SlowJobs
 from iserca_app.worker import Job
-
-if TYPE_CHECKING:
-    from iserca.data.opening import Imported
 
 TOPIC, OPENING = "opening", "Opening"
 READABLE = (
@@ -35,7 +34,7 @@ _CHOICE_WORDS = {
 
 
 @dataclass(frozen=True)
-class Wish:
+class OpenRequest:
     """How to read the data, and what to do with it once it is open."""
 
     options: ReadOptions = field(default_factory=ReadOptions)
@@ -46,67 +45,63 @@ class Wish:
 
 
 class Opening(QObject):
-    opened = Signal(object, object)  # the Project, and the Wish
+    opened = Signal(object, object)  # the Project, and the OpenRequest
 
     def __init__(self, parent: QObject, slow: SlowJobs, notices: Notices) -> None:
         super().__init__(parent)
         self._slow, self._notices = slow, notices
         self.current: Path | None = None
 
-    def open_path(self, path: Path, wish: Wish | None = None) -> None:
-        wish = wish or Wish()
+    def open_path(self, path: Path, request: OpenRequest | None = None) -> None:
+        request = request or OpenRequest()
         if path.suffix.lower() == SUFFIX:
             self._slow.cancel(only=OPENING)
-            self._open_project(path, wish)
+            self._open_project(path, request)
             return
 
         def fail(error: Exception) -> None:
             def retry(options: ReadOptions) -> None:
-                self.open_path(path, replace(wish, options=options))
+                self.open_path(path, replace(request, options=options))
 
-            ask_or_warn(self._notices, error, wish.options, retry)
+            ask_or_warn(self._notices, error, request.options, retry)
 
-        self._import("iserca.data.opening:import_file", (path, wish.options), wish, fail)
+        self._import(partial(import_file, path, request.options), request, fail)
 
-    def open_demo(self, name: str, wish: Wish | None = None) -> None:
-        self._import("iserca_app.jobs.slow:import_demo", (name,), wish or Wish(), self._warn)
+    def open_demo(self, name: str, request: OpenRequest | None = None) -> None:
+        self._import(partial(import_demo, name), request or OpenRequest(), self._warn)
 
     def _import(
-        self,
-        function: str,
-        arguments: tuple[object, ...],
-        wish: Wish,
-        fail: Callable[[Exception], None],
+        self, call: Callable[[], Imported], request: OpenRequest, fail: Callable[[Exception], None]
     ) -> None:
         self._notices.dismiss(TOPIC)
         self._slow.cancel(only=OPENING)
-        self._slow.run(OPENING, Job(function, arguments, partial(self._finish, wish), fail))
+        self._slow.run(OPENING, Job(call, partial(self._finish, request), fail))
 
-    def _finish(self, wish: Wish, imported: "Imported") -> None:
-        earlier = None if wish.scratch else imported.earlier
-        if earlier and wish.resume:
+    def _finish(self, request: OpenRequest, imported: Imported) -> None:
+        earlier = None if request.scratch else imported.earlier
+        if earlier and request.resume:
             Project.open(imported.path).close()  # which deletes it, as it has no edits
-            self._open_project(earlier, wish)
-        elif self._open_project(imported.path, wish) and earlier and earlier.exists():
+            self._open_project(earlier, request)
+        elif self._open_project(imported.path, request) and earlier and earlier.exists():
             self._notices.tell(
                 "resume",
                 f"You worked on this data before, last on {when(earlier.stat().st_mtime)}.",
-                {"Resume that work": lambda: self._open_project(earlier, Wish())},
+                {"Resume that work": lambda: self._open_project(earlier, OpenRequest())},
             )
 
-    def _open_project(self, path: Path, wish: Wish) -> bool:
+    def _open_project(self, path: Path, request: OpenRequest) -> bool:
         if path.resolve() == self.current:
             return False
         try:
             project = Project.open(path)
         except ReadOnlyError:
-            self._import("iserca.data.opening:copy_project", (path,), wish, self._warn)
+            self._import(partial(copy_project, path), request, self._warn)
             self._notices.tell("copy", f"{path.name} is read-only, so you are working on a copy.")
             return False
         except InputError as error:
             self._warn(error)
             return False
-        self.opened.emit(project, wish)
+        self.opened.emit(project, request)
         return self.current == project.path
 
     def _warn(self, error: Exception) -> None:

@@ -2,77 +2,76 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject
 
 from iserca.edits import Setup
 from iserca.errors import counted
+from iserca.links import Links
 from iserca.spaces import Space
+from iserca_app.jobs import live, slow
 from iserca_app.jobs.messages import Ranking
+from iserca_app.panels.columns import ColumnsPanel
+from iserca_app.services import Services
 from iserca_app.worker import Job
-from iserca_app.workspace import Workspace
 
 _TOPIC = "ranking"
 NEEDS_LINKS = "Draw a few links, some same and some different, to see which columns matter."
 
 
 class ColumnRanking(QObject):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._workspace = workspace
-        panel, learning = workspace.columns, workspace.learning
-        panel.picked.connect(workspace.colors.choose_feature)
+    def __init__(self, services: Services, panel: ColumnsPanel) -> None:
+        super().__init__(services.parent)
+        self._services, self._panel = services, panel
         panel.kept.connect(self._keep)
         panel.show_message(NEEDS_LINKS)
-        workspace.tabs.currentChanged.connect(self._rank_if_shown)
-        workspace.document.changed.connect(self._expire)
-        learning.finished.connect(self._rank_if_shown)
-        learning.scored.connect(self._show_effect)
+        panel.shown.connect(self._rank_if_shown)
+        services.session.on_edit.connect(lambda _: self._expire())
+        services.learning.finished.connect(self._rank_if_shown)
+        services.session.on_purity.connect(lambda _: self._show_effect())
 
-    def job(self, links: object, then: Callable[[Ranking | None], None]) -> Job:
+    def job(self, links: Links, then: Callable[[Ranking | None], None]) -> Job[Ranking | None]:
         """For the slow process, so that ranking never holds up the map."""
 
         def fail(error: Exception) -> None:
-            self._workspace.notices.warn(_TOPIC, f"The columns could not be ranked. {error}")
-            self._workspace.columns.show_message("")
+            self._services.notices.warn(_TOPIC, f"The columns could not be ranked. {error}")
+            self._panel.show_message("")
 
-        return Job(
-            "iserca_app.jobs.slow:rank", (self._workspace.learning.source, links), then, fail
-        )
+        return Job(partial(slow.rank, self._services.learning.basis, links), then, fail)
 
     def _expire(self) -> None:
-        self._workspace.columns.expire()
-        self._workspace.slow.drop(_TOPIC)
+        self._panel.expire()
+        self._services.slow.drop(_TOPIC)
 
     def _rank_if_shown(self) -> None:
-        workspace = self._workspace
-        if workspace.tabs.currentWidget() is workspace.columns and not workspace.columns.is_current:
-            if workspace.columns.ranking is None:
-                workspace.columns.show_message("Ranking the columns…")
-            workspace.learning.query("links", then=self._start)
+        if self._panel.isVisible() and not self._panel.is_current:
+            if self._panel.ranking is None:
+                self._panel.show_message("Ranking the columns…")
+            self._services.learning.query(live.links, self._start)
 
-    def _start(self, links: object) -> None:
-        self._workspace.slow.run_in_background(_TOPIC, self.job(links, self._show))
+    def _start(self, links: Links) -> None:
+        self._services.slow.run_in_background(_TOPIC, self.job(links, self._show))
 
     def _show(self, ranking: Ranking | None) -> None:
         if ranking:
-            self._workspace.columns.show_ranking(ranking)
+            self._panel.show_ranking(ranking)
         else:
-            self._workspace.columns.show_message(NEEDS_LINKS)
+            self._panel.show_message(NEEDS_LINKS)
 
     def _keep(self, kept: tuple[str, ...] | None) -> None:
-        document = self._workspace.document
-        document.apply(replace(document.setup, kept=kept))
+        session = self._services.session
+        session.apply(replace(session.setup, kept=kept))
 
     def _show_effect(self) -> None:
-        document = self._workspace.document
-        kept, cursor = document.setup.kept, document.cursor
+        session = self._services.session
+        kept, cursor = session.setup.kept, session.cursor
         effect = f"Learning from {counted(len(kept), 'column')}." if kept else ""
-        if cursor and isinstance(document.edits[cursor - 1], Setup) and kept:
+        if cursor and isinstance(session.edits[cursor - 1], Setup) and kept:
             before, after = (
-                document.purity_at(at).get(Space.ISERCA) for at in (cursor - 1, cursor)
+                session.purity_history.at(at).get(Space.ISERCA) for at in (cursor - 1, cursor)
             )
             if before and after:
-                kind = "Purity" if document.truth else "Estimated purity"
+                kind = "Purity" if session.truth else "Estimated purity"
                 effect += f" {kind} went from {before.p7:.2f} to {after.p7:.2f}."
-        self._workspace.columns.show_kept(kept, effect)
+        self._panel.show_kept(kept, effect)

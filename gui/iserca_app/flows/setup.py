@@ -1,44 +1,46 @@
 """Changes what is learned from and how: roles, encoders and settings."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 
+from iserca.data.opening import store_features
 from iserca.edits import Role, Setup
+from iserca.features import encoders
 from iserca.io.options import ReadOptions
 from iserca_app.dialogs import common
 from iserca_app.dialogs.settings import SettingsDialog
 from iserca_app.dialogs.table import TableDialog
-from iserca_app.flows.opening import Opening, Wish
+from iserca_app.flows.opening import Opening, OpenRequest
+from iserca_app.services import Services
 from iserca_app.worker import Job
-from iserca_app.workspace import Workspace
 
 _TOPIC = "setup"
 
 
 class SetupChanges(QObject):
-    def __init__(self, workspace: Workspace, opening: Opening) -> None:
-        super().__init__(workspace)
-        self._workspace, self._opening = workspace, opening
-        workspace.commands.bind({"table": self._show_table, "settings": self._show_settings})
+    def __init__(self, services: Services, opening: Opening) -> None:
+        super().__init__(services.parent)
+        self._services, self._opening = services, opening
+        services.commands.bind({"table": self._show_table, "settings": self._show_settings})
 
     def change(self, setup: Setup) -> None:
         """Features come first, so that the edit is made only once it can be learned from."""
-        if setup != self._workspace.document.setup:
-            self._workspace.notices.dismiss(_TOPIC)
+        if setup != self._services.session.setup:
+            self._services.notices.dismiss(_TOPIC)
             self._fetch(setup, sorted(set(setup.encoders.values())))
 
     def _fetch(self, setup: Setup, models: list[str]) -> None:
-        workspace = self._workspace
+        services, session = self._services, self._services.session
         if not models:
             job = Job(
-                "iserca.data.opening:store_features",
-                (workspace.document.project.path, setup),
-                lambda _: workspace.document.apply(setup),
+                partial(store_features, session.project.path, setup, session.dataset.n_rows),
+                lambda _: session.set_up(setup),
                 self._warn,
             )
-            workspace.slow.run("Preparing", job)
+            services.slow.run("Preparing", job)
             return
         model, *others = models
 
@@ -51,20 +53,20 @@ class SetupChanges(QObject):
             )
             if not size:
                 go_on()
-            elif common.choose(workspace, "Download a Model", question, ["Download"]):
-                workspace.slow.run(
+            elif common.choose(services.parent, "Download a Model", question, ["Download"]):
+                services.slow.run(
                     "Downloading",
-                    Job("iserca.features.encoders:download", (model,), go_on, self._warn),
+                    Job(partial(encoders.download, model), go_on, self._warn),
                 )
 
-        workspace.slow.run(
+        services.slow.run(
             "Looking for the model",
-            Job("iserca.features.encoders:download_size", (model,), ask, self._warn),
+            Job(partial(encoders.download_size, model), ask, self._warn),
         )
 
     def _show_table(self) -> None:
-        document = self._workspace.document
-        dialog = TableDialog(self._workspace, document.dataset, document.setup)
+        session = self._services.session
+        dialog = TableDialog(self._services.parent, session.dataset, session.setup)
         dialog.accepted.connect(lambda: self.change(dialog.setup))
         dialog.sheet_chosen.connect(dialog.reject)
         dialog.sheet_chosen.connect(self._open_sheet)
@@ -72,23 +74,23 @@ class SetupChanges(QObject):
         dialog.open()
 
     def _open_sheet(self, sheet: str) -> None:
-        source = Path(self._workspace.document.dataset.sources[0])
-        self._opening.open_path(source, Wish(ReadOptions(sheet=sheet), resume=True))
+        source = Path(self._services.session.dataset.sources[0])
+        self._opening.open_path(source, OpenRequest(ReadOptions(sheet=sheet), resume=True))
 
     def _show_settings(self) -> None:
-        document = self._workspace.document
-        dialog = SettingsDialog(self._workspace, document.setup.settings)
+        session = self._services.session
+        dialog = SettingsDialog(self._services.parent, session.setup.settings)
 
         def accept() -> None:
-            if dialog.settings != document.setup.settings:
-                document.apply(replace(document.setup, settings=dialog.settings))
+            if dialog.settings != session.setup.settings:
+                session.apply(replace(session.setup, settings=dialog.settings))
 
         dialog.accepted.connect(accept)
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def _warn(self, error: Exception) -> None:
-        self._workspace.notices.warn(_TOPIC, error)
+        self._services.notices.warn(_TOPIC, error)
 
 
 def with_role(setup: Setup, column: str, role: Role) -> Setup:

@@ -1,14 +1,15 @@
 """Opens sheets of rows: a lasso, a group, a confirmed set, a search, a row's neighbors."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QObject
 
 from iserca.arrays import Ints
-from iserca.edits import SetAside
 from iserca.errors import counted
-from iserca.ledger import ConfirmedSet
 from iserca.snapshot import Group, Grouping
 from iserca_app.dialogs.picture import PictureDialog
+from iserca_app.jobs import live
 from iserca_app.panels.sheet import Selection, Sheet
 from iserca_app.workspace import Workspace
 
@@ -32,19 +33,18 @@ class Sheets(QObject):
         workspace.maps.opened.connect(self.show_neighbors)
         workspace.maps.lassoed.connect(self._show_lassoed)
         workspace.groups.opened.connect(self._show_group)
-        workspace.links.opened.connect(self._show_set)
         workspace.toolbar.find_box.returnPressed.connect(self._find)
-        workspace.learning.grouped.connect(
+        workspace.session.on_grouped.connect(
             lambda grouped: self.sheet.show_grouping(grouped.grouping)
         )
-        workspace.document.rebuilt.connect(self._close)
+        workspace.session.on_rebuild.connect(self._close)
         workspace.commands.bind({"find": workspace.toolbar.find_box.setFocus})
         if workspace.items.has_pictures:
             workspace.commands.bind({"original": self._show_original})
 
     @property
     def _grouping(self) -> Grouping | None:
-        groups = self._workspace.learning.groups
+        groups = self._workspace.session.result.grouped
         return groups.grouping if groups else None
 
     def show(self, selection: Selection) -> None:
@@ -61,10 +61,12 @@ class Sheets(QObject):
         def show(rows: Ints) -> None:
             self.show(Selection(title, rows, came_from=back))
 
-        workspace.learning.query("neighbors", row, workspace.maps.main.space, then=show)
+        workspace.learning.query(
+            partial(live.neighbors, row=row, space=workspace.maps.main.space), show
+        )
 
     def _show_lassoed(self, rows: Ints) -> None:
-        rows = np.setdiff1d(rows, self._workspace.document.ledger.aside, assume_unique=True)
+        rows = rows[self._workspace.session.annotations.usable[rows]]
         if len(rows):
             self._show_for_review(f"{counted(len(rows), 'row')} lassoed", rows)
 
@@ -72,22 +74,16 @@ class Sheets(QObject):
         if grouping := self._grouping:
             self._show_for_review(group.name, np.flatnonzero(grouping.labels == group.key), group)
 
-    def _show_set(self, entry: ConfirmedSet | SetAside) -> None:
-        if isinstance(entry, SetAside):
-            self.show(Selection("Set aside", entry.rows))
-        else:
-            self._show_for_review(f"Confirmed as {entry.name or 'one kind'}", entry.rows)
-
     def _show_for_review(self, title: str, rows: Ints, group: Group | None = None) -> None:
         def show(ordered: Ints) -> None:
             self.show(Selection(f"{title}, least typical first", ordered, group))
             self.sheet.name_box.setFocus()
 
-        self._workspace.learning.query("least_typical_first", rows, then=show)
+        self._workspace.learning.query(partial(live.least_typical_first, rows=rows), show)
 
     def _find(self) -> None:
         workspace = self._workspace
-        text, dataset = workspace.toolbar.find_box.text().strip(), workspace.document.dataset
+        text, dataset = workspace.toolbar.find_box.text().strip(), workspace.session.dataset
         rows = dataset.find(text, _MOST_FOUND)
         number = text.casefold().removeprefix("row").strip()
         if number.isdecimal() and len(number) < 10 and int(number) < dataset.n_rows:

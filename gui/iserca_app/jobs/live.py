@@ -1,29 +1,38 @@
-"""The live worker's jobs. It holds a disposable Labeler, which each job first brings in step."""
+"""The live worker's jobs. Each is given a Mirror that is in step with the window's edits.
 
-from collections.abc import Iterator
+The window imports this module to name them, so the learner is imported only where it runs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
 from iserca.edits import Edit
-from iserca.evaluation.quality import AccuracyCheck, PurityCheck
 from iserca.exchange.export import Labels
-from iserca.links import Links
-from iserca.metric.linear_map import LinearMap
-from iserca.metric.neighbors import nearest
+from iserca.session.result import Grouped, Update
 from iserca.spaces import Space
-from iserca.study.stages import Stage, tell_stages
-from iserca_app.jobs.messages import Grouped, Source, Sync, Update
-from iserca_app.jobs.mirror import Mirror, on_map
+from iserca_app.jobs.messages import Basis, Sync
 
+if TYPE_CHECKING:
+    from iserca.evaluation.quality import AccuracyCheck, PurityCheck
+    from iserca.links import Links
+    from iserca.metric.linear_map import LinearMap
+    from iserca.study.stages import Stage
+    from iserca_app.jobs.mirror import Mirror
+
+T = TypeVar("T")
 _NEIGHBORS_SHOWN = 60
 
 
 class _Wanted:
     """What the window last asked for. Noting it cannot be canceled, so no request is lost."""
 
-    source: Source | None = None
+    basis: Basis | None = None
     edits: tuple[Edit, ...] = ()
     mirror: Mirror | None = None
 
@@ -31,20 +40,22 @@ class _Wanted:
 _wanted = _Wanted()
 
 
-def _in_step(sync: Sync) -> Mirror:
+def in_step(sync: Sync, job: Callable[[Mirror], T]) -> T:
+    from iserca.saved import follow
+    from iserca_app.jobs.mirror import Mirror
+
     _wanted.edits = _wanted.edits[: sync.keep] + sync.tail
-    if sync.source:
-        _wanted.source, _wanted.mirror = sync.source, None
+    if sync.basis:
+        _wanted.basis, _wanted.mirror = sync.basis, None
     checkpoint()
-    assert _wanted.source
-    _wanted.mirror = _wanted.mirror or Mirror(_wanted.source)
-    _wanted.mirror.follow(_wanted.edits)
-    return _wanted.mirror
+    assert _wanted.basis
+    _wanted.mirror = _wanted.mirror or Mirror(_wanted.basis)
+    follow(_wanted.mirror.labeler, _wanted.edits)
+    return job(_wanted.mirror)
 
 
-def refresh(sync: Sync, spaces: tuple[Space, ...], question_first: bool) -> Iterator[Update]:
+def refresh(mirror: Mirror, spaces: tuple[Space, ...], question_first: bool) -> Iterator[Update]:
     """Everything that the window shows, with what the user is looking at first."""
-    mirror = _in_step(sync)
     if question_first:
         yield mirror.asked()
         yield mirror.grouped()
@@ -62,46 +73,49 @@ def refresh(sync: Sync, spaces: tuple[Space, ...], question_first: bool) -> Iter
     yield mirror.scorer.purity(maps, spaces)
 
 
-def neighbors(sync: Sync, row: int, space: Space) -> Ints:
-    mirror = _in_step(sync)
+def neighbors(mirror: Mirror, row: int, space: Space) -> Ints:
+    from iserca.metric.neighbors import nearest
+
     points = mirror.linear_map(space).apply(mirror.X)
     return np.append(row, nearest(points, np.array([row]), _NEIGHBORS_SHOWN)[0])
 
 
-def grouped(sync: Sync) -> Grouped:
-    return _in_step(sync).grouped()
+def grouped(mirror: Mirror) -> Grouped:
+    return mirror.grouped()
 
 
-def labels(sync: Sync) -> Labels:
-    return Labels.of(_in_step(sync).labeler.grouping())
+def labels(mirror: Mirror) -> Labels:
+    return Labels.of(mirror.labeler.grouping())
 
 
-def linear_map(sync: Sync) -> LinearMap:
-    return _in_step(sync).labeler.linear_map()
+def linear_map(mirror: Mirror) -> LinearMap:
+    return mirror.labeler.linear_map()
 
 
-def check(sync: Sync, kind: str, n_questions: int) -> PurityCheck | AccuracyCheck:
-    labeler = _in_step(sync).labeler
+def check(mirror: Mirror, kind: str, n_questions: int) -> PurityCheck | AccuracyCheck:
+    labeler = mirror.labeler
     return (labeler.check_purity if kind == "purity" else labeler.check_accuracy)(n_questions)
 
 
-def links(sync: Sync) -> Links:
-    return _in_step(sync).labeler.links()
+def links(mirror: Mirror) -> Links:
+    return mirror.labeler.links()
 
 
-def feature(sync: Sync, name: str) -> Floats:
+def feature(mirror: Mirror, name: str) -> Floats:
     """One feature's values; none if it is not among the kept."""
-    features = _in_step(sync).features
+    features = mirror.features
     if name not in features.names:
         return np.full(len(features.X), np.nan)
     return features.X[:, features.names.index(name)]
 
 
-def least_typical_first(sync: Sync, rows: Ints) -> Ints:
-    return _in_step(sync).labeler.least_typical_first(rows)
+def least_typical_first(mirror: Mirror, rows: Ints) -> Ints:
+    return mirror.labeler.least_typical_first(rows)
 
 
-def stages(sync: Sync) -> list[Stage]:
-    mirror = _in_step(sync)
+def stages(mirror: Mirror) -> list[Stage]:
+    from iserca.study.stages import tell_stages
+    from iserca_app.jobs.mirror import on_map
+
     steps = list(mirror.labeler.iterate())
     return tell_stages(steps, lambda linear_map: on_map(linear_map.apply(mirror.X, 2))[0])

@@ -1,22 +1,21 @@
 """A Labeler that mirrors the window's edits, and turns its results into updates."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from iserca.arrays import Floats
 from iserca.cancel import cancel_when
 from iserca.data.project import Project
-from iserca.edits import Edit, Role
+from iserca.edits import Role
 from iserca.features.words import GroupWords
 from iserca.metric import baselines
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.loop import Step
 from iserca.projection import layout
 from iserca.saved import labeler_for
+from iserca.session.result import Asked, Grouped, Layout
 from iserca.snapshot import Group
 from iserca.spaces import Space
-from iserca_app.jobs.messages import Asked, Grouped, Layout, Source, shared_length
+from iserca_app.jobs.messages import Basis
 from iserca_app.jobs.scoring import Scorer
 
 _FLAT_NOTE = "The rows vary in one direction only; they are spread upward to be seen"
@@ -24,13 +23,13 @@ _MOST_GAPS = 200
 
 
 class Mirror:
-    def __init__(self, source: Source) -> None:
-        roles = source.setup.roles
+    def __init__(self, basis: Basis) -> None:
+        roles = basis.setup.roles
         # Loading is never canceled, or quick edits would keep it from ever finishing.
-        with cancel_when(lambda: False), Project.open(source.project, read_only=True) as project:
-            dataset = project.dataset
-            self.labeler, self.features = labeler_for(project, source.setup)
-            truth = source.setup.truth
+        with cancel_when(lambda: False), Project.open(basis.project, read_only=True) as project:
+            dataset = project.first_rows(basis.n_rows)
+            self.labeler, self.features = labeler_for(dataset, basis.setup, project.n_first)
+            truth = basis.setup.truth
             classes = dataset.categories(truth)[0] if truth else None
             self._words = GroupWords(dataset, roles) if Role.TEXT in roles.values() else None
             self._is_readable = [
@@ -40,13 +39,6 @@ class Mirror:
         self.X = self.features.X
         self.scorer = Scorer(self.labeler, truth, classes)
         self._spreads = self.X[layout.survey(len(self.X), 1000)].std(axis=0, dtype=np.float64)
-
-    def follow(self, edits: Sequence[Edit]) -> None:
-        keep = shared_length(self.labeler.edits, edits)
-        for _ in range(len(self.labeler.edits) - keep):
-            self.labeler.undo()
-        for edit in edits[keep:]:
-            self.labeler.apply(edit)
 
     def linear_map(self, space: Space) -> LinearMap:
         match space:
@@ -90,11 +82,11 @@ class Mirror:
     def grouped(self) -> Grouped:
         grouping = self.labeler.grouping()
         words = self._words.distinctive(grouping.labels) if self._words else {}
-        traits = {
-            group.key: ", ".join([*words.get(group.key, ()), *self._traits(group)])
+        keywords = {
+            group.key: (*words.get(group.key, ()), *self._traits(group))
             for group in grouping.groups
         }
-        return Grouped(grouping, traits, self.scorer.agreement(grouping.labels))
+        return Grouped(grouping, None, keywords, self.scorer.agreement(grouping.labels))
 
     def _traits(self, group: Group) -> list[str]:
         names, sources = self.features.names, self.features.sources

@@ -10,8 +10,8 @@ from iserca.metric import baselines
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.neighbors import nearest
 from iserca.projection.layout import survey
+from iserca.session.result import Purity, Score
 from iserca.spaces import Space
-from iserca_app.jobs.messages import Purity, Score
 
 _MOST_SCORED = 4000  # rows; the panel says so when this is a sample
 _NEIGHBORS = 7

@@ -4,17 +4,17 @@ import inspect
 import os
 import signal
 import threading
-import traceback
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from importlib import import_module
 from multiprocessing import parent_process
-from pkgutil import resolve_name
 from typing import Protocol
 
 from threadpoolctl import threadpool_limits
 
 from iserca.cancel import Canceled, cancel_when
+from iserca.disk.log import report_fault
+from iserca.errors import InputError
 
 
 class Channel(Protocol):
@@ -28,11 +28,8 @@ class Channel(Protocol):
 
 @dataclass(frozen=True)
 class Request:
-    """Call a function. It is given by name, so that the window need not import it."""
-
     number: int
-    function: str  # "module:name"
-    arguments: tuple[object, ...]
+    call: Callable[..., object]
 
 
 @dataclass(frozen=True)
@@ -66,7 +63,7 @@ def serve(channel: Channel, preload: tuple[str, ...], yields_cpu: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to handle
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # A second BLAS thread would compete with the window. This reaches libraries loaded later.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ["OPENBLAS_NUM_THREADS"] = os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
     for module in preload:
         import_module(module)
     threadpool_limits(1, user_api="blas")
@@ -88,10 +85,9 @@ def _answer(channel: Channel, request: Request) -> None:
         reply(Progress(doing, fraction))
 
     try:
-        function = resolve_name(request.function)
-        reports = "progress" in inspect.signature(function).parameters
+        reports = "progress" in inspect.signature(request.call).parameters
         with cancel_when(channel.poll):
-            result = function(*request.arguments, **({"progress": progress} if reports else {}))
+            result = request.call(**({"progress": progress} if reports else {}))
             if isinstance(result, Generator):
                 for value in result:
                     reply(Partial(value))
@@ -99,15 +95,10 @@ def _answer(channel: Channel, request: Request) -> None:
         reply(Done(result))
     except Canceled:
         pass
-    except Exception as error:
-        from iserca.errors import InputError
-
-        if not isinstance(error, InputError):
-            # Another library's exception may not unpickle, or may import that library.
-            trace = traceback.format_exc()
-            error = RuntimeError(f"{type(error).__name__}: {error}")
-            error.add_note(trace)
+    except InputError as error:
         reply(Failed(error))
+    except Exception as error:  # which may not unpickle in the window
+        reply(Failed(RuntimeError(report_fault(error))))
 
 
 def _exit_with_parent() -> None:

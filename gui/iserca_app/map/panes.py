@@ -9,11 +9,11 @@ from PySide6.QtCore import QPointF, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from iserca.arrays import Ints
+from iserca.session.result import Layout, Purity
 from iserca.snapshot import Grouping, Origin
 from iserca.spaces import Space
 from iserca_app import group_edits
 from iserca_app.items import Items
-from iserca_app.jobs.messages import Layout, Purity
 from iserca_app.map import hover, marks
 from iserca_app.map.camera import Camera
 from iserca_app.map.coloring import BLANK, Coloring, plain

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QComboBox
 
 from iserca.arrays import Floats
 from iserca.edits import Role
+from iserca.session.session import Session
 from iserca.table.columns import Kind
+from iserca_app.jobs import live
 from iserca_app.map import coloring
-from iserca_app.state.document import Document
 from iserca_app.state.learning import Learning
 
 _MOST_COLUMNS = 100  # in the list; the Columns panel reaches the others
@@ -30,16 +31,16 @@ GROUPS, CONFIDENCE, PURITY, NOTHING = map(Choice, ("Groups", "Confidence", "Puri
 class Colors(QObject):
     changed = Signal(object)  # a Coloring
 
-    def __init__(self, box: QComboBox, document: Document, learning: Learning) -> None:
+    def __init__(self, box: QComboBox, session: Session, learning: Learning) -> None:
         super().__init__(box)
-        self._box, self._document, self._learning = box, document, learning
+        self._box, self._session, self._learning = box, session, learning
         self._choices: list[Choice] = []
         self._user_chose = False
         self.paused = False  # while something else colors the map
         box.currentIndexChanged.connect(self.repaint)
         box.activated.connect(self._note_choice)
-        learning.grouped.connect(lambda: self._repaint_if(GROUPS, CONFIDENCE))
-        learning.scored.connect(lambda: self._repaint_if(PURITY))
+        session.on_grouped.connect(lambda _: self._repaint_if(GROUPS, CONFIDENCE))
+        session.on_purity.connect(lambda _: self._repaint_if(PURITY))
 
     @property
     def choice(self) -> Choice:
@@ -47,21 +48,21 @@ class Colors(QObject):
 
     def list_choices(self, show_truth: bool) -> None:
         """Until there are links, the truth says more than the groups do."""
-        document, roles = self._document, self._document.setup.roles
-        truth = [Choice("column", document.truth)] if document.truth and show_truth else []
+        session, roles = self._session, self._session.setup.roles
+        truth = [Choice("column", session.truth)] if session.truth and show_truth else []
         wanted = (
             self.choice if self._user_chose or (self._choices and self.choice in truth) else GROUPS
         )
         if (
             truth
             and not self._user_chose
-            and not document.ledger.pairs
-            and not document.ledger.sets
+            and not session.annotations.pairs
+            and not session.annotations.groups
         ):
             wanted = truth[0]
         others = [
             Choice("column", column.name)
-            for column in document.dataset.columns
+            for column in session.dataset.columns
             if column.kind in (Kind.NUMBER, Kind.CATEGORY)
             and roles[column.name] not in (Role.TRUTH, Role.ID)
             and not column.common_scale
@@ -93,13 +94,15 @@ class Colors(QObject):
     def repaint(self) -> None:
         if self.paused:
             return
-        choice, n_rows = self.choice, self._document.dataset.n_rows
-        groups, purity = self._learning.groups, self._learning.purity
+        choice, n_rows = self.choice, self._session.dataset.n_rows
+        groups, purity = self._session.result.grouped, self._session.result.purity
         colors = coloring.plain(n_rows)
         if choice.kind == "column":
             colors = self._by_column(choice.name)
         elif choice.kind == "feature":
-            self._learning.query("feature", choice.name, then=partial(self._show_feature, choice))
+            self._learning.query(
+                partial(live.feature, name=choice.name), partial(self._show_feature, choice)
+            )
         elif choice == GROUPS and groups:
             colors = coloring.by_group(groups.grouping)
         elif choice == CONFIDENCE and groups:
@@ -112,8 +115,8 @@ class Colors(QObject):
         self.changed.emit(colors)
 
     def _by_column(self, name: str) -> coloring.Coloring:
-        dataset = self._document.dataset
-        column, is_truth = dataset.column(name), name == self._document.truth
+        dataset = self._session.dataset
+        column, is_truth = dataset.column(name), name == self._session.truth
         if column.kind == Kind.NUMBER and column.distinct > _FEW_VALUES and not is_truth:
             return coloring.by_value(name, dataset.numbers(name))
         codes, names = dataset.categories(name)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QSpinBox, QStackedWidget, QWidget
 
 from iserca.arrays import Floats, Ints
@@ -17,6 +17,7 @@ from iserca_app.widgets import STRETCH, button, column, label, row
 class ColumnsPanel(QWidget):
     picked = Signal(str)  # a feature's name
     kept = Signal(object)  # the features to learn from, or None for all
+    shown = Signal()
     ranked = Signal()
 
     def __init__(self) -> None:
@@ -62,6 +63,9 @@ class ColumnsPanel(QWidget):
         self._pages.setCurrentWidget(self.heat_map if ranking.image_shape else self.table)
         self.is_current = True
         self.ranked.emit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.shown.emit()
 
     def expire(self) -> None:
         self.is_current = False

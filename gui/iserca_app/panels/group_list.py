@@ -4,10 +4,10 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from iserca.errors import counted
+from iserca.session.result import Grouped
 from iserca.snapshot import Group
 from iserca_app import group_edits, theme
 from iserca_app.items import Items, draw_picture
-from iserca_app.jobs.messages import Grouped
 from iserca_app.panels.table import Table, write
 
 _PAD = 6
@@ -41,7 +41,7 @@ class GroupList(Table):
         self.viewport().update()
 
     def _traits(self, group: Group) -> str:
-        return self._grouped.traits.get(group.key, "") if self._grouped else ""
+        return ", ".join(self._grouped.keywords.get(group.key, ())) if self._grouped else ""
 
     def _tip(self, at: int, _: int) -> str:
         group = self.groups[at]

@@ -3,10 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QInputDialog, QWidget
 
+from iserca.session.result import Grouped
 from iserca.snapshot import Grouping
 from iserca_app import group_edits
 from iserca_app.items import Items
-from iserca_app.jobs.messages import Grouped
 from iserca_app.panels.group_list import GroupList
 from iserca_app.widgets import STRETCH, button, column, row
 

@@ -1,4 +1,4 @@
-"""The list of links and confirmed sets, and the contradictions among them."""
+"""The list of links, and the contradictions among them."""
 
 from functools import partial
 
@@ -6,17 +6,15 @@ from PySide6.QtCore import QRect, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
 
-from iserca.edits import Batch, Link, Release, SetAside, Unlink
-from iserca.errors import counted
-from iserca.ledger import ConfirmedSet, Ledger, Pair, ordered
+from iserca.annotations.answers import Pair, ordered
+from iserca.annotations.fold import Annotations
+from iserca.edits import Batch, Link, Unlink
 from iserca.snapshot import Conflict, Grouping
 from iserca_app import theme
 from iserca_app.items import Items
 from iserca_app.map.links import link_pen
 from iserca_app.panels.table import Table, write
 from iserca_app.widgets import STRETCH, button, clear, column, holding, label, row, tooltip
-
-Entry = Pair | ConfirmedSet | SetAside
 
 _TIPS = {
     "conflict": "Other links contradict this one.",
@@ -29,12 +27,11 @@ _TIPS = {
 class LinksPanel(QWidget):
     edited = Signal(object)  # an Edit
     chosen = Signal(list)  # Links
-    opened = Signal(object)  # a ConfirmedSet, or the rows that are set aside
 
     def __init__(self) -> None:
         super().__init__()
-        self.entries: list[Entry] = []
-        self._all: list[Entry] = []
+        self.entries: list[Pair] = []
+        self._all: list[Pair] = []
         self._same: dict[Pair, bool] = {}
         self.states: dict[Pair, str] = {}
         self._filtered: list[set[Pair] | None] = [None, set(), set()]
@@ -45,7 +42,6 @@ class LinksPanel(QWidget):
         self.filter.currentIndexChanged.connect(self._refill)
         self.table = Table(self._text, self._paint, self._tip)
         self.table.selectionModel().selectionChanged.connect(self._announce_choice)
-        self.table.doubleClicked.connect(self._open)
         self.remove_button = button("Remove", self.remove_chosen, tip="Delete or Backspace")
         self.reverse_button = button("Reverse", self._reverse, tip="Swap same and different")
         self._chain = column(margin=8, spacing=2)
@@ -67,11 +63,10 @@ class LinksPanel(QWidget):
     def has_conflict(self) -> bool:
         return not self._conflict_area.isHidden()
 
-    def show_ledger(self, ledger: Ledger, items: Items) -> None:
+    def show_annotations(self, annotations: Annotations, items: Items) -> None:
         chosen = self._chosen()
-        self._items, self._same = items, dict(ledger.pairs)
-        aside = [SetAside(rows)] if len(rows := ledger.aside) else []
-        self._all = [*reversed(self._same), *reversed(ledger.sets), *aside]
+        self._items, self._same = items, dict(annotations.pairs)
+        self._all = list(reversed(self._same))
         self._conflict_area.setEnabled(False)  # its buttons may name links that are gone
         self._refill()
         self._select(chosen)
@@ -96,10 +91,7 @@ class LinksPanel(QWidget):
             self.table.scroll_to_row(at)
 
     def remove_chosen(self) -> None:
-        edits = [
-            Unlink(*entry) if isinstance(entry, tuple) else Release(entry.rows)
-            for entry in self._chosen()
-        ]
+        edits = [Unlink(*entry) for entry in self._chosen()]
         if edits:
             self.edited.emit(edits[0] if len(edits) == 1 else Batch(tuple(edits)))
 
@@ -107,18 +99,13 @@ class LinksPanel(QWidget):
         links = self._chosen_links()
         self.edited.emit(Batch(tuple(Link(link.a, link.b, not link.same) for link in links)))
 
-    def _open(self) -> None:
-        for entry in self._chosen()[:1]:
-            if not isinstance(entry, tuple):
-                self.opened.emit(entry)
-
-    def _chosen(self) -> list[Entry]:
+    def _chosen(self) -> list[Pair]:
         return [self.entries[at] for at in self.table.selected()]
 
     def _chosen_links(self) -> list[Link]:
-        return [Link(*one, self._same[one]) for one in self._chosen() if isinstance(one, tuple)]
+        return [Link(*one, self._same[one]) for one in self._chosen()]
 
-    def _select(self, chosen: list[Entry]) -> None:
+    def _select(self, chosen: list[Pair]) -> None:
         wanted = set(chosen)
         self.table.select([at for at, entry in enumerate(self.entries) if entry in wanted])
         self._announce_choice()
@@ -156,17 +143,11 @@ class LinksPanel(QWidget):
         sign = "=" if link.same else "≠"
         return f"{self._items.title(link.a)} {sign} {self._items.title(link.b)}"
 
-    def _state(self, entry: Entry) -> str:
-        return self.states.get(entry, "") if isinstance(entry, tuple) else ""
+    def _state(self, entry: Pair) -> str:
+        return self.states.get(entry, "")
 
     def _text(self, at: int, _: int) -> str:
-        match self.entries[at]:
-            case ConfirmedSet(rows, name):
-                return f"{counted(len(rows), 'row')} confirmed" + (f" as {name}" if name else "")
-            case SetAside(rows):
-                return f"{counted(len(rows), 'row')} set aside"
-            case pair:
-                return self._words(Link(*pair, self._same[pair]))
+        return self._words(Link(*self.entries[at], self._same[self.entries[at]]))
 
     def _tip(self, at: int, column: int) -> str:
         return f"{self._text(at, column)}\n{_TIPS.get(self._state(self.entries[at]), '')}".strip()
@@ -175,12 +156,8 @@ class LinksPanel(QWidget):
         current, entry = theme.current(), self.entries[at]
         painter.fillRect(box, QColor(current.accent_soft if selected else current.canvas))
         middle = box.center().y() + 1
-        if isinstance(entry, tuple):
-            painter.setPen(link_pen(self._same[entry]))
-            painter.drawLine(box.left() + 8, middle, box.left() + 27, middle)
-        else:
-            icon = "check-all" if isinstance(entry, ConfirmedSet) else "cancel"
-            theme.icon(icon).paint(painter, QRect(box.left() + 9, middle - 8, 16, 16))
+        painter.setPen(link_pen(self._same[entry]))
+        painter.drawLine(box.left() + 8, middle, box.left() + 27, middle)
         text = box.adjusted(36, 0, -8, 0)
         used = write(painter, text, self._state(entry), current.warning, right=True)
         write(painter, text.adjusted(0, 0, -used - 6, 0), self._text(at, 0), current.text)

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
+from iserca.session.result import Purity, Score
 from iserca.spaces import Space
 from iserca_app import theme
-from iserca_app.jobs.messages import Purity, Score
 from iserca_app.panels.plot import Line, Plot, span_of
 from iserca_app.widgets import STRETCH, button, column, holding, label, row, tooltip
 

@@ -5,10 +5,10 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame
 
 from iserca.edits import Edit, Link, SetAside, Unsure
+from iserca.session.result import Asked
 from iserca.snapshot import Grouping, Question
 from iserca_app import group_edits
 from iserca_app.items import Items
-from iserca_app.jobs.messages import Asked
 from iserca_app.panels.item_view import ItemView
 from iserca_app.panels.name_box import NameBox
 from iserca_app.widgets import button, column, holding, label, row, tooltip

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QFrame
 
+from iserca.annotations.fold import Annotations
 from iserca.errors import counted
-from iserca.ledger import Ledger
 from iserca_app.widgets import STRETCH, label, row, tooltip
 
 
@@ -16,12 +16,12 @@ class StatusLine(QFrame):
         layout.setContentsMargins(10, 3, 10, 3)
         self.setLayout(layout)
 
-    def show_ledger(self, ledger: Ledger) -> None:
-        same = sum(ledger.pairs.values())
-        parts = [f"{same:,} same", f"{len(ledger.pairs) - same:,} different"]
-        if confirmed := sum(len(each.rows) for each in ledger.sets):
+    def show_annotations(self, annotations: Annotations) -> None:
+        same = sum(annotations.pairs.values())
+        parts = [f"{same:,} same", f"{len(annotations.pairs) - same:,} different"]
+        if confirmed := int((annotations.group_of >= 0).sum()):
             parts.append(f"{confirmed:,} confirmed")
-        self.rows.setText(counted(ledger.n_rows, "row"))
+        self.rows.setText(counted(annotations.n_rows, "row"))
         self.links.setText(", ".join(parts))
 
     def show_saving(self, text: str, place: str) -> None:

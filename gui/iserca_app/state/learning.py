@@ -1,76 +1,63 @@
-"""Keeps the live worker in step with the document, and passes on what it finds."""
+"""Keeps the live worker in step with the session, and hands it the results."""
 
-import logging
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from iserca.edits import Edit
+from iserca.annotations.history import shared_length
+from iserca.edits import Edit, Source
 from iserca.errors import InputError
+from iserca.session.session import Session
 from iserca.spaces import Space
-from iserca_app.jobs.messages import (
-    Asked,
-    Grouped,
-    Layout,
-    Purity,
-    Source,
-    Sync,
-    Update,
-    shared_length,
-)
-from iserca_app.state.document import Document
+from iserca_app.jobs import live
+from iserca_app.jobs.messages import Basis, Sync
 from iserca_app.worker import Job, Worker
 
-LIVE_JOBS = "iserca_app.jobs.live"
-_MOST_RETRIES = 2  # after which the fault lies in the data or in us, and would only repeat
+if TYPE_CHECKING:
+    from iserca_app.jobs.mirror import Mirror
 
-_log = logging.getLogger(__name__)
+T = TypeVar("T")
+_MOST_RETRIES = 2  # after which the fault lies in the data or in us, and would only repeat
 
 
 @dataclass(frozen=True)
 class _Query:
-    function: str
-    arguments: tuple[object, ...]
+    job: Callable[[Mirror], object]
     then: Callable[[Any], None]
-    promised: bool
+    promised: bool = False
 
 
 class Learning(QObject):
-    """Every update belongs to the document's present edits: the worker drops older replies."""
+    """Every update belongs to the session's present edits: the worker drops older replies."""
 
     restarted = Signal()  # what is on show is now out of date
-    laid_out = Signal(object)  # Layout
-    asked = Signal(object)  # Asked
-    grouped = Signal(object)  # Grouped
-    scored = Signal(object)  # Purity
     finished = Signal()
     failed = Signal(str)
 
-    def __init__(self, parent: QObject, worker: Worker, document: Document) -> None:
+    def __init__(self, parent: QObject, worker: Worker, session: Session) -> None:
         super().__init__(parent)
         self.spaces: tuple[Space, ...] = (Space.ISERCA,)  # those on show, the main one first
         self.complete = False
-        self.layout: Layout | None = None  # the latest of each kind of update
-        self.groups: Grouped | None = None
-        self.purity: Purity | None = None
-        self.question_first = False  # set while the user answers, and so watches the card
-        self._worker, self._document = worker, document
-        self._source: Source | None = None
+        self._question_first = False
+        self._worker, self._session = worker, session
+        self._basis: Basis | None = None
         self._sent: list[Edit] = []
         self._queries: list[_Query] = []
         self._given_up = False
         self._retries = 0
-        document.changed.connect(self._follow_edit)
-        document.rebuilt.connect(self._forget)
+        session.on_edit.connect(self._follow_edit)
+        session.on_rebuild.connect(self._drop_unpromised)
         worker.died.connect(self._revive)
 
     @property
-    def source(self) -> Source:
-        document = self._document
-        return Source(document.project.path, document.dataset.n_rows, document.setup)
+    def basis(self) -> Basis:
+        session = self._session
+        return Basis(session.project.path, session.dataset.n_rows, session.setup)
 
     @property
     def idle(self) -> bool:
@@ -85,31 +72,35 @@ class Learning(QObject):
         return any(query.promised for query in self._queries)
 
     def query(
-        self, function: str, *arguments: object, then: Callable[[Any], None], promised: bool = False
+        self, job: Callable[[Mirror], T], then: Callable[[T], None], promised: bool = False
     ) -> None:
-        """Call a function of the live jobs, for the edits that hold when it runs.
+        """Run one of the live jobs, or a `partial` of one, on the edits that hold by then.
 
         It replaces a waiting call of that function, unless that one is `promised`, as an export
-        is. Those also outlast a change of roles and a restart of the worker.
+        is. Those also outlast a change of roles and a restart of the worker. The session has the
+        whole result of the same edits when `then` is called.
         """
-        self.withdraw(function)
-        self._queries.append(_Query(function, arguments, then, promised))
+        self.withdraw(job)
+        self._queries.append(_Query(job, then, promised))
         if self.complete or self._given_up:
             self._submit()
 
-    def withdraw(self, function: str) -> None:
-        self._queries = [q for q in self._queries if q.promised or q.function != function]
+    def withdraw(self, job: Callable[..., object]) -> None:
+        function = getattr(job, "func", job)
+        self._queries = [
+            query
+            for query in self._queries
+            if query.promised or getattr(query.job, "func", query.job) is not function
+        ]
 
     def close(self) -> None:
         self._worker.died.disconnect(self._revive)
         self._worker.forget()
 
-    def _forget(self) -> None:
-        self.layout = self.groups = self.purity = None
-        self._drop_unpromised()
-
-    def _follow_edit(self) -> None:
+    def _follow_edit(self, edit: Edit | None) -> None:
         self._retries = 0
+        # Whoever draws is watching the map, and whoever answers or reviews is not.
+        self._question_first = edit is not None and edit.stamp.source != Source.DRAWN
         self._restart()
 
     def _restart(self) -> None:
@@ -120,37 +111,17 @@ class Learning(QObject):
     def _submit(self) -> None:
         if self.idle:
             return
-        source, edits = self.source, list(self._document.ledger.edits)
+        basis, edits = self.basis, list(self._session.annotations.edits)
         keep = shared_length(self._sent, edits)
-        sync = Sync(source if source != self._source else None, keep, tuple(edits[keep:]))
-        self._source, self._sent = source, edits
+        sync = Sync(basis if basis != self._basis else None, keep, tuple(edits[keep:]))
+        self._basis, self._sent = basis, edits
         self._given_up = False
-        refresh = _Query("refresh", (self.spaces, self.question_first), self._complete, False)
-        query = self._queries[0] if self.complete else refresh
+        refresh = partial(live.refresh, spaces=self.spaces, question_first=self._question_first)
+        query = self._queries[0] if self.complete else _Query(refresh, self._complete)
+        call = partial(live.in_step, sync, query.job)
         self._worker.submit(
-            Job(
-                f"{LIVE_JOBS}:{query.function}",
-                (sync, *query.arguments),
-                on_partial=self._pass_on,
-                on_done=partial(self._finish, query),
-                on_failed=self._fail,
-            )
+            Job(call, partial(self._finish, query), self._fail, self._session.receive)
         )
-
-    def _pass_on(self, update: Update) -> None:
-        match update:
-            case Layout():
-                self.layout = update if update.space == self.spaces[0] else self.layout
-                self.laid_out.emit(update)
-            case Asked():
-                self.asked.emit(update)
-            case Grouped():
-                self.groups = update
-                self.grouped.emit(update)
-            case Purity():
-                self.purity = update
-                self._document.record_purity(update.spaces)
-                self.scored.emit(update)
 
     def _finish(self, query: _Query, result: object) -> None:
         wanted = not self.complete or any(each is query for each in self._queries)
@@ -169,10 +140,8 @@ class Learning(QObject):
         if isinstance(error, InputError):
             self._give_up(str(error))
             return
-        for trace in getattr(error, "__notes__", ()):
-            _log.error(trace)
         self._worker.stop()
-        self._source, self._sent = None, []
+        self._basis, self._sent = None, []
         self._retries += 1
         if self._retries > _MOST_RETRIES:
             self._give_up(f"Learning keeps failing. Your links are safe; try Undo. {error}")

@@ -17,14 +17,13 @@ class SlowJobs(QObject):
     """Foreground jobs (loading, export) run first and in order; background ones fill the gaps."""
 
     progressed = Signal(object)  # a Progress of the foreground job, or None when there is none
-    canceled = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.worker = Worker(self, ("iserca.data.opening",), yields_cpu=True)
-        self._foreground: list[tuple[str, Job]] = []
-        self._background: dict[str, Job] = {}
-        self._running: Job | None = None
+        self._foreground: list[tuple[str, Job[Any]]] = []
+        self._background: dict[str, Job[Any]] = {}
+        self._running: Job[Any] | None = None
         self._unused = QTimer(self, singleShot=True, interval=_LINGER_MS)
         self._unused.timeout.connect(self.worker.stop)
 
@@ -41,7 +40,7 @@ class SlowJobs(QObject):
     def idle(self) -> bool:
         return not self._foreground and not self._background
 
-    def run(self, doing: str, job: Job) -> None:
+    def run(self, doing: str, job: Job[Any]) -> None:
         """Run with a progress bar and Cancel."""
         if self._running and not self._foreground:
             self.worker.stop()  # the background job may never reach a checkpoint
@@ -56,9 +55,8 @@ class SlowJobs(QObject):
             self.worker.stop()
             self.progressed.emit(None)
             self._advance()
-            self.canceled.emit()
 
-    def run_in_background(self, topic: str, job: Job) -> None:
+    def run_in_background(self, topic: str, job: Job[Any]) -> None:
         """Run when the process is free, in place of any earlier job on that topic."""
         self._background[topic] = job
         self._advance()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject
 
+from iserca.annotations.history import last_setup
 from iserca.edits import Edit, Link, Role
 from iserca.errors import InputError
 from iserca.study.lessons import PANELS, Lesson, Step, Task
@@ -35,7 +36,7 @@ class LessonPlayer(QObject):
         self.caption.end_wanted.connect(self.end)
         workspace.learning.finished.connect(self._check_task)
         workspace.columns.ranked.connect(self._keep_if_wanted)
-        workspace.document.changed.connect(self._keep_later_work)
+        workspace.session.on_edit.connect(self._keep_later_work)
         self._protect(True)
         self._enter(0)
 
@@ -53,7 +54,7 @@ class LessonPlayer(QObject):
             self._simulator.play(self._simulator.plan, self.step.count - self._progress(), 0)
         else:
             if self._mistaken():
-                self._workspace.document.move_to(self._start)
+                self._workspace.session.move_to(self._start)
             pause = min(_PERFORMANCE_MS // self.step.count, _LONGEST_PAUSE_MS)
             self._simulator.play(
                 Plan(Task(self.step.task)), self.step.count - self._progress(), pause
@@ -61,9 +62,9 @@ class LessonPlayer(QObject):
 
     def back(self) -> None:
         """To the start of this step's task if it is begun, or else to the step before."""
-        begun = self._workspace.document.cursor != self._start
+        begun = self._workspace.session.cursor != self._start
         position = max(0, self.position - (not begun))
-        self._workspace.document.restore(self._before[position])
+        self._workspace.session.restore(self._before[position])
         self._enter(position)
 
     def pause(self) -> None:
@@ -85,15 +86,15 @@ class LessonPlayer(QObject):
 
     def _protect(self, on: bool) -> None:
         """The texts hold only for the lesson's own rows and truth."""
-        workspace, document = self._workspace, self._workspace.document
-        self._simulator.counts_user, document.floor = on, 0
-        workspace.commands["undo"].setEnabled(document.cursor > 0)
+        workspace, session = self._workspace, self._workspace.session
+        self._simulator.counts_user, session.floor = on, 0
+        workspace.commands["undo"].setEnabled(session.cursor > 0)
         for name in ("table", "add_data"):
             workspace.commands[name].setDisabled(on)
 
     def _keep_later_work(self, edit: Edit | None) -> None:
         if edit and not self.active:
-            self._workspace.document.scratch = False
+            self._workspace.session.scratch = False
 
     def _advance(self) -> None:
         if self.position + 1 < len(self.lesson.steps):
@@ -102,20 +103,20 @@ class LessonPlayer(QObject):
             self.end()
 
     def _enter(self, position: int) -> None:
-        workspace, document = self._workspace, self._workspace.document
+        workspace, session = self._workspace, self._workspace.session
         self._simulator.stop()
         self.position, self._keep_wanted = position, False
-        self._before[position:] = [document.edits[: document.cursor]]
+        self._before[position:] = [list(session.edits[: session.cursor])]
         step = self.step
         if step.start_over or position == 0:
-            self._start_over(step.truth or document.truth)
-        elif step.truth and step.truth != document.truth:
-            document.apply(
-                with_role(document.setup, document.dataset.column(step.truth).name, Role.TRUTH)
+            self._start_over(step.truth or session.truth)
+        elif step.truth and step.truth != session.truth:
+            session.apply(
+                with_role(session.setup, session.dataset.column(step.truth).name, Role.TRUTH)
             )
-        if step.task not in ("", Task.KEEP) and not document.truth:
+        if step.task not in ("", Task.KEEP) and not session.truth:
             raise InputError("This lesson needs a truth column: name one with `truth`.")
-        self._start = document.floor = document.cursor
+        self._start = session.floor = session.cursor
         workspace.commands["undo"].setEnabled(False)
         if step.task and step.task != Task.KEEP:
             self._simulator.plan = Plan(Task(step.task))
@@ -131,15 +132,15 @@ class LessonPlayer(QObject):
         workspace.maps.view.setFocus()
 
     def _start_over(self, truth: str | None) -> None:
-        document = self._workspace.document
-        first = document.project.first_setup
+        session = self._workspace.session
+        first = last_setup([session.project.start])
         setup = replace(first, settings=replace(first.settings, seed=self.lesson.seed))
         if truth:
-            setup = with_role(setup, document.dataset.column(truth).name, Role.TRUTH)
-        document.restore([setup] if setup != first else [])
+            setup = with_role(setup, session.dataset.column(truth).name, Role.TRUTH)
+        session.restore([setup] if setup != first else [])
 
     def _set_view(self, step: Step) -> None:
-        workspace, truth = self._workspace, self._workspace.document.truth
+        workspace, truth = self._workspace, self._workspace.session.truth
         workspace.toolbar.choose_space(step.space)
         workspace.maps.second.space_box.setCurrentText(step.compare)
         if workspace.commands["compare"].isChecked() != bool(step.compare):
@@ -160,12 +161,12 @@ class LessonPlayer(QObject):
             workspace.columns.suggest_count(step.count)
 
     def _made(self) -> list[Edit]:
-        document = self._workspace.document
-        return document.edits[self._start : document.cursor]
+        session = self._workspace.session
+        return list(session.edits[self._start : session.cursor])
 
     def _progress(self) -> int:
         if self.step.task == Task.KEEP:
-            return self.step.count * (self._workspace.document.setup.kept is not None)
+            return self.step.count * (self._workspace.session.setup.kept is not None)
         return sum(isinstance(edit, Link) for edit in self._made())
 
     def _mistaken(self) -> bool:

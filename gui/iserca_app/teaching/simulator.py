@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QTimer
 
-from iserca.edits import Edit, Setup
-from iserca.ledger import Pair
+from iserca.annotations.answers import Pair
+from iserca.edits import Edit, Setup, Source
 from iserca.study.answerer import Answerer
 from iserca.study.lessons import Task
 from iserca_app.teaching.curve_panel import CurvePanel
@@ -44,8 +44,8 @@ class Simulator(QObject):
         workspace.arrangement.below.addWidget(panel)
         workspace.arrangement.below.currentChanged.connect(self.stop)
         workspace.learning.finished.connect(self._record)
-        workspace.document.changed.connect(self._follow_edits)
-        workspace.document.rebuilt.connect(self._forget)
+        workspace.session.on_edit.connect(lambda _: self._follow_edits())
+        workspace.session.on_rebuild.connect(self._forget)
         panel.play_toggled.connect(
             lambda: self.stop() if self._left else self._play_by_hand(float("inf"))
         )
@@ -59,15 +59,15 @@ class Simulator(QObject):
 
     @property
     def answerer(self) -> Answerer:
-        document = self._workspace.document
+        session = self._workspace.session
         if self._answerer is None:
-            classes = document.dataset.categories(document.truth or "")[0]
-            self._answerer = Answerer(classes, document.setup.settings.seed)
+            classes = session.dataset.categories(session.truth or "")[0]
+            self._answerer = Answerer(classes, session.setup.settings.seed)
         return self._answerer
 
     def show(self, with_controls: bool = True) -> None:
         workspace = self._workspace
-        if not workspace.document.truth:
+        if not workspace.session.truth:
             choices = {"Table and roles…": workspace.commands["table"].trigger}
             workspace.notices.tell("truth", "The simulated answerer needs a truth column.", choices)
             return
@@ -94,7 +94,7 @@ class Simulator(QObject):
 
     def _start_over(self) -> None:
         self.stop()
-        self._workspace.document.move_to(max(self._start, self._workspace.document.floor))
+        self._workspace.session.move_to(max(self._start, self._workspace.session.floor))
 
     def _forget(self) -> None:
         self.stop()
@@ -102,9 +102,9 @@ class Simulator(QObject):
 
     def _follow_edits(self) -> None:
         """A run holds nothing but its own answers, so that starting over spares the user's."""
-        document = self._workspace.document
-        start = document.cursor
-        while start and self._is_of_run(start - 1, document.edits[start - 1]):
+        session = self._workspace.session
+        start = session.cursor
+        while start and self._is_of_run(start - 1, session.edits[start - 1]):
             start -= 1
         if start != self._start and self.curves:
             self.curves = {}
@@ -112,11 +112,11 @@ class Simulator(QObject):
         self._start = start
 
     def _is_of_run(self, at: int, edit: Edit) -> bool:
-        return self._given.get(at) is edit or (self.counts_user and not isinstance(edit, Setup))
+        return self._given.get(at) == edit or (self.counts_user and not isinstance(edit, Setup))
 
     def _record(self) -> None:
-        grouped = self._workspace.learning.groups
-        count = self._workspace.document.cursor - self._start
+        grouped = self._workspace.session.result.grouped
+        count = self._workspace.session.cursor - self._start
         shown = self._workspace.arrangement.below.currentWidget() is self.panel
         if shown and grouped and grouped.agreement is not None and (count > 0 or self.playing):
             earlier = self.curves.get(self.plan.name, {})
@@ -128,21 +128,22 @@ class Simulator(QObject):
     def _act(self) -> None:
         if not (self.playing and self._workspace.learning.complete) or self._pause.isActive():
             return
-        document = self._workspace.document
-        turn, pair = document.cursor - self._start, self._next_pair()
+        session = self._workspace.session
+        turn, pair = session.cursor - self._start, self._next_pair()
         self._left = self._left - 1 if pair else 0
         if not self.playing:
             self.stop()
         if pair:
             self._pause.start()
             error_rate = 1.0 if self.plan.task == Task.SLIP else self.plan.error_rate
-            edit = self._given[document.cursor] = self.answerer.answer(*pair, turn, error_rate)
-            document.apply(edit)
+            edit = self._given[session.cursor] = self.answerer.answer(*pair, turn, error_rate)
+            is_asked = self.plan.task in (Task.ANSWER, Task.SLIP)
+            session.apply(edit, Source.ASKED if is_asked else Source.DRAWN)
 
     def _next_pair(self) -> Pair | None:
-        document, question = self._workspace.document, self._workspace.card.question
+        session, question = self._workspace.session, self._workspace.card.question
         if self.plan.task in (Task.ANSWER, Task.SLIP):
             return (question.row, question.other) if question else None
-        turn = document.cursor - self._start
+        turn = session.cursor - self._start
         same = {Task.SAME: True, Task.LINKS: turn % 2 == 0}.get(self.plan.task)
-        return self.answerer.random_pair(turn, document.ledger.pairs, same)
+        return self.answerer.random_pair(turn, session.annotations.pairs, same)

@@ -7,6 +7,7 @@ from iserca.spaces import Space
 from iserca.study.stages import Stage
 from iserca_app.arrangement import Guidance
 from iserca_app.items import to_pixmap
+from iserca_app.jobs import live
 from iserca_app.map import coloring
 from iserca_app.panels.picture_view import PictureView
 from iserca_app.teaching.caption import Caption
@@ -34,7 +35,7 @@ class StepThrough(QObject):
         self.caption.forward_wanted.connect(self.forward)
         self.caption.back_wanted.connect(self.back)
         self.caption.end_wanted.connect(self.toggle)
-        workspace.document.changed.connect(self._rerun)
+        workspace.session.on_edit.connect(lambda _: self._rerun())
 
     def toggle(self) -> None:
         workspace = self._workspace
@@ -71,13 +72,13 @@ class StepThrough(QObject):
         if self.active:
             self._workspace.maps.set_overlay("stage", None)
             self._matrix_side.hide()
-            self._workspace.learning.query("stages", then=self._take)
+            self._workspace.learning.query(live.stages, self._take)
 
     def _take(self, stages: list[Stage]) -> None:
         if not self.active:
             return
-        ledger = self._workspace.document.ledger
-        self.stages = stages if ledger.pairs or ledger.sets else []
+        annotations = self._workspace.session.annotations
+        self.stages = stages if annotations.pairs or annotations.groups else []
         if self.stages:
             self._go_to(min(self.position, len(stages) - 1))
             return
