@@ -7,9 +7,10 @@ from iserca.cancel import checkpoint
 from iserca.projection.forces import Places
 
 _TILES = 12  # along each side of the map
-_CANDIDATES = 160  # anchors that a tile's rows are compared with: its own, and five times as many
-_SHARPNESS = 6  # an average candidate weighs exp(-6) of the nearest, so a handful count
+_CANDIDATES = 112  # anchors that a tile's rows are compared with: four tiles' worth
+_SHARPNESS = 8  # an average candidate weighs exp(-8) of the nearest, so a handful count
 _REACH = 0.08  # in radii of the map. Mixing in farther anchors would put a row between clusters
+_SCATTER = 0.1  # a seventh of the room that an anchor keeps, so that equal rows can be told apart
 
 
 def interpolate(points: Floats, anchors: Floats, places: Places) -> tuple[Ints, Places]:
@@ -33,10 +34,11 @@ def interpolate(points: Floats, anchors: Floats, places: Places) -> tuple[Ints, 
         weights -= weights[np.arange(len(rows)), host, None]
         weights *= _SHARPNESS / (1e-12 - weights.mean(axis=1, keepdims=True))
         np.exp(weights, out=weights)
-        weights *= (1 / (1 + (abs(near - near[:, None]) / reach) ** 4))[host]
+        weights *= (1 / (1 + np.square(abs(near - near[:, None]) / reach) ** 2))[host]
         x, y, total = (weights @ np.c_[near.real, near.imag, np.ones_like(near.real)]).T
         hosts[rows], offsets[rows] = candidates[host], (x + 1j * y) / total - near[host]
-    return hosts, offsets
+    scatter = np.random.default_rng(0).standard_normal(2 * len(points), np.float32)
+    return hosts, offsets + _SCATTER * scatter.view(np.complex64)
 
 
 def _closeness(points: Floats, others: Floats) -> Floats:

@@ -19,7 +19,7 @@ _MOST_LOST = 0.25  # of a row's neighbors since it last moved. Until then it sta
 _FIRST_STEPS, _LATER_STEPS = 300, 60
 _GATHERING_STEPS, _EXAGGERATION = 50, 8.0  # at first, a stronger pull lets the clusters form
 _MOMENTUM = 0.85
-_PLACING_AXES, _PLACED_AT_ONCE = 64, 1 << 17
+_PLACING_AXES, _PLACED_AT_ONCE = 64, 1 << 16
 
 
 class NeighborMap:
@@ -31,7 +31,7 @@ class NeighborMap:
     def __init__(self, X: Floats, linear_map: LinearMap, seed: int = 0) -> None:
         self._X, self._map = X, linear_map
         self._anchors = survey(len(X), _MOST_ANCHORS)
-        self._find_neighbors(linear_map, self._anchors)
+        self._find_neighbors(linear_map)
         n = len(self._anchors)
         self._settled_among = self._neighbors.copy()
         start = np.random.default_rng(seed).normal(0, 0.01, (n, 2))  # lets equal rows part
@@ -40,6 +40,7 @@ class NeighborMap:
         self._velocity = np.zeros_like(self._places)
         self._steps_left, self._age = np.full(n, _FIRST_STEPS), 0
         # Every row lies at an offset from its host. An anchor is its own host.
+        self._n_hosts = n if n < len(X) else 0
         self._hosts = np.full(len(X), -1)
         self._hosts[self._anchors] = np.arange(n)
         self._offsets = np.zeros(len(X), np.complex64)
@@ -70,7 +71,7 @@ class NeighborMap:
     def follow(self, linear_map: LinearMap) -> None:
         """Wake the rows that have other neighbors in this space."""
         if not np.array_equal(linear_map.components, self._map.components):
-            self._find_neighbors(linear_map, self._anchors)
+            self._find_neighbors(linear_map)
             stayed = (self._neighbors[:, :, None] == self._settled_among[:, None]).any(axis=2)
             has_changed = stayed.mean(axis=1) < 1 - _MOST_LOST
             self._wake(np.flatnonzero(has_changed))
@@ -80,7 +81,8 @@ class NeighborMap:
     def tie(self, ends: Ints, same: Mask) -> None:
         """Take all the links there are, oldest first. Wakes the rows that gain or lose one."""
         must, cannot = ends[same][-_MOST_TIES:], ends[~same][-_MOST_TIES:]
-        self._add_anchors(np.setdiff1d(np.r_[must, cannot], self._anchors))
+        # A linked row gets an anchor of its own, so that it takes no guests along.
+        self._add_anchors(np.setdiff1d(np.r_[must, cannot], self._anchors[self._n_hosts :]))
         old, self._links = self._links, Links(self._hosts[must], self._hosts[cannot])
         changed = _pairs(old) ^ _pairs(self._links)
         if changed:
@@ -119,19 +121,16 @@ class NeighborMap:
         self._steps_left[anchors] = np.maximum(self._steps_left[anchors], _LATER_STEPS)
         self._settled_among[anchors] = self._neighbors[anchors]
 
-    def _find_neighbors(self, linear_map: LinearMap, anchors: Ints) -> None:
-        space = linear_map.apply(self._X[anchors]).astype(np.float32)
+    def _find_neighbors(self, linear_map: LinearMap) -> None:
+        space = linear_map.apply(self._X[self._anchors]).astype(np.float32)
         self._neighbors = nearest(space, np.arange(len(space)), _NEIGHBORS)
-        self._map, self._space, self._weights = (
-            linear_map,
-            space,
-            forces.affinities(self._neighbors),
-        )
+        self._map, self._space = linear_map, space
+        self._weights = forces.affinities(self._neighbors)
 
     def _place(self, rows: Ints) -> None:
         points = self._map.apply(self._X[rows], _PLACING_AXES).astype(np.float32, copy=False)
-        anchors = self._space[:, :_PLACING_AXES]
-        self._hosts[rows], self._offsets[rows] = interpolate(points, anchors, self._places)
+        hosts = self._space[: self._n_hosts, :_PLACING_AXES], self._places[: self._n_hosts]
+        self._hosts[rows], self._offsets[rows] = interpolate(points, *hosts)
 
     def _add_anchors(self, rows: Ints) -> None:
         """Let these rows feel forces too, from where they lie."""
