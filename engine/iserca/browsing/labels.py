@@ -1,0 +1,91 @@
+"""The labels that a list of rows shows. Decisions change them at once, and the learner does not."""
+
+import numpy as np
+
+from iserca.annotations.fold import ASIDE, FREE
+from iserca.arrays import Ints, Mask
+from iserca.evaluation.progress import reviewed_rows
+from iserca.session.group_edits import declared_id
+from iserca.session.session import Session
+from iserca.snapshot import NO_GROUP, Origin
+
+
+class Labels:
+    """The predictions of one result, under the decisions of now. Arrays have a value a row."""
+
+    keys: Ints
+    suggested: Ints  # the next likeliest group, or the one that a colleague chose
+    given: Mask
+    predicted: Mask
+    unreviewed: Mask  # predicted, or given only by an import
+
+    def __init__(self, session: Session) -> None:
+        assert session.grouping
+        self.session, self.grouping = session, session.grouping
+        self.follow_edits()
+
+    def follow_edits(self) -> None:
+        session, annotations = self.session, self.session.annotations
+        key_of = np.full(annotations.next_id + 1, NO_GROUP, np.int32)  # the last is for no id
+        for key, look in session.looks.by_key.items():
+            if look.id in annotations.groups:
+                key_of[look.id] = key
+        successor = np.append(np.arange(max(session.looks.by_key, default=0) + 1), NO_GROUP)
+        for key in self.grouping.by_key:
+            if (group := declared_id(session, key)) is not None:
+                successor[key] = key_of[group]  # another key, after a merge
+        first, second = successor[self.grouping.labels], successor[self.grouping.runner_up]
+        for group, declared in annotations.groups.items():
+            rows = declared.excluded
+            second[rows[second[rows] == key_of[group]]] = NO_GROUP
+        for group, declared in annotations.groups.items():
+            rows = declared.excluded[first[declared.excluded] == key_of[group]]
+            first[rows], second[rows] = second[rows], NO_GROUP
+        self.given, self.predicted = annotations.group_of >= 0, annotations.group_of == FREE
+        self.unreviewed = annotations.usable & ~reviewed_rows(annotations)
+        self.keys = np.where(self.predicted, first, key_of[np.maximum(annotations.group_of, -1)])
+        disputed = np.flatnonzero(annotations.disputed)
+        for said in annotations.statements.values():
+            rows = disputed[(said[disputed] >= 0) & (said != annotations.group_of)[disputed]]
+            second[rows] = key_of[said[rows]]
+        self.suggested = np.where(second == self.keys, NO_GROUP, second)
+
+    def name(self, key: int) -> str:
+        """Of any key that is or was on show; empty for NO_GROUP."""
+        group = None if key == NO_GROUP else declared_id(self.session, key)
+        if group is not None and (name := self.session.annotations.groups[group].name):
+            return name
+        shown = (self.session.grouping or self.grouping).by_key.get(key)
+        shown = shown or self.grouping.by_key.get(key)
+        return shown.name if shown else ""
+
+    def label(self, row: int) -> str:
+        annotations = self.session.annotations
+        if self.keys[row] == NO_GROUP and self.given[row]:  # founded since the last result
+            return annotations.groups[int(annotations.group_of[row])].name or "New group"
+        return self.name(int(self.keys[row]))
+
+    def confidence(self, row: int) -> float | None:
+        """Of a predicted label, while it is the one that the learner chose."""
+        is_chosen = self.keys[row] == self.grouping.labels[row] != NO_GROUP
+        return float(self.grouping.confidence[row]) if self.predicted[row] and is_chosen else None
+
+    def origin(self, row: int) -> str:
+        """With the author of a decision."""
+        if self.predicted[row]:
+            return "implied" if self.grouping.origin[row] == Origin.IMPLIED else "predicted"
+        authors = [stamp.author for stamp in self.session.annotations.stamps(np.array([row]))[1]]
+        return " · ".join(["given" if self.given[row] else "set aside", *authors])
+
+    def objectors(self, row: int) -> str:
+        """Who said something else about a disputed row, and what."""
+        annotations = self.session.annotations
+        others = {
+            author: int(said[row])
+            for author, said in annotations.statements.items()
+            if annotations.disputed[row] and said[row] not in (FREE, annotations.group_of[row])
+        }
+        return "; ".join(
+            f"{author}: {'set aside' if said == ASIDE else annotations.groups[said].name or '?'}"
+            for author, said in others.items()
+        )
