@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from iserca.arrays import Ints
 from iserca.data.description import load_dataset, save_dataset
-from iserca.data.fingerprint import row_hashes
 from iserca.data.overlap import known_rows
 from iserca.data.project import Project
 from iserca.disk.database import Database
@@ -70,7 +69,8 @@ def add_rows(
     """Store the new rows of a file or a folder, and give the edit that adds them."""
     with Project.open(project_path, read_only=True) as project:
         setup, edits = project.setup, [project.start, *project.edits[: project.cursor]]
-    batches = [AddRows(0, project.n_first), *(e for e in parts(*edits) if isinstance(e, AddRows))]
+    added = [np.arange(e.start, e.stop) for e in parts(*edits) if isinstance(e, AddRows)]
+    batches = [np.arange(project.n_first), *added]
     if setup.roles.get(SUBFOLDER) not in (Role.LABELS, Role.TRUTH):
         options = replace(options, subfolders="ignore")
     with closing(Database(project.path)) as database:
@@ -78,15 +78,12 @@ def add_rows(
         new = aligned(read(file, options, progress), old, needed)
         if Path(file).is_dir() and options.subfolders == "ignore":
             new = replace(new, columns=tuple(c for c in new.columns if c.name != SUBFOLDER))
-        ids = [name for name in columns_with(setup.roles, Role.ID) if name in new.positions]
-        telling = [old.column(name) for name in (*needed, *ids)]
         if (paths := _paths_from_project(new, old)) is None:
-            theirs, ours = row_hashes(new, telling), row_hashes(old, telling)
+            rows = np.flatnonzero(~known_rows(new, old, batches, setup.roles))
         else:  # a file is known by its path
-            both = (paths, as_text(old.values(old.file_column or "")))
-            theirs, ours = (np.array(list(map(hash, each.to_pylist()))) for each in both)
-        earlier = [ours[batch.start : batch.stop] for batch in batches]
-        rows = np.flatnonzero(~known_rows(theirs, earlier, bool(ids) or paths is not None))
+            written = as_text(old.values(old.file_column or "")).take(np.concatenate(batches))
+            known = set(written.to_pylist())
+            rows = np.flatnonzero([path not in known for path in paths.to_pylist()])
         if not len(rows):
             raise InputError(f"The rows of {new.name} are in this project already.")
         check_size(old.n_rows + len(rows), sum(column.width for column in old.columns))

@@ -21,14 +21,23 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothin
 class Twins:
     """Pairs each row with at most one other, so the third copy of a row finds the third copy.
 
-    With `unique`, rows whose cells occur twice in the dataset are never found.
+    With `unique`, rows whose cells occur twice in the dataset are never found. Nor are any that
+    are not `among` the given rows.
     """
 
-    def __init__(self, dataset: Dataset, columns: Sequence[str], unique: bool = False) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        columns: Sequence[str],
+        unique: bool = False,
+        among: Ints | None = None,
+    ) -> None:
         self._dataset, self._columns = dataset, columns
         self._texts: dict[str, pa.Array] = {}  # the dataset's distinct cells, by column
         self._own = self._digests(dataset)
         self._free = np.argsort(self._own, kind="stable")  # rows without a twin so far
+        if among is not None:
+            self._free = self._free[np.isin(self._free, among)]
         if unique:
             _, first, counts = np.unique(self._own, return_index=True, return_counts=True)
             self._free = first[counts == 1]
@@ -45,6 +54,15 @@ class Twins:
         twins[order[is_found]] = self._free[at[is_found]]
         self._free = np.delete(self._free, at[is_found])
         return twins
+
+    def chance_of_a_twin(self) -> float:
+        """For a fresh row from the same source, by Good and Turing's estimate."""
+        counts = np.unique(self._own[self._free], return_counts=True)[1]
+        return float(1 - (counts == 1).sum() / (counts.sum() + 1))
+
+    def are_equal(self, twins: Ints, rows: Ints) -> bool:
+        """Whether what `find` gave has the cells of these rows, one by one."""
+        return bool((twins != NO_TWIN).all() and (self._own[twins] == self._own[rows]).all())
 
     def _digests(self, table: Dataset) -> NDArray[np.uint64]:
         digests = np.zeros(table.n_rows, np.uint64)

@@ -3,18 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
 from iserca.edits import Setup
 from iserca.errors import counted
-from iserca.links import Links
 from iserca.spaces import Space
 from iserca_app.jobs import live, slow
 from iserca_app.jobs.messages import Ranking
 from iserca_app.panels.columns import ColumnsPanel
 from iserca_app.services import Services
 from iserca_app.worker import Job
+
+if TYPE_CHECKING:
+    from iserca.links import Links
 
 _TOPIC = "ranking"
 NEEDS_LINKS = "Draw a few links, some same and some different, to see which columns matter."
@@ -31,7 +34,7 @@ class ColumnRanking(QObject):
         services.learning.finished.connect(self._rank_if_shown)
         services.session.on_purity.connect(lambda _: self._show_effect())
 
-    def job(self, links: Links, then: Callable[[Ranking | None], None]) -> Job[Ranking | None]:
+    def job(self, links: "Links", then: Callable[[Ranking | None], None]) -> Job[Ranking | None]:
         """For the slow process, so that ranking never holds up the map."""
 
         def fail(error: Exception) -> None:
@@ -50,7 +53,7 @@ class ColumnRanking(QObject):
                 self._panel.show_message("Ranking the columns…")
             self._services.learning.query(live.links, self._start)
 
-    def _start(self, links: Links) -> None:
+    def _start(self, links: "Links") -> None:
         self._services.slow.run_in_background(_TOPIC, self.job(links, self._show))
 
     def _show(self, ranking: Ranking | None) -> None:

@@ -2,17 +2,20 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from iserca.data.opening import Imported, import_dataset
 from iserca.data.project import Project
 from iserca.edits import Link
 from iserca.exchange.export import export_links
 from iserca.features.matrix import Features, build_features
-from iserca.links import Links
 from iserca.progress import Progress, silent
 from iserca.study.demos import load_demo
 from iserca.study.toys import TOYS, load_toy
 from iserca_app.jobs.messages import Basis, Ranking
+
+if TYPE_CHECKING:
+    from iserca.links import Links
 
 _loaded: list[tuple[Basis, Features]] = []  # the last one, since each link brings another job
 
@@ -21,7 +24,7 @@ def import_demo(name: str, progress: Progress = silent) -> Imported:
     return import_dataset(load_toy(name) if name in TOYS else load_demo(name), progress)
 
 
-def rank(basis: Basis, links: Links) -> Ranking | None:
+def rank(basis: Basis, links: "Links") -> Ranking | None:
     """All features, kept or not, so that one that was dropped can come back."""
     from iserca.metric.sample import prepare
     from iserca.selection.ranking import N_NEIGHBORS, score_columns
