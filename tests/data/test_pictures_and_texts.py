@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from iserca.data.opening import add_rows, import_file, store_features
-from iserca.data.project import Project, finds_pictures
+from iserca.data.description import finds_files
+from iserca.data.new_rows import add_rows
+from iserca.data.opening import import_file, store_features
+from iserca.data.project import Project
 from iserca.edits import Link, Role, Setup
 from iserca.errors import AmbiguousError, InputError
 from iserca.evaluation.purity import neighbor_purity
@@ -93,7 +95,7 @@ def test_an_array_of_pictures_is_shown_and_learned_from(tmp_path, opened, shape)
 def test_a_project_keeps_its_thumbnails_and_follows_a_moved_folder(photos, opened, tmp_path):
     project = opened(photos, subfolders="truth")
     moved = photos.rename(tmp_path / "moved")
-    assert not finds_pictures(project.dataset)
+    assert not finds_files(project.dataset)
     assert project.dataset.pictures([11])[0].mean() > 190
     with pytest.raises(InputError, match="None of"):
         project.point_at(tmp_path)
@@ -122,8 +124,8 @@ def test_adding_a_folder_adds_only_its_new_pictures(photos, opened, tmp_path):
     (tmp_path / "more").mkdir()
     Image.new("RGB", (50, 20), "white").save(tmp_path / "more" / "new.png")
     Image.new("L", (16, 12), 7).save(photos / "dark" / "9.png")
-    assert (add_rows(project.path, photos), add_rows(project.path, tmp_path / "more")) == (1, 1)
-    project.reload()
+    for count, folder in enumerate((photos, tmp_path / "more")):
+        project.save_edits(count, [add_rows(project.path, folder)], count + 1)
     assert project.features(project.setup).X[12:].mean(axis=1).tolist() == [7, 255]
     assert project.dataset.original_picture(13).samefile(tmp_path / "more" / "new.png")
 
@@ -201,6 +203,6 @@ def test_text_features_are_computed_once_and_again_for_added_words(write, opened
         patch.delattr("iserca.features.words.count_words")
         assert (unstored == project.features(setup).X).all()
     project.save_edits(0, [setup], 1)
-    add_rows(project.path, write("name\nblue whale\nblue whale\n", "more.csv"))
-    project.reload()
+    added = add_rows(project.path, write("name\nblue whale\nblue whale\n", "more.csv"))
+    project.save_edits(1, [added], 2)
     assert np.linalg.norm(project.features(setup).X[-1]) == pytest.approx(1)

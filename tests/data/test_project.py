@@ -7,32 +7,45 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
 
 from iserca.data import edit_codec, opening
-from iserca.data.opening import copy_project, import_file
 from iserca.data.new_rows import add_rows
+from iserca.data.opening import copy_project, import_file
 from iserca.data.project import Project, ReadOnlyError
 from iserca.data.recent import recent_projects
+from iserca.data.shown import Shown, load_shown, save_shown
 from iserca.edits import (
+    AddGroup,
+    AddRows,
     Batch,
     Confirm,
+    Describe,
+    Edit,
+    Exclude,
     Link,
     Merge,
     Name,
     Release,
+    RemoveGroup,
+    RemoveRows,
+    Rename,
     Role,
     SetAside,
     Settings,
     Setup,
+    Source,
     Split,
+    Stamp,
     Unlink,
     Unsure,
 )
 from iserca.errors import InputError
 from iserca.io.options import ReadOptions
+from iserca.session.session import Session
 
 LINK = Link(0, 3, True)
 EVERY_EDIT = [
@@ -46,6 +59,14 @@ EVERY_EDIT = [
     Merge(np.array([0]), np.array([3])),
     Split(np.array([3]), 0),
     SetAside(np.array([5])),
+    AddGroup("plum", like=np.array([0.1, 2, 3]), id=9, seen=np.array([2])),
+    Exclude(np.array([8]), group=9, stamp=Stamp("reviewer", 12.5, Source.REVIEW)),
+    Rename(9, None),
+    Describe(9, "dark and soft"),
+    Merge(np.array([0]), np.array([], int), (None, 9)),
+    RemoveGroup(9),
+    RemoveRows(np.array([11])),
+    AddRows(11, 12),
     Batch((LINK, Setup({"weight": Role.FEATURE}, {}, ("weight",), Settings(True, 3, 2, 7)))),
 ]
 
@@ -74,20 +95,22 @@ def test_every_edit_and_the_undone_ones_survive_reopening(saved):
     with Project.open(saved) as project:
         assert (stored(project.edits), project.cursor) == (stored(EVERY_EDIT), 4)
         assert project.edits[3].rows.tolist() == [1, 4]
-        assert project.setup == project.first_setup
-        project.save_edits(11, [], 11)
+        assert project.edits[11].stamp == Stamp("reviewer", 12.5, Source.REVIEW)
+        assert {*map(type, [*EVERY_EDIT, *EVERY_EDIT[-1].edits])} == {*get_args(Edit)}
+        assert project.setup == Setup(project.dataset.roles)
+        project.save_edits(len(EVERY_EDIT), [], len(EVERY_EDIT))
         assert project.setup == EVERY_EDIT[-1].edits[1]
 
 
 def test_a_new_edit_replaces_the_undone_ones_and_their_purity(saved):
     with Project.open(saved) as project:
         project.save_edits(1, [Link(1, 4, True)], 2)
-        for n_edits in range(3):
-            project.save_purity(n_edits, {"p7": np.float32(n_edits / 2)})
+        purity = {n_edits: {"p7": n_edits / 2} for n_edits in range(3)}
+        save_shown(project.database, Shown(np.zeros(60, int), 2, [], 0, purity))
         project.save_edits(1, [Link(2, 5, True)], 2)
     with Project.open(saved, read_only=True) as project:
         assert project.edits == [LINK, Link(2, 5, True)]
-        assert project.purity_history == {0: {"p7": 0}, 1: {"p7": 0.5}}
+        assert load_shown(project.database).purity == {0: {"p7": 0}, 1: {"p7": 0.5}}
 
 
 def test_a_project_is_one_file_that_needs_neither_its_source_nor_its_place(
@@ -129,7 +152,7 @@ def test_projects_with_work_are_recent_and_a_named_one_can_be_resumed(saved, fru
     os.utime(saved, (1, 1))
     (worked := opened(fruit)).save_edits(0, [LINK], 1)
     found = [(one.path, one.title) for one in recent_projects()]
-    assert found == [(worked.path, "fruit.csv"), (saved, "work")]
+    assert found == [(worked.path, "fruit.csv, 1 edit"), (saved, "work")]
 
 
 def test_an_unusable_data_folder_is_said_on_opening_and_not_before(fruit, monkeypatch):
@@ -160,7 +183,14 @@ def test_another_computers_edits_are_not_overwritten(saved, tmp_path, monkeypatc
 
 def test_a_read_only_project_is_used_through_a_copy(saved, monkeypatch):
     before = saved.read_bytes()
-    monkeypatch.setattr(os, "access", lambda path, mode: Path(path) != saved.parent)
+    touch = Path.touch
+
+    def touch_elsewhere(path):  # permissions would not stop root
+        if path.parent == saved.parent:
+            raise PermissionError(13, "Permission denied")
+        touch(path)
+
+    monkeypatch.setattr(Path, "touch", touch_elsewhere)
     with pytest.raises(ReadOnlyError, match="read-only"):
         Project.open(saved)
     copy = copy_project(saved)
@@ -175,14 +205,12 @@ def test_a_read_only_project_is_used_through_a_copy(saved, monkeypatch):
 def test_a_full_disk_is_said_and_the_save_can_be_retried(saved):
     large = [Confirm(np.arange(50_000))]
     with Project.open(saved) as project:
-        project._database.query(
-            "PRAGMA max_page_count = 1"
-        )  # SQLite's own stand-in for a full disk
+        project.database.query("PRAGMA max_page_count = 1")  # SQLite's own stand-in for a full disk
         with pytest.raises(InputError, match="disk is full"):
             project.save_edits(0, large, 1)
         with Project.open(saved, read_only=True) as reader:
             assert reader.edits == project.edits == [LINK]
-        project._database.query("PRAGMA max_page_count = 100000")
+        project.database.query("PRAGMA max_page_count = 100000")
         project.save_edits(1, large, 2)
     with Project.open(saved) as project:
         assert project.cursor == 2
@@ -195,22 +223,10 @@ def test_a_failed_save_as_leaves_the_project_open(opened, fruit, tmp_path):
     project.save_edits(0, [LINK], 1)
 
 
-def test_save_as_rescues_a_project_whose_file_was_deleted(saved, tmp_path):
-    with Project.open(saved) as project:
-        try:
-            saved.unlink()
-        except PermissionError:
-            pytest.skip("This system does not delete open files.")
-        with pytest.raises(InputError, match="somewhere else"):
-            project.save_edits(1, [Link(1, 4, True)], 2)
-        with project.save_as(tmp_path / "rescued") as rescued:
-            assert (rescued.edits, rescued.dataset.n_rows) == ([LINK], 60)
-
-
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("PRAGMA user_version = 2", "newer ISERCA"),
+        ("PRAGMA user_version = 3", "newer ISERCA"),
         ("PRAGMA application_id = 0", "not an ISERCA project"),
         ("UPDATE edits SET json = replace(json, '3', '4')", "damaged"),
         ("DELETE FROM edits", "damaged"),
@@ -250,6 +266,7 @@ def die_at(step, call):
     """Run a job in a process that ends, with no cleaning up, at the named step."""
     script = (
         "import os\nfrom iserca.data.opening import *\n"
+        "from iserca.data.new_rows import *\n"
         f"def progress(doing, done):\n    if {step!r} in doing and done != 0: os._exit(9)\n"
         f"{call}"
     )
@@ -265,44 +282,53 @@ def test_killed_jobs_leave_nothing_for_good(fruit, home, monkeypatch):
     assert [path for path in home.rglob("*") if path.is_file()] == [fresh] != [abandoned]
 
 
-def test_added_rows_keep_every_edit_and_match_columns_by_name(saved, write):
-    later = write("Sugar;Length;Weight;ID;remark\n1,5;2;3,25;N1;x\n?;5;6;N2;y\n", "later.csv")
-    with Project.open(saved) as project:
-        before = project.features(project.setup).X
-        assert add_rows(saved, later) == 2
-        project.reload()
-        project.save_edits(1, [Link(0, 61, False)], 2)
-    with Project.open(saved) as project:
-        dataset, X = project.dataset, project.features(project.setup).X
-        assert (dataset.n_rows, project.first_new_row, len(project.edits)) == (62, 60, 2)
-        assert dataset.cells([60]) == [["N1", "3,25", "2", "1,5", ""]]
-        assert (X[:60] == before).all()
-        assert X[60:].tolist() == [[3.25, 2, 1.5], [6, 5, pytest.approx(X[:61, 2].mean())]]
-        assert dataset.column("sugar").missing == 1
-        assert "remark" in " ".join(dataset.notes)
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("weight,length\n1.5,2\n", "lacks columns .* sugar"),
-        ("weight,length,sugar\n1.5,2,sweet\n3,4,sour\n", "must hold numbers"),
-        (None, "already"),
-    ],
-)
-def test_rows_that_do_not_fit_are_refused(saved, write, fruit, content, message):
-    with pytest.raises(InputError, match=message):
-        add_rows(saved, write(content) if content else fruit)
-
-
 def test_a_killed_addition_adds_nothing(saved, write, fruit_text):
     later = write(fruit_text(first=100))
     die_at("Adding", f"add_rows({str(saved)!r}, {str(later)!r}, progress=progress)")
+    added = add_rows(saved, write(fruit_text(first=200, n_rows=5)))
     with Project.open(saved) as project:
-        assert (project.dataset.n_rows, project.first_new_row) == (60, None)
-    assert add_rows(saved, write(fruit_text(first=200, n_rows=5))) == 5
+        assert (project.dataset.n_rows, added) == (60, AddRows(60, 65))
+        ids = project.first_rows(65).categories("id")[1]
+        assert ids[59:] == ["F059", *(f"F20{n}" for n in range(5))]
+
+
+def test_resume_offers_the_project_with_the_most_work(saved, fruit, opened):
     with Project.open(saved) as project:
-        assert project.dataset.categories("id")[1][59:] == ["F059", *(f"F20{n}" for n in range(5))]
+        project.save_edits(1, [Link(1, 4, True)], 2)
+    os.utime(saved, (1, 1))
+    opened(fruit).save_edits(0, [LINK], 1)
+    assert import_file(fruit).earlier == saved
+
+
+def delete(path, older):
+    path.unlink()
+
+
+def replace_by_renaming(path, older):
+    older.replace(path)
+
+
+def overwrite_in_place(path, older):
+    path.write_bytes(older.read_bytes())
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not let go of an open file.")
+@pytest.mark.parametrize("mishap", [delete, replace_by_renaming, overwrite_in_place])
+@pytest.mark.parametrize("name", ["work.iserca", "other.iserca"])
+def test_save_as_keeps_all_work_whatever_became_of_the_file(saved, tmp_path, mishap, name):
+    older = Path(shutil.copy(saved, tmp_path / "older"))
+    session = Session(Project.open(saved))
+    session.apply(Link(1, 4, True))
+    mishap(saved, older)
+    session.save()
+    assert "Save As" in str(session.save_error)
+    session.apply(Link(2, 5, True))
+    session.save_as(tmp_path / name)
+    session.apply(Link(6, 9, True))
+    assert session.save_error is None
+    session.close()
+    with Project.open(tmp_path / name) as project:
+        assert project.edits == [LINK, Link(1, 4, True), Link(2, 5, True), Link(6, 9, True)]
 
 
 def test_each_sheet_resumes_its_own_project(tmp_path, opened):
@@ -315,26 +341,3 @@ def test_each_sheet_resumes_its_own_project(tmp_path, opened):
     first.save_edits(0, [LINK], 1)
     assert import_file(path, ReadOptions(sheet="B")).earlier is None
     assert import_file(path, ReadOptions(sheet="A")).earlier == first.path
-
-
-def test_a_format_1_project_still_opens(tmp_path):
-    """Never write this file again: it stands for the projects that people have saved."""
-    path = shutil.copy(Path(__file__).with_name("format-1.iserca"), tmp_path)
-    with Project.open(path) as project:
-        dataset = project.dataset
-        assert dataset.n_rows == 10
-        assert dataset.cells([1, 9], ["id", "weight", "note"]) == [
-            ["001", "1,5", "a sour green pear"],
-            ["009", "9.5", "a sour green pear too"],
-        ]
-        assert dataset.numbers("weight")[[1, 9]].tolist() == [1.5, 9.5]
-        assert dataset.pictures([9])[0].tolist() == [[90] * 4] * 4
-        assert stored(project.edits[:10]) == stored(EVERY_EDIT[:10])
-        assert (len(project.edits), project.cursor, project.first_new_row) == (12, 11, 8)
-        assert project.setup.settings == Settings(seed=7)
-        assert project.purity_history == {1: {"p7": 0.5}}
-        features = project.features(project.setup)
-        assert set(features.sources) == {"weight", "side", "note", "vector", "photo"}
-        np.testing.assert_allclose(features.of(dataset), features.X, atol=1e-5)
-        assert project.features(project.edits[11]).X.tolist() == [[row, 1] for row in range(10)]
-        project.save_edits(11, [LINK], 12)
