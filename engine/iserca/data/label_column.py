@@ -46,5 +46,14 @@ def named_sets(rows: Ints, codes: Ints, names: list[str], stamp: Stamp) -> list[
     ]
 
 
+def column_author(column: str) -> str:
+    """Who a column's labels are by."""
+    return f"column {column}"
+
+
+def is_column(author: str) -> bool:
+    return author.startswith(column_author(""))
+
+
 def _stamp(column: str) -> Stamp:
-    return Stamp(f"column {column}", source=Source.IMPORT)
+    return Stamp(column_author(column), source=Source.IMPORT)

@@ -1,17 +1,24 @@
-"""What people take with them. Each `export_*` is a slow job, and writes its file whole or not."""
+"""What people take with them. Each `export_*` is a slow job, and writes its file whole or not.
+
+Each gives notes on what the format did to the cells.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iserca.annotations.fold import REMOVED
 from iserca.arrays import Floats, Ints
 from iserca.data.project import Project
 from iserca.edits import Link, Role, Setup
 from iserca.errors import InputError
+from iserca.exchange.labels import PREFIX, Labels
+from iserca.exchange.links_file import link_columns
+from iserca.exchange.statements import Statements
 from iserca.io.writers import Table, check_suffix, write_table
 from iserca.progress import Progress, silent
 from iserca.snapshot import Grouping, Origin
@@ -20,34 +27,7 @@ from iserca.table.columns import Kind, id_column
 from iserca.table.dataset import Dataset
 from iserca.table.limits import batch_rows
 
-PREFIX = "iserca_"  # for our columns, in a table that has a `label` of its own
 _CELLS_PROBED = 1000
-_ORIGINS = [origin.name.lower() for origin in Origin] + ["set aside"]
-
-
-@dataclass(frozen=True, eq=False)
-class Labels:
-    """The three columns that are added to a table."""
-
-    keys: Ints  # -1 for a row that is set aside
-    names: Mapping[int, str]  # of each key
-    confidence: Floats
-    origin: Ints
-
-    @classmethod
-    def of(cls, grouping: Grouping) -> "Labels":
-        names = {group.key: group.name for group in grouping.groups}
-        return cls(grouping.labels, names, grouping.confidence, grouping.origin)
-
-    def columns(self, rows: slice = slice(None)) -> dict[str, pa.Array]:
-        keys, codes = np.unique(self.keys[rows], return_inverse=True)
-        names = pa.array([self.names[key] if key >= 0 else None for key in keys], pa.string())
-        aside = self.keys[rows] < 0
-        return {
-            "label": names.take(codes),
-            "confidence": pa.array(self.confidence[rows].astype(np.float64).round(4), mask=aside),
-            "origin": pa.array(_ORIGINS).take(np.where(aside, len(Origin), self.origin[rows])),
-        }
 
 
 def own_columns(dataset: Dataset) -> list[str]:
@@ -80,10 +60,22 @@ def write_labels(
     labels: Labels,
     progress: Progress = silent,
     protect: Sequence[Path | str] = (),
-) -> None:
-    """The user's rows, in order and as they wrote them, with label, confidence and origin."""
-    if len(labels.keys) != dataset.n_rows:
-        raise InputError("The labels are not ready for all rows yet. Try again in a moment.")
+    more: Mapping[str, pa.Array] | None = None,
+) -> list[str]:
+    """The project's rows in order, with their labels and `more` columns. Gives notes."""
+    added = labels.columns() | dict(more or {})
+    return write_rows(dataset, out, labels.rows, added, progress, protect)
+
+
+def write_rows(
+    dataset: Dataset,
+    out: Path | str,
+    rows: Ints,
+    added: Mapping[str, pa.Array],
+    progress: Progress = silent,
+    protect: Sequence[Path | str] = (),
+) -> list[str]:
+    """Some rows as the user wrote them, then `added`, which has a cell for each dataset row."""
     own = own_columns(dataset)
     kinds = {}
     if check_suffix(out) == ".parquet":  # it needs one type a column, from the first row on
@@ -93,20 +85,24 @@ def write_labels(
     # Added rows may have another decimal mark, and a spreadsheet needs their values.
     is_mixed = check_suffix(out) == ".xlsx" and len(dataset.sources) > 1
     parsed = {name: dataset.numbers(name) for name in numeric} if is_mixed else {}
+    is_in_order, whole = (np.diff(rows) > 0).all(), cache(dataset.values)
+
+    def cells_at(name: str, some: Ints) -> pa.Array:
+        if is_in_order:  # then a few rows at a time are enough in memory
+            return dataset.values(name, some[0], some[-1] + 1).take(some - some[0])
+        return whole(name).take(some)
 
     def batches() -> Iterator[list[pa.Array]]:
         width = sum(column.width for column in dataset.columns)
-        for rows in _ranges(dataset.n_rows, width, out, progress):
-            cells = {name: dataset.values(name, rows.start, rows.stop) for name in own}
+        for some in (rows[span] for span in _ranges(len(rows), width, out, progress)):
+            cells = {name: cells_at(name, some) for name in own}
             cells |= {name: converted(cells[name], kind) for name, kind in kinds.items()}
-            cells |= {
-                name: _respelled(cells[name], values[rows]) for name, values in parsed.items()
-            }
-            yield [*cells.values(), *labels.columns(rows).values()]
+            cells |= {name: _respelled(cells[name], each[some]) for name, each in parsed.items()}
+            yield [*cells.values(), *(column.take(some) for column in added.values())]
 
-    names = added_names(own, list(labels.columns(slice(0))))
-    table = Table(names, batches(), dataset.n_rows, numeric, None if is_mixed else dataset.decimal)
-    write_table(out, table, [*dataset.sources, *protect])
+    names = added_names(own, list(added))
+    table = Table(names, batches(), len(rows), numeric, None if is_mixed else dataset.decimal)
+    return write_table(out, table, [*dataset.sources, *protect]) or []
 
 
 def _respelled(cells: pa.Array, values: Floats) -> pa.Array:
@@ -132,23 +128,20 @@ def _ranges(n_rows: int, width: int, out: Path | str, progress: Progress) -> Ite
 
 def export_labels(
     project_path: Path, out: Path, labels: Labels, progress: Progress = silent
-) -> None:
+) -> list[str]:
     with Project.open(project_path, read_only=True) as project:
-        write_labels(project.dataset, out, labels, progress, [project.path])
+        dataset = project.first_rows(len(labels.keys))
+        return write_labels(dataset, out, labels, progress, [project.path])
 
 
 def export_links(
-    project_path: Path, out: Path, links: Sequence[Link], progress: Progress = silent
-) -> None:
-    """a, b and same, as `--links` and Import read them, with each row's id if there is one."""
+    project_path: Path, out: Path, statements: Statements, progress: Progress = silent
+) -> list[str]:
+    """Links, groups and confirmed rows, as `--links` and Import read them."""
     with Project.open(project_path, read_only=True) as project:
-        ends = np.array([(link.a, link.b) for link in links], np.int64).reshape(-1, 2)
-        columns = {"a": pa.array(ends[:, 0]), "b": pa.array(ends[:, 1])}
-        columns["same"] = pa.array(["yes" if link.same else "no" for link in links], pa.string())
-        if name := id_column(project.setup.roles):
-            ids = project.dataset.values(name)
-            columns |= {"a_id": ids.take(ends[:, 0]), "b_id": ids.take(ends[:, 1])}
-        _write(project, out, Table(list(columns), [list(columns.values())], len(links)))
+        name = id_column(project.setup.roles)
+        columns = link_columns(statements, project.dataset.values(name) if name else None)
+        return _write(project, out, Table(list(columns), [[*columns.values()]], len(columns["a"])))
 
 
 def export_coordinates(
@@ -158,20 +151,22 @@ def export_coordinates(
     mean: Floats,
     components: Floats,
     progress: Progress = silent,
-) -> None:
+) -> list[str]:
     """Each row's place in the space of the linear map `(features - mean) @ components.T`."""
     with Project.open(project_path, read_only=True) as project:
         dataset, X = project.dataset, project.features(setup).only(setup.kept).X
         ids = [name] if (name := id_column(setup.roles)) else []
         keys = [pa.array(np.arange(len(X))), *map(dataset.values, ids)]
+        present = np.flatnonzero(project.history().annotations.group_of != REMOVED)
 
         def batches() -> Iterator[list[pa.Array]]:
-            for rows in _ranges(len(X), X.shape[1], out, progress):
+            for span in _ranges(len(present), X.shape[1], out, progress):
+                rows = present[span]
                 axes = (components @ (X[rows] - mean).T).astype(np.float32)
-                yield [*(column[rows] for column in keys), *map(pa.array, axes)]
+                yield [*(column.take(rows) for column in keys), *map(pa.array, axes)]
 
         names = ["row", *(f"{name} (2)" if name == "row" else name for name in ids)]
-        _write(project, out, Table(names + _axis_names(components), batches(), len(X)))
+        return _write(project, out, Table(names + _axis_names(components), batches(), len(present)))
 
 
 def export_linear_map(
@@ -181,7 +176,7 @@ def export_linear_map(
     mean: Floats,
     components: Floats,
     progress: Progress = silent,
-) -> None:
+) -> list[str]:
     """In the columns' own units: an axis is the sum of (value - center) * weight over features."""
     with Project.open(project_path, read_only=True) as project:
         features = project.features(setup).only(setup.kept)
@@ -189,22 +184,22 @@ def export_linear_map(
         columns = [features.names, features.sources, features.offset + shift]
         columns += list(components * features.factor)
         names = ["feature", "column", "center", *_axis_names(components)]
-        _write(project, out, Table(names, [list(map(pa.array, columns))], len(mean)))
+        return _write(project, out, Table(names, [list(map(pa.array, columns))], len(mean)))
 
 
 def export_ranking(
     project_path: Path, out: Path, names: Sequence[str], scores: Floats, progress: Progress = silent
-) -> None:
+) -> list[str]:
     """The features by their scores, highest first."""
     order = np.argsort(-scores, kind="stable")
     columns = [np.arange(1, len(order) + 1), [names[at] for at in order], scores[order]]
     with Project.open(project_path, read_only=True) as project:
-        _write(project, out, Table(["rank", "feature", "score"], [list(map(pa.array, columns))]))
+        return _write(project, out, Table(["rank", "feature", "score"], [list(map(pa.array, columns))]))
 
 
 def _axis_names(components: Floats) -> list[str]:
     return [f"axis {number + 1}" for number in range(len(components))]
 
 
-def _write(project: Project, out: Path, table: Table) -> None:
-    write_table(out, table, [project.path, *project.dataset.sources])
+def _write(project: Project, out: Path, table: Table) -> list[str]:
+    return write_table(out, table, [project.path, *project.dataset.sources]) or []

@@ -1,4 +1,4 @@
-"""Copies pictures or text files into a folder for each group."""
+"""Copies pictures or text files into a folder for each group, beside a table of the labels."""
 
 import filecmp
 import re
@@ -8,13 +8,17 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+import numpy as np
+
 from iserca.data.project import Project
 from iserca.disk.atomic import drafting
 from iserca.errors import InputError, reason
-from iserca.exchange.export import Labels
+from iserca.exchange.export import write_labels
+from iserca.exchange.labels import Labels
 from iserca.features.pixels import stored_pictures
 from iserca.io.readers.folders import TEXT_SUFFIXES
 from iserca.progress import Progress, silent
+from iserca.snapshot import NO_GROUP
 from iserca.table import thumbnails
 from iserca.table.dataset import Dataset
 
@@ -38,13 +42,15 @@ def export_folders(
 ) -> Copied:
     """Nothing is moved or overwritten, and a second run adds only what is not there yet.
 
-    Pictures that never were files are written as PNG. Rows that are set aside are left out.
+    Pictures that never were files are written as PNG. Those set aside get a folder too.
     """
     out = Path(out).resolve()
-    folders = {key: out / name for key, name in folder_names(labels.names).items()}
+    rows, names = labels.rows, {**labels.names, NO_GROUP: "set aside"}
+    used = {key: names[key] for key in np.unique(labels.keys[rows]).tolist()}
+    folders = {key: out / name for key, name in folder_names(used).items()}
     copied, missing = 0, []
     with Project.open(project_path, read_only=True) as project:
-        dataset = project.dataset
+        dataset = project.first_rows(len(labels.keys))
         if not has_files(dataset):
             raise InputError(f"{dataset.name} has no pictures or text files to copy.")
         if any(map(out.is_relative_to, dataset.sources)):
@@ -58,11 +64,9 @@ def export_folders(
                 if folder.resolve().parent != out:
                     raise InputError(f"{folder} leads outside {out}. Choose an empty folder.")
             with drafting(out) as draft:
-                for row, key in enumerate(labels.keys.tolist()):
+                for row, key in zip(rows.tolist(), labels.keys[rows].tolist(), strict=True):
                     if row % thumbnails.FILES_A_BATCH == 0:
                         progress("Copying files", row / dataset.n_rows)
-                    if key < 0:
-                        continue
                     if name := _write_item(dataset, row, draft):
                         _place(draft, folders[key] / name)
                         copied += 1
@@ -70,8 +74,10 @@ def export_folders(
                         missing.append(dataset.cells([row], [dataset.file_column or ""])[0][0])
         except OSError as error:
             raise InputError(f"Cannot copy into {out}: {reason(error)}.") from error
-    if missing and not copied:
-        raise InputError(f"The original files are no longer in {dataset.folder}.")
+        if missing and not copied:
+            raise InputError(f"The original files are no longer in {dataset.folder}.")
+        free = (out / f"{stem}.csv" for stem in _variations("labels"))
+        write_labels(dataset, next(path for path in free if not path.exists()), labels, progress)
     return Copied(copied, tuple(missing))
 
 

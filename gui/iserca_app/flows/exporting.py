@@ -6,13 +6,20 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QObject
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QBuffer, QObject, QUrl
+from PySide6.QtGui import QDesktopServices, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from iserca.disk.atomic import replacing
 from iserca.errors import InputError, counted
+from iserca.evaluation.report import CheckRecord
 from iserca.exchange import export
+from iserca.exchange.apply import Applied
+from iserca.exchange.checks import export_check, report_path
+from iserca.exchange.labels import Labels
+from iserca.exchange.statements import Statements
+from iserca.io.options import ReadOptions
+from iserca_app.flows.opening import READABLE, ask_or_warn
 from iserca.exchange.group_folders import Copied, export_folders, has_files
 from iserca.metric.linear_map import LinearMap
 from iserca_app.dialogs import common
@@ -24,7 +31,7 @@ from iserca_app.services import Services
 from iserca_app.worker import Job
 
 _TOPIC = "export"
-_TABLES = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet", ".tsv": "Tab-separated"}
+_TABLES = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet", ".tsv": "Tab-separated", ".jsonl": "JSON Lines"}
 _PICTURES = {".png": "PNG picture", ".svg": "SVG drawing"}
 _PICTURE_SCALE = 2  # sharp on a slide or in print
 
@@ -33,31 +40,72 @@ class Exporting(QObject):
     def __init__(self, services: Services, ranking: ColumnRanking, view: MapView) -> None:
         super().__init__(services.parent)
         self._services, self._ranking, self._view = services, ranking, view
-        handlers = {
-            "export_labels": lambda: self._ask("labels", self.export_labels),
-            "export_links": lambda: self._ask("links", self._export_links),
-            "export_coordinates": lambda: self._ask(
-                "coordinates", lambda out: self._export_space(export.export_coordinates, out)
-            ),
-            "export_linear_map": lambda: self._ask(
-                "linear map", lambda out: self._export_space(export.export_linear_map, out)
-            ),
-            "export_ranking": lambda: self._ask("ranking", self._export_ranking),
-            "export_picture": lambda: self._ask("map", self._export_picture, _PICTURES),
+        self._session = services.session
+        self._warn = partial(services.notices.warn, _TOPIC)
+        exports: dict[str, Callable[[Path], None]] = {
+            "labels": self.export_labels,
+            "links": self._export_links,
+            "coordinates": partial(self._export_space, export.export_coordinates),
+            "linear_map": partial(self._export_space, export.export_linear_map),
+            "ranking": self._export_ranking,
         }
-        if has_files(services.session.dataset):
+        handlers: dict[str, Callable[[], object]] = {
+            f"export_{what}": partial(self._ask, what, write) for what, write in exports.items()
+        }
+        handlers["export_picture"] = partial(self._ask, "map", self._export_picture, _PICTURES)
+        handlers["label_file"] = self._ask_for_file
+        if has_files(self._session.dataset):
             handlers["export_folders"] = self._export_folders
+        handlers["export"] = handlers["export_folders" if self._is_folder else "export_labels"]
         services.commands.bind(handlers)
 
-    def export_labels(self, out: Path) -> None:
-        self._with(live.labels, lambda labels: self._write(export.export_labels, out, labels))
+    @property
+    def _is_folder(self) -> bool:
+        return self._session.dataset.folder in self._session.dataset.sources
 
-    def _ask(
-        self, what: str, export: Callable[[Path], None], kinds: dict[str, str] = _TABLES
-    ) -> None:
-        stem = f"{Path(self._services.session.dataset.name).stem}-{what.replace(' ', '-')}"
-        if out := common.file_to_save(self._services.parent, f"Export {what.title()}", stem, kinds):
-            export(out)
+    def export_labels(self, out: Path) -> None:
+        self._with_labels(partial(self._write, export.export_labels, out))
+
+    def export_check(self, record: CheckRecord) -> None:
+        def write(out: Path) -> None:
+            self._write(export_check, out, record, shown=report_path(out))
+
+        self._ask("checked_labels", write)
+
+    def label_file(self, path: Path, out: Path, options: ReadOptions) -> None:
+        """The job learns from the project's file, and takes the groups' names from there."""
+        session, notices = self._session, self._services.notices
+
+        def report(done: Applied) -> None:
+            notices.tell(_TOPIC, " ".join([f"Labeled {done}. Wrote {out}.", *done.notes]))
+
+        def fail(error: Exception) -> None:
+            ask_or_warn(notices, error, options, partial(self.label_file, path, out))
+
+        def start(_: None) -> None:
+            if session.save_error or session.scratch:
+                self._warn("To label another file, first save this project with File > Save As.")
+                return
+            session.save_view()
+            call = partial(slow.label_file, session.project.path, path, out, options)
+            self._services.slow.run("Labeling", Job(call, report, fail))
+
+        self._with(live.settle, start)
+
+    def _ask_for_file(self) -> None:
+        parent, title = self._services.parent, "Label Another File"
+        if self._is_folder:
+            path = common.folder(parent, title)
+        else:
+            path = common.file_to_open(parent, title, READABLE)
+        if path and (out := common.file_to_save(parent, title, f"{path.stem}-labels", _TABLES)):
+            self.label_file(path, out, ReadOptions())
+
+    def _ask(self, what: str, write: Callable[[Path], None], kinds: dict[str, str] = _TABLES) -> None:
+        stem = f"{Path(self._session.dataset.name).stem}-{what.replace('_', '-')}"
+        title = f"Export {what.replace('_', ' ').title()}"
+        if out := common.file_to_save(self._services.parent, title, stem, kinds):
+            write(out)
 
     def _with(self, result: Callable[..., Any], write: Callable[[Any], None]) -> None:
         learning = self._services.learning
@@ -65,18 +113,21 @@ class Exporting(QObject):
             self._services.notices.tell(_TOPIC, "Exporting as soon as learning has settled…")
         learning.query(result, then=write, promised=True)
 
-    def _export_links(self, out: Path) -> None:
-        self._write(slow.export_assertions, out, dict(self._services.session.annotations.pairs))
+    def _with_labels(self, write: Callable[[Labels], None]) -> None:
+        """Those on show, so that a group without a name is called as the user saw it."""
 
-    def _export_space(self, function: Callable[..., None], out: Path) -> None:
+        def settled(_: None) -> None:
+            assert self._session.grouping
+            write(Labels.of(self._session.grouping, self._session.annotations))
+
+        self._with(live.settle, settled)
+
+    def _export_links(self, out: Path) -> None:
+        self._write(export.export_links, out, Statements.of(self._session.annotations))
+
+    def _export_space(self, function: Callable[..., list[str]], out: Path) -> None:
         def write(learned: LinearMap) -> None:
-            self._write(
-                function,
-                out,
-                self._services.session.setup,
-                learned.mean,
-                learned.components,
-            )
+            self._write(function, out, self._session.setup, learned.mean, learned.components)
 
         self._with(live.linear_map, write)
 
@@ -93,16 +144,15 @@ class Exporting(QObject):
         self._with(live.links, rank)
 
     def _export_folders(self) -> None:
-        if parent := common.folder(self._services.parent, "Where Should the Group Folders Go?"):
+        if parent := common.folder(self._services.parent, "Where Should the Sorted Folders Go?"):
             # Always a new folder, or an earlier export's copies would keep their old labels.
-            stem = f"{Path(self._services.session.dataset.name).stem}-groups"
+            stem = f"{Path(self._session.dataset.name).stem}-groups"
             names = (parent / (stem + f"-{number}" * (number > 1)) for number in count(1))
             out = next(name for name in names if not name.exists())
-            function = export_folders
-            self._with(live.labels, lambda labels: self._write(function, out, labels))
+            self._with_labels(partial(self._write, export_folders, out, shown=out))
 
     def _export_picture(self, out: Path) -> None:
-        session, view = self._services.session, self._view
+        session, view = self._session, self._view
         try:
             with replacing(out, [session.project.path, *session.dataset.sources]) as draft:
                 if not (_save_drawing if out.suffix.lower() == ".svg" else _save_picture)(
@@ -112,26 +162,26 @@ class Exporting(QObject):
         except InputError as error:
             self._warn(error)
         else:
-            self._report(out)
+            self._report(out, None, [])
 
-    def _write(self, function: Callable[..., Any], out: Path, *arguments: object) -> None:
-        services = self._services
-        arguments = (services.session.project.path, out, *arguments)
-        job = Job(
-            partial(function, *arguments), lambda outcome: self._report(out, outcome), self._warn
-        )
-        services.slow.run("Exporting", job)
+    def _write(
+        self, function: Callable[..., Any], out: Path, *arguments: object, shown: Path | None = None
+    ) -> None:
+        call = partial(function, self._session.project.path, out, *arguments)
+        self._services.slow.run("Exporting", Job(call, partial(self._report, out, shown), self._warn))
 
-    def _report(self, out: Path, copied: Copied | None = None) -> None:
-        text = (
-            f"Copied {counted(copied.count, 'file')} to {out}" if copied else f"Exported to {out}"
-        )
-        if copied and copied.missing:
-            text += f". Not found: {len(copied.missing):,}; see File > Locate Moved Files."
-        self._services.notices.tell(_TOPIC, text, problem=bool(copied and copied.missing))
-
-    def _warn(self, error: Exception) -> None:
-        self._services.notices.warn(_TOPIC, error)
+    def _report(self, out: Path, shown: Path | None, outcome: Copied | list[str]) -> None:
+        """`shown` is a report or a folder, which the notice offers to open."""
+        missing = 0
+        if isinstance(outcome, Copied):
+            text, missing = f"Copied {counted(outcome.count, 'file')} to {out}.", len(outcome.missing)
+            text += f" Not found: {missing:,}; see File > Locate Moved Files." * (missing > 0)
+        else:
+            text = " ".join([f"Exported to {out}.", *outcome])
+        url = QUrl.fromLocalFile(str(shown))
+        what = "Open the folder" if shown == out else "Open the report"
+        choices = {what: partial(QDesktopServices.openUrl, url)} if shown else {}
+        self._services.notices.tell(_TOPIC, text, choices, problem=missing > 0)
 
 
 def _save_picture(view: MapView, path: Path) -> bool:

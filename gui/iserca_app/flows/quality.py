@@ -1,57 +1,97 @@
-"""Runs a quality check, and hands its answers to the learner when it is over."""
+"""Runs a quality check, keeps its result, and hands its answers to the learner when it is over."""
 
+import time
+from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QObject
 
-from iserca.edits import Edit, Source
-from iserca.session.result import Grouped
+from iserca.edits import Source, parts
+from iserca.errors import InputError
+from iserca.evaluation.quality import AccuracyCheck
+from iserca.evaluation.report import CheckRecord
+from iserca.exchange.checks import describe_row, save_check, saved_checks
+from iserca.exchange.labels import Labels
 from iserca_app.dialogs.quality import QualityDialog
+from iserca_app.flows.exporting import Exporting
 from iserca_app.jobs import live
-from iserca_app.workspace import Workspace
+from iserca_app.services import Services
 
 _TOPIC = "quality"
 
 
 class QualityChecks(QObject):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._workspace = workspace
-        workspace.commands.bind({"check_quality": self._begin})
-        workspace.session.on_edit.connect(self._withdraw_report)
-        workspace.purity.check_wanted.connect(self._begin)
+    def __init__(self, services: Services, exporting: Exporting, pause: Callable[[], object]) -> None:
+        """`pause` stops whatever might make edits during a check."""
+        super().__init__(services.parent)
+        self._services, self._session = services, services.session
+        self._exporting, self._pause = exporting, pause
+        services.commands.bind({"check_quality": self.begin})
 
-    def _withdraw_report(self, edit: Edit | None) -> None:
-        if edit is None:  # after undo or new rows, it may speak of a check that no longer counts
-            self._workspace.notices.dismiss(_TOPIC)
+    def begin(self) -> None:
+        session = self._session
+        self._pause()
+        try:
+            earlier = saved_checks(session.project)
+        except InputError as error:
+            self._services.notices.warn(_TOPIC, error)
+            return
+        dataset = session.project.first_rows(session.dataset.n_rows)
 
-    def _begin(self) -> None:
-        self._workspace.arrangement.close_below()  # which also stops a simulated answerer
-        self._workspace.learning.query(live.grouped, self._show)
+        def describe(row: int) -> str:  # since an earlier check, rows may have been undone
+            return describe_row(dataset, session.setup.roles, row) if row < dataset.n_rows else ""
 
-    def _show(self, grouped: Grouped) -> None:
-        workspace = self._workspace
-        grouped = workspace.session.result.grouped or grouped
-        dialog = QualityDialog(workspace, workspace.items, grouped)
-
-        def finish() -> None:
-            if dialog.edit.edits:
-                workspace.apply(dialog.edit, Source.CHECK)
-            if dialog.report:
-                workspace.notices.tell(_TOPIC, dialog.report)
-            workspace.learning.withdraw(live.check)
-            dialog.deleteLater()
-
-        def sample(kind: str, n_questions: int) -> None:
-            workspace.learning.query(
-                partial(live.check, kind=kind, n_questions=n_questions), dialog.start
-            )
-
-        dialog.check_wanted.connect(sample)
-        dialog.answered.connect(
-            lambda: workspace.session.pencil_in(
-                dialog.edit if dialog.edit.edits else None, Source.CHECK
-            )
-        )
-        dialog.finished.connect(finish)
+        dialog = self._dialog = QualityDialog(self._services.parent, session, earlier, describe)
+        dialog.check_wanted.connect(self._sample)
+        dialog.answered.connect(self._pencil_in)
+        dialog.concluded.connect(self._conclude)
+        dialog.export_wanted.connect(self._export)
+        dialog.errors_wanted.connect(self._show_errors)
+        dialog.finished.connect(self._finish)
         dialog.open()
+
+    def _sample(self, kind: str, n_questions: int) -> None:
+        session, dialog, query = self._session, self._dialog, self._services.learning.query
+
+        def draw(_: None) -> None:
+            assert session.grouping
+            rng = np.random.default_rng()
+            dialog.start(AccuracyCheck.draw(session.grouping, session.new_id(), n_questions, rng))
+
+        if kind == "accuracy":
+            query(live.settle, draw)
+        else:
+            query(partial(live.check_purity, n_questions=n_questions), dialog.start)
+
+    def _pencil_in(self) -> None:
+        check, answers = self._dialog.check, self._dialog.answers
+        self._session.pencil_in(check.edit(answers) if check and answers else None, Source.CHECK)
+
+    def _conclude(self) -> None:
+        session, check, answers = self._session, self._dialog.check, self._dialog.answers
+        assert check and session.grouping
+        result = check.result(answers) if isinstance(check, AccuracyCheck) else check.estimate(answers)
+        record = CheckRecord(time.time(), session.author, result)
+        self._services.notices.tell(_TOPIC, f"{record.headline}.")
+        try:
+            save_check(session.project, record, Labels.of(session.grouping, session.annotations))
+        except InputError as error:
+            self._services.notices.warn(_TOPIC, f"{record.headline}. It was not saved. {error}")
+        session.pencil_in(None, Source.CHECK)
+        if any(parts(edit := check.edit(answers))):
+            session.apply(edit, Source.CHECK)
+        self._dialog.show_record(record)
+
+    def _export(self, record: CheckRecord) -> None:
+        self._dialog.accept()
+        self._exporting.export_check(record)
+
+    def _show_errors(self, rows: list[int]) -> None:
+        self._dialog.accept()
+        self._session.select(np.intersect1d(rows, np.flatnonzero(self._session.annotations.usable)))
+
+    def _finish(self) -> None:
+        for job in (live.settle, live.check_purity):
+            self._services.learning.withdraw(job)
+        self._dialog.deleteLater()

@@ -1,0 +1,145 @@
+"""Shows what a colleague's file would add, and lets the user match its names to their own."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QHeaderView,
+    QLineEdit,
+    QTableWidget,
+    QTableWidgetItem,
+    QTabWidget,
+    QWidget,
+)
+
+from iserca.annotations.fold import ASIDE
+from iserca.errors import listing
+from iserca.exchange.comparison import Comparison, compare, suggest_groups
+from iserca.exchange.statements import NONE, Statements
+from iserca.session.session import Session
+from iserca_app.widgets import STRETCH, button, column, label, row, tooltip
+
+_MOST_LISTED = 500
+
+
+class ImportDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        theirs: Statements,
+        path: Path,
+        describe: Callable[[int], str],
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Import {path.name}")
+        self._session, self._theirs, self._describe = session, theirs, describe
+        shown = {g.id: g.name for g in session.grouping.groups} if session.grouping else {}
+        declared = session.annotations.groups.values()
+        self._mine = {g.id: g.name or shown.get(g.id, "(unnamed)") for g in declared}
+        self._ids = [None, *sorted(self._mine, key=lambda id: self._mine[id].casefold())]
+        self._namesakes = theirs.namesakes(session.annotations)
+
+        self.summary, self.agreement = label(look="lead", wrap=True), label(wrap=True)
+        self.author = QLineEdit(placeholderText=path.stem)
+        self.author.textChanged.connect(self._refresh)
+        self.names = _table(["Their group", "Rows", "New", "Differ", "Goes into", ""], wide=(0, 4))
+        self.differences = _table(["Row", "", "Yours", "Theirs"], wide=(1,))
+        left_out = _table(["Why"], wide=(0,))
+        _fill(left_out, [[line] for line in theirs.unmatched[:_MOST_LISTED]])
+        self._tabs = QTabWidget()
+        self._tabs.addTab(self.names, "Names")
+        self._tabs.addTab(self.differences, "")
+        self._tabs.addTab(left_out, f"Left out ({len(theirs.unmatched):,})")
+        self._tabs.setTabVisible(2, bool(theirs.unmatched))
+        self._tabs.setCurrentIndex(0 if theirs.names else 2)
+        self._list_names()
+
+        who = [label("Import in the name of"), self.author]
+        if theirs.people and session.author not in theirs.people:
+            self.author.setPlaceholderText(theirs.people[-1] if len(theirs.people) == 1 else path.stem)
+            who = [label(f"Labeled by {listing(theirs.people)}", wrap=True)]
+        self.import_button = button("Import", self.accept, look="primary")
+        self.import_button.setDefault(True)
+        buttons = row(*who, STRETCH, button("Cancel", self.reject), self.import_button)
+        notes = label(" ".join(theirs.notes), tone="muted", wrap=True)
+        parts = self.summary, self.agreement, notes, self._tabs, buttons
+        self.setLayout(column(*parts, margin=20, spacing=10))
+        self.resize(860, 600)
+        self._refresh()
+
+    @property
+    def comparison(self) -> Comparison:
+        session, name = self._session, self.author.text().strip() or self.author.placeholderText()
+        targets = [self._ids[box.currentIndex()] for box in self.boxes]
+        return compare(self._theirs, session.annotations, targets, session.new_id(), session.author, name)
+
+    def _list_names(self) -> None:
+        """Those that the user may want to change come first."""
+        targets, names = suggest_groups(self._theirs, self._session.annotations), self._theirs.names
+        self._order = sorted(
+            range(len(names)), key=lambda at: (self._namesakes[at] is not None, names[at].casefold())
+        )
+        choices = QStringListModel(["A new group", *(self._mine[id] for id in self._ids[1:])], self)
+        self.boxes = [QComboBox(maxVisibleItems=20) for _ in names]
+        self._suggested = targets
+        self.names.setRowCount(len(names))
+        for line, at in enumerate(self._order):
+            self.boxes[at].setModel(choices)
+            self.boxes[at].setCurrentIndex(self._ids.index(targets[at]))
+            self.boxes[at].wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign]
+            self.boxes[at].currentIndexChanged.connect(self._refresh)
+            self.names.setCellWidget(line, 4, self.boxes[at])
+
+    def _refresh(self) -> None:
+        for box, namesake in zip(self.boxes, self._namesakes, strict=True):
+            if not box.currentIndex():  # one name is one group
+                box.setCurrentIndex(self._ids.index(namesake))
+        found, names = self.comparison, self._theirs.names
+        self.summary.setText(found.summary)
+        self.agreement.setText(found.agreement)
+        self.import_button.setEnabled(bool(found.edit.edits))
+        parts = found.groups, found.groups[found.is_new], found.groups[found.differs]
+        counts = np.array([np.bincount(p[p != NONE], minlength=len(names)) for p in parts]).T
+        _fill(self.names, [[names[at], *counts[at], "", self._reason(at)] for at in self._order])
+
+        mine, theirs = self._mine | {ASIDE: "(set aside)"}, [*names, "(set aside)"]
+        rows, groups = (each[found.differs][:_MOST_LISTED] for each in (found.rows, found.groups))
+        decided = self._session.annotations.group_of
+        lines = [
+            [at, self._describe(at), mine.get(decided[at], "(not that group)"), theirs[group]]
+            for at, group in zip(rows, groups, strict=True)
+        ]
+        _fill(self.differences, lines)
+        self._tabs.setTabText(1, f"Differences ({found.differs.sum():,})")
+
+    def _reason(self, at: int) -> str:
+        target = self._ids[self.boxes[at].currentIndex()]
+        if target is None or target != self._suggested[at]:
+            return ""
+        return "same name" if target == self._namesakes[at] else "mostly the same rows"
+
+
+def _table(header: list[str], wide: Sequence[int]) -> QTableWidget:
+    table = QTableWidget(0, len(header), wordWrap=False, showGrid=False)
+    table.setHorizontalHeaderLabels(header)
+    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+    table.verticalHeader().hide()
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    for at in wide:
+        table.horizontalHeader().setSectionResizeMode(at, QHeaderView.ResizeMode.Stretch)
+    return table
+
+
+def _fill(table: QTableWidget, lines: Sequence[Sequence[object]]) -> None:
+    table.setRowCount(len(lines))
+    for line, cells in enumerate(lines):
+        for at, cell in enumerate(cells):
+            table.setItem(line, at, item := QTableWidgetItem(str(cell)))
+            item.setToolTip(tooltip(str(cell)))
+    table.resizeColumnsToContents()
