@@ -1,6 +1,7 @@
 """The window's end of a background process."""
 
 import multiprocessing
+import pickle
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -60,14 +61,14 @@ class _Process:
         self._receiver.start()
 
     def send(self, request: Request | None) -> None:
-        self._sender.submit(self._channel.send, request)
+        self._sender.submit(self._channel.send_bytes, pickle.dumps(request))
 
     def kill(self) -> None:
         self._process.kill()
         self._process.join()
         self._receiver.join()
         self._channel.close()  # which also ends a send that nobody will read
-        self._sender.shutdown(wait=False, cancel_futures=True)
+        self._sender.shutdown(cancel_futures=True)
 
     def _receive(self, deliver: Callable[["_Process", object], None]) -> None:
         # On Windows, the pipe of a process that was killed while it started never closes.
