@@ -61,13 +61,18 @@ class Saved:
     """A project as the window would show it, learned in this process. Nothing is written back."""
 
     def __init__(self, project: Project, progress: Progress = silent) -> None:
-        self.project = project
-        self.session = session = Session(project, scratch=True)
-        self.labeler, self.features = labeler_for(
-            session.dataset, session.setup, project.n_first, progress
-        )
-        session.on_edit.connect(lambda _: follow(self.labeler, session.annotations.edits))
-        follow(self.labeler, session.annotations.edits)
+        self.project, self.session = project, Session(project, scratch=True)
+        self._build(progress)
+        self._follow()
+        self.session.on_rebuild.connect(self._build)
+        self.session.on_edit.connect(self._follow)
+
+    def _build(self, progress: Progress = silent) -> None:
+        dataset, setup = self.session.dataset, self.session.setup
+        self.labeler, self.features = labeler_for(dataset, setup, self.project.n_first, progress)
+
+    def _follow(self, _: Edit | None = None) -> None:
+        follow(self.labeler, self.session.annotations.edits)
 
     def grouping(self) -> Grouping:
         """The labels under the window's keys. `session.looks.keys` maps the labeler's to them."""

@@ -1,22 +1,26 @@
-import subprocess, os, multiprocessing, threading, operator
-from timeit import timeit
+import multiprocessing
+import operator
+import os
+import subprocess
+import sys
+import threading
 from functools import partial
 from pathlib import Path
-import pytest
-from PySide6.QtGui import QDesktopServices
-from iserca.annotations.fold import Annotations
-from iserca.data.opening import import_file
-from iserca.disk.log import log_path
-from iserca_app.cli import main
-from iserca_app.jobs import live
-import sys
+from timeit import timeit
 
 import numpy as np
 import psutil
+import pytest
+from PySide6.QtGui import QDesktopServices
 from scipy.spatial.distance import pdist
 
+from iserca.annotations.fold import Annotations
+from iserca.data.opening import import_file
+from iserca.disk.log import log_path
 from iserca.edits import Link
 from iserca.saved import open_project
+from iserca_app.cli import main
+from iserca_app.jobs import live
 from iserca_app.window import MainWindow
 from iserca_app.worker import Job, Worker
 

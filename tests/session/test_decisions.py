@@ -44,7 +44,9 @@ class Decided:
 
 
 def table(path, first, n_rows):
-    cells = np.random.default_rng(first).normal(size=(n_rows, 3)) + 5 * np.eye(3)[np.r_[:n_rows] % 3]
+    cells = (
+        np.random.default_rng(first).normal(size=(n_rows, 3)) + 5 * np.eye(3)[np.r_[:n_rows] % 3]
+    )
     np.savetxt(path, cells, "%.3f", ",", header="height,width,depth", comments="")
     return path
 
