@@ -1,30 +1,20 @@
 """From a saved project to its learner."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain
+from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
-
 from iserca.annotations.history import shared_length
-from iserca.data.new_rows import aligned
 from iserca.data.project import Project
 from iserca.edits import Edit, Setup
-from iserca.errors import counted, listing
-from iserca.exchange.export import Labels, added_names, numeric_columns, own_columns
-from iserca.features.matrix import Features, blocks, build_features
+from iserca.exchange.apply import Applied, label_file
+from iserca.features.matrix import Features, build_features
 from iserca.io.options import ReadOptions
-from iserca.io.reading import NO_OPTIONS, read_in_chunks
-from iserca.io.writers import Table, write_table
+from iserca.io.reading import NO_OPTIONS
 from iserca.labeling.labeler import Labeler
 from iserca.progress import Progress, silent
 from iserca.session.result import Grouped
 from iserca.session.session import Session
-from iserca.snapshot import Grouping, Origin
-from iserca.table.cells import encoded, loose_positions
+from iserca.snapshot import Grouping
 from iserca.table.dataset import Dataset
 
 
@@ -46,15 +36,6 @@ def follow(labeler: Labeler, edits: Sequence[Edit]) -> None:
         labeler.undo()
     for edit in edits[keep:]:
         labeler.apply(edit)
-
-
-@dataclass
-class Applied:
-    """How labeling a file went."""
-
-    n_rows: int = 0
-    unfamiliar: int = 0  # rows that are unlike any group
-    notes: list[str] = field(default_factory=list)
 
 
 class Saved:
@@ -87,53 +68,10 @@ class Saved:
         options: ReadOptions = NO_OPTIONS,
         progress: Progress = silent,
     ) -> Applied:
-        """Write a file's rows with label, confidence, origin and unfamiliar, a few at a time."""
-        classifier = self.labeler.classifier()
-        needed = dict.fromkeys(self.features.sources)
-        chunks = read_in_chunks(path, replace(options, subfolders="ignore"))
-        first, done = next(chunks)
-        own, applied = own_columns(first), Applied()
-        gaps, unseen, skipped = Counter[str](), Counter[str](), dict[str, None]()
-        old = self.project.dataset
-        categories = blocks(old, self.project.setup.roles).get("categories", [])
-        known = {name: encoded(old.values(name))[1] for name in categories if name in needed}
-
-        def batches() -> Iterator[list[pa.Array]]:
-            for chunk, fraction in chain([(first, done)], chunks):
-                matched = aligned(chunk, old, needed)
-                keys, confidence, unfamiliar = classifier.predict(self.features.of(matched))
-                labels = Labels(
-                    keys, classifier.names, confidence, np.full(len(keys), Origin.PREDICTED)
-                )
-                flags = pa.array(np.where(unfamiliar, "yes", "no"))
-                yield [*map(chunk.values, own), *labels.columns().values(), flags]
-                applied.n_rows += chunk.n_rows
-                applied.unfamiliar += int(unfamiliar.sum())
-                gaps.update({name: matched.column(name).missing for name in needed})
-                unseen.update({name: _count_new(matched, name, known[name]) for name in known})
-                skipped.update(dict.fromkeys(chunk.skipped))
-                progress(f"Labeling {chunk.name}", fraction)
-
-        header = added_names(own, ["label", "confidence", "origin", "unfamiliar"])
-        table = Table(header, batches(), numeric=numeric_columns(first), decimal=first.decimal)
-        write_table(out, table, [path, self.project.path, *old.sources])
-        if gaps.total():
-            cells = counted(gaps.total(), "missing or unreadable cell")
-            applied.notes.append(
-                f"Filled in {cells} to label the rows, in: {listing(list(+gaps))}."
-            )
-        if unseen.total():
-            cells = counted(unseen.total(), "cell")
-            applied.notes.append(
-                f"Found {cells} with a new category, in: {listing(list(+unseen))}."
-            )
-        applied.notes += [f"Could not read {line}" for line in skipped]
-        return applied
-
-
-def _count_new(dataset: Dataset, name: str, known: pa.Array) -> int:
-    codes, found = encoded(dataset.values(name))
-    return int(np.count_nonzero(loose_positions(found, known)[codes[codes >= 0]] < 0))
+        """Write a file's rows with their labels, a few at a time."""
+        self.grouping()
+        model = self.features, self.labeler.classifier()
+        return label_file(self.session, *model, path, out, options, progress)
 
 
 def open_project(path: Path | str) -> Saved:

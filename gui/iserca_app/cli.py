@@ -18,6 +18,7 @@ _COMMANDS = {
     "inspect": "say how a file is read",
     "fit": "label a file's rows from a file of links",
     "apply": "label new rows with a project's model",
+    "audit": "list a labeled file's rows, likeliest wrong label first",
     "experiment": "rerun the paper's experiment",
 }
 _INTERRUPTED = 130  # what shells report for Ctrl+C

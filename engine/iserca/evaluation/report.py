@@ -59,7 +59,9 @@ def findings_html(
     lines = [[name, f"{n:,}", *_counts(result.of(given))] for name, n, given in strata if n]
     parts.append(_table(["Labels", "Rows", *header], lines))
     if confusions := [[*pair, n] for pair, n in result.confusions if n > 1]:
-        parts.append(_section("Repeated confusions", ["Label", "Should be", "Times"], confusions, most))
+        parts.append(
+            _section("Repeated confusions", ["Label", "Should be", "Times"], confusions, most)
+        )
     if errors := result.errors:
         lines = [
             [each.row, shorten(describe(each.row), _LETTERS), each.label, each.answer or ""]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -20,16 +21,17 @@ from iserca.exchange.labels import LEFT_OUT, Labels, exported_column
 from iserca.exchange.matching import RowFinder
 from iserca.exchange.statements import NONE
 from iserca.features.matrix import Features
-from iserca.io.new_rows import NewRowCheck
 from iserca.io.options import ReadOptions
 from iserca.io.reading import read_in_chunks
 from iserca.io.writers import Table, write_table
-from iserca.labeling.classifier import Classifier
 from iserca.progress import Progress
 from iserca.session.session import Session
 from iserca.snapshot import Origin
 from iserca.table.columns import columns_with
 from iserca.table.dataset import Dataset
+
+if TYPE_CHECKING:  # the window imports this module, and must not import the learner
+    from iserca.labeling.classifier import Classifier
 
 Columns = dict[str, pa.Array]
 
@@ -52,7 +54,7 @@ class Applied:
 def label_file(
     session: Session,
     features: Features,
-    classifier: Classifier,
+    classifier: "Classifier",
     path: Path | str,
     out: Path | str,
     options: ReadOptions,
@@ -63,24 +65,23 @@ def label_file(
     The session holds the classifier's result, and gives it the keys and names that the user saw.
     """
     assert session.grouping
-    old, roles, applied = session.dataset, session.setup.roles, Applied()
+    old, applied = session.dataset, Applied()
     needed = list(dict.fromkeys(features.sources))
     chunks = read_in_chunks(path, replace(options, subfolders="ignore"))
     first, done = next(chunks)
-    own, check = own_columns(first), NewRowCheck(old, needed, roles)
+    own = own_columns(first)
     decided = _Decided(session, aligned(first, old, needed), options.labels)
     names = {key: decided.labels.names[shown] for key, shown in session.looks.keys.items()}
 
     def batches() -> Iterator[list[pa.Array]]:
         for chunk, fraction in chain([(first, done)], chunks):
             matched = aligned(chunk, old, needed)
-            strays = check.add(matched)
             keys, confidence, unfamiliar = classifier.predict(features.of(matched))
             nobody, origin = np.full(len(keys), NONE), np.full(len(keys), Origin.PREDICTED)
             predicted = Labels(keys, names, confidence, origin, nobody, ()).columns()
             columns, n_overruled = decided.over(predicted, matched)
             is_given = pc.equal(columns["origin"], "given").to_numpy(zero_copy_only=False)
-            unfamiliar = (unfamiliar | strays) & ~is_given
+            unfamiliar = unfamiliar & ~is_given
             flags = pa.array(["no", "yes"]).take(unfamiliar.astype(np.int8))
             yield [*map(chunk.values, own), *columns.values(), flags]
             applied.n_rows += chunk.n_rows
@@ -90,9 +91,9 @@ def label_file(
             progress(f"Labeling {chunk.name}", fraction)
 
     header = added_names(own, [*decided.columns, "unfamiliar"])
-    table = Table(header, batches(), 0, numeric_columns(first), first.decimal, first.separator)
+    table = Table(header, batches(), 0, numeric_columns(first), first.decimal)
     notes = write_table(out, table, [path, session.project.path, *old.sources])
-    applied.notes += [*check.notes(), *notes]
+    applied.notes += notes or []
     if applied.overruled:
         rows = counted(applied.overruled, "row")
         applied.notes.append(f"For {rows}, a decision in the project replaces the file's label.")
@@ -140,7 +141,9 @@ class _Decided:
         return _where(is_given & ~is_settled, written, columns), int(differs.sum())
 
     def _respelled(self, labels: Labels) -> Columns:
-        names = {key: self._spelling.get(name_key(name), name) for key, name in labels.names.items()}
+        names = {
+            key: self._spelling.get(name_key(name), name) for key, name in labels.names.items()
+        }
         return replace(labels, names=names).columns()
 
 

@@ -79,13 +79,20 @@ def report_path(out: Path) -> Path:
 def describe_row(dataset: Dataset, roles: dict[str, Role], row: int) -> str:
     """Its text, or else its id, or else its first cells."""
     names = columns_with(roles, Role.TEXT) or [name for name in [id_column(roles)] if name]
-    return ", ".join(dataset.cells([row], names or columns_with(roles, Role.FEATURE)[:_CELLS_SHOWN])[0])
+    return ", ".join(
+        dataset.cells([row], names or columns_with(roles, Role.FEATURE)[:_CELLS_SHOWN])[0]
+    )
 
 
 def _facts(labels: Labels) -> list[str]:
-    n_groups, n_aside = len(np.unique(labels.keys[labels.keys >= 0])), np.sum(labels.origin == SET_ASIDE)
+    n_groups, n_aside = (
+        len(np.unique(labels.keys[labels.keys >= 0])),
+        np.sum(labels.origin == SET_ASIDE),
+    )
     aside = f", and {n_aside:,} set aside" if n_aside else ""
-    facts = [f"{counted(len(labels.rows) - n_aside, 'row')} in {counted(n_groups, 'group')}{aside}."]
+    facts = [
+        f"{counted(len(labels.rows) - n_aside, 'row')} in {counted(n_groups, 'group')}{aside}."
+    ]
     counts = np.bincount(labels.authors[labels.authors >= 0])
     if people := [f"{name} ({n:,})" for name, n in zip(labels.people, counts, strict=True)]:
         facts.append(f"Decided by: {listing(people)}.")

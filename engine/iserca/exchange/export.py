@@ -14,14 +14,12 @@ import pyarrow.compute as pc
 from iserca.annotations.fold import REMOVED
 from iserca.arrays import Floats, Ints
 from iserca.data.project import Project
-from iserca.edits import Link, Role, Setup
-from iserca.errors import InputError
+from iserca.edits import Role, Setup
 from iserca.exchange.labels import PREFIX, Labels
 from iserca.exchange.links_file import link_columns
 from iserca.exchange.statements import Statements
 from iserca.io.writers import Table, check_suffix, write_table
 from iserca.progress import Progress, silent
-from iserca.snapshot import Grouping, Origin
 from iserca.table.cells import as_text, common_type, converted, is_text
 from iserca.table.columns import Kind, id_column
 from iserca.table.dataset import Dataset
@@ -194,7 +192,9 @@ def export_ranking(
     order = np.argsort(-scores, kind="stable")
     columns = [np.arange(1, len(order) + 1), [names[at] for at in order], scores[order]]
     with Project.open(project_path, read_only=True) as project:
-        return _write(project, out, Table(["rank", "feature", "score"], [list(map(pa.array, columns))]))
+        return _write(
+            project, out, Table(["rank", "feature", "score"], [list(map(pa.array, columns))])
+        )
 
 
 def _axis_names(components: Floats) -> list[str]:

@@ -13,11 +13,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--download", action="store_true", help="fetch the project's pretrained encoders if need be"
     )
+    parser.add_argument("--labels", metavar="COLUMN", help="a column of labels that are to stay")
     reading_options.add_arguments(parser, roles=False)
 
 
 def run(args: Namespace) -> None:
-    from iserca.errors import InputError, counted
+    from iserca.errors import InputError
     from iserca.features import encoders
     from iserca.io.writers import check_output
     from iserca.saved import open_project
@@ -41,4 +42,4 @@ def run(args: Namespace) -> None:
             )
     for line in done.notes:
         warn(line)
-    say(f"Wrote {counted(done.n_rows, 'row')} to {args.out}; {done.unfamiliar:,} unlike any group.")
+    say(f"Labeled {done}. Wrote {args.out}.")

@@ -16,10 +16,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from iserca.data.project import Project
-    from iserca.edits import Batch, Edit, Role, Settings, Setup, Source
+    from iserca.edits import Batch, Role, Settings, Setup
     from iserca.errors import InputError, counted
-    from iserca.exchange.export import Labels, write_labels
-    from iserca.exchange.importing import read_links
+    from iserca.exchange.export import write_labels
+    from iserca.exchange.labels import Labels
+    from iserca.exchange.links_file import read_links
+    from iserca.exchange.statements import Statements
     from iserca.io.reading import read
     from iserca.io.writers import check_output
     from iserca.saved import Saved
@@ -34,20 +36,20 @@ def run(args: Namespace) -> None:
         if dataset.n_rows < 2:
             raise InputError(f"{dataset.name} has only one row. Sorting needs at least two.")
         setup = Setup(dataset.roles, settings=Settings(seed=args.seed))
-        edits: list[Edit] = []
+        links = Statements()
         notes = [*dataset.notes, *(f"Could not read {line}" for line in dataset.skipped)]
         if args.links:
             links = read_links(args.links, dataset, setup.roles)
-            edits += links.all_or_error(args.links.name)
-            notes += [links.note] * bool(links.note and Role.ID in setup.roles.values())
+            notes += links.notes
         elif Role.LABELS not in setup.roles.values():
             raise InputError("There is nothing to learn from. Give --links, or --labels COLUMN.")
         saved = Saved(Project.around(dataset, setup), progress)
         progress("Learning", None)
         with saved.project:
-            saved.session.apply(Batch(tuple(edits)), Source.IMPORT)
+            saved.session.apply(Batch(tuple(links.as_own(saved.session.annotations))))
             grouping = saved.grouping()
-        write_labels(dataset, args.out, Labels.of(grouping), progress, inputs)
+        labels = Labels.of(grouping, saved.session.annotations)
+        notes += write_labels(dataset, args.out, labels, progress, inputs)
 
     say(dataset.summary())
     for line in notes:

@@ -78,7 +78,11 @@ class GroupPicker(QWidget):
             name = item.data(_NAME).casefold()
             item.setHidden(not all(word in name for word in name_key(typed).casefold().split()))
             found += [] if item.isHidden() else [item]
-        best = min(found, key=lambda i: (i.data(_NAME) != name_key(typed), len(i.data(_NAME))), default=None)
+        best = min(
+            found,
+            key=lambda i: (i.data(_NAME) != name_key(typed), len(i.data(_NAME))),
+            default=None,
+        )
         self._new.setText(f"New group “{typed}”")
         self._new.setHidden(not typed or (best is not None and best.data(_NAME) == name_key(typed)))
         self.list.setCurrentRow(self.list.row(best) if best and typed else -1)

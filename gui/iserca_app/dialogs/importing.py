@@ -61,7 +61,9 @@ class ImportDialog(QDialog):
 
         who = [label("Import in the name of"), self.author]
         if theirs.people and session.author not in theirs.people:
-            self.author.setPlaceholderText(theirs.people[-1] if len(theirs.people) == 1 else path.stem)
+            self.author.setPlaceholderText(
+                theirs.people[-1] if len(theirs.people) == 1 else path.stem
+            )
             who = [label(f"Labeled by {listing(theirs.people)}", wrap=True)]
         self.import_button = button("Import", self.accept, look="primary")
         self.import_button.setDefault(True)
@@ -76,13 +78,16 @@ class ImportDialog(QDialog):
     def comparison(self) -> Comparison:
         session, name = self._session, self.author.text().strip() or self.author.placeholderText()
         targets = [self._ids[box.currentIndex()] for box in self.boxes]
-        return compare(self._theirs, session.annotations, targets, session.new_id(), session.author, name)
+        return compare(
+            self._theirs, session.annotations, targets, session.new_id(), session.author, name
+        )
 
     def _list_names(self) -> None:
         """Those that the user may want to change come first."""
         targets, names = suggest_groups(self._theirs, self._session.annotations), self._theirs.names
         self._order = sorted(
-            range(len(names)), key=lambda at: (self._namesakes[at] is not None, names[at].casefold())
+            range(len(names)),
+            key=lambda at: (self._namesakes[at] is not None, names[at].casefold()),
         )
         choices = QStringListModel(["A new group", *(self._mine[id] for id in self._ids[1:])], self)
         self.boxes = [QComboBox(maxVisibleItems=20) for _ in names]

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QListWidget, QSpinBox, QStackedLayout, QTextBrowser, QWidget
 
+from iserca.edits import Role
 from iserca.evaluation.quality import Accuracy, AccuracyCheck, PurityCheck
 from iserca.evaluation.report import CheckRecord, findings_html
 from iserca.session.looks import DIGITS
@@ -41,7 +42,8 @@ class QualityDialog(QDialog):
         self.answers: list[Any] = []  # of the kind that the check takes
         self.asking: tuple[int, ...] = ()
         self._describe, self._items = describe, Items(session, show_truth=False)
-        self._items.hide_labels()
+        roles = session.setup.roles  # any other column might give the label away
+        self._items.fields = [name for name in self._items.fields if roles[name] == Role.FEATURE]
         self.groups = GroupPicker(session, self._items)
         self.groups.picked.connect(self._answer)
         self._pages = QStackedLayout(self)
@@ -130,7 +132,9 @@ class QualityDialog(QDialog):
         self._view = ItemView()
         self._view.show_items(self._items)
         same = button("Same (Y)", partial(self._answer, True))
-        self._pair_buttons = holding(row(same, button("Different (N)", partial(self._answer, False))))
+        self._pair_buttons = holding(
+            row(same, button("Different (N)", partial(self._answer, False)))
+        )
         unsure = button("Unsure", partial(self._answer, None), tip="U, or Alt+U while typing")
         unsure.setShortcut("Alt+U")
         back = button("Back", self._take_back, look="quiet", tip="Backspace")
@@ -147,11 +151,15 @@ class QualityDialog(QDialog):
         self.outcome = QTextBrowser(openLinks=False)
         self.outcome.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.outcome.document().setDocumentMargin(12)
-        self._errors_button = button("Show the errors", lambda: self.errors_wanted.emit(self._errors))
+        self._errors_button = button(
+            "Show the errors", lambda: self.errors_wanted.emit(self._errors)
+        )
         self._export_button = button(
             "Export these labels, with a report…", lambda: self.export_wanted.emit(self._record)
         )
-        advice = "This holds for the labels as they were before the check, and stays in the project."
+        advice = (
+            "This holds for the labels as they were before the check, and stays in the project."
+        )
         done = button("Done", self.accept, look="primary")
         buttons = row(self._export_button, self._errors_button, STRETCH, done)
         return _page(self.outcome, label(advice, tone="muted", wrap=True), buttons)

@@ -25,7 +25,8 @@ class Flows:
         self.importing = Importing(services)
         self.ranking = ColumnRanking(services, workspace.columns)
         self.exporting = Exporting(services, self.ranking, workspace.maps.view)
-        self.quality = QualityChecks(workspace)
+        self.quality = QualityChecks(services, self.exporting, workspace.arrangement.close_below)
+        workspace.purity.check_wanted.connect(self.quality.begin)
         self.teaching = Teaching(workspace)
 
     def carry_out(self, request: OpenRequest) -> None:

@@ -16,13 +16,13 @@ from iserca.evaluation.report import CheckRecord
 from iserca.exchange import export
 from iserca.exchange.apply import Applied
 from iserca.exchange.checks import export_check, report_path
+from iserca.exchange.group_folders import Copied, export_folders, has_files
 from iserca.exchange.labels import Labels
 from iserca.exchange.statements import Statements
 from iserca.io.options import ReadOptions
-from iserca_app.flows.opening import READABLE, ask_or_warn
-from iserca.exchange.group_folders import Copied, export_folders, has_files
 from iserca.metric.linear_map import LinearMap
 from iserca_app.dialogs import common
+from iserca_app.flows.opening import READABLE, ask_or_warn
 from iserca_app.flows.ranking import NEEDS_LINKS, ColumnRanking
 from iserca_app.jobs import live, slow
 from iserca_app.jobs.messages import Ranking
@@ -31,7 +31,13 @@ from iserca_app.services import Services
 from iserca_app.worker import Job
 
 _TOPIC = "export"
-_TABLES = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet", ".tsv": "Tab-separated", ".jsonl": "JSON Lines"}
+_TABLES = {
+    ".csv": "CSV",
+    ".xlsx": "Excel",
+    ".parquet": "Parquet",
+    ".tsv": "Tab-separated",
+    ".jsonl": "JSON Lines",
+}
 _PICTURES = {".png": "PNG picture", ".svg": "SVG drawing"}
 _PICTURE_SCALE = 2  # sharp on a slide or in print
 
@@ -101,7 +107,9 @@ class Exporting(QObject):
         if path and (out := common.file_to_save(parent, title, f"{path.stem}-labels", _TABLES)):
             self.label_file(path, out, ReadOptions())
 
-    def _ask(self, what: str, write: Callable[[Path], None], kinds: dict[str, str] = _TABLES) -> None:
+    def _ask(
+        self, what: str, write: Callable[[Path], None], kinds: dict[str, str] = _TABLES
+    ) -> None:
         stem = f"{Path(self._session.dataset.name).stem}-{what.replace('_', '-')}"
         title = f"Export {what.replace('_', ' ').title()}"
         if out := common.file_to_save(self._services.parent, title, stem, kinds):
@@ -168,13 +176,18 @@ class Exporting(QObject):
         self, function: Callable[..., Any], out: Path, *arguments: object, shown: Path | None = None
     ) -> None:
         call = partial(function, self._session.project.path, out, *arguments)
-        self._services.slow.run("Exporting", Job(call, partial(self._report, out, shown), self._warn))
+        self._services.slow.run(
+            "Exporting", Job(call, partial(self._report, out, shown), self._warn)
+        )
 
     def _report(self, out: Path, shown: Path | None, outcome: Copied | list[str]) -> None:
         """`shown` is a report or a folder, which the notice offers to open."""
         missing = 0
         if isinstance(outcome, Copied):
-            text, missing = f"Copied {counted(outcome.count, 'file')} to {out}.", len(outcome.missing)
+            text, missing = (
+                f"Copied {counted(outcome.count, 'file')} to {out}.",
+                len(outcome.missing),
+            )
             text += f" Not found: {missing:,}; see File > Locate Moved Files." * (missing > 0)
         else:
             text = " ".join([f"Exported to {out}.", *outcome])

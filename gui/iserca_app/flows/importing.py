@@ -51,7 +51,9 @@ class Importing(QObject):
             targets, notes = theirs.namesakes(annotations), list(theirs.notes)
             if left_out := theirs.unmatched:
                 notes.append(f"Left out {counted(len(left_out), 'row')}. {left_out[0]}")
-            found = compare(theirs, annotations, targets, session.new_id(), session.author, path.stem)
+            found = compare(
+                theirs, annotations, targets, session.new_id(), session.author, path.stem
+            )
             self._take(path, found, *notes, problem=bool(left_out))
 
     def _take(self, path: Path, found: Comparison, *notes: str, problem: bool = False) -> None:

@@ -22,7 +22,9 @@ _TOPIC = "quality"
 
 
 class QualityChecks(QObject):
-    def __init__(self, services: Services, exporting: Exporting, pause: Callable[[], object]) -> None:
+    def __init__(
+        self, services: Services, exporting: Exporting, pause: Callable[[], object]
+    ) -> None:
         """`pause` stops whatever might make edits during a check."""
         super().__init__(services.parent)
         self._services, self._session = services, services.session
@@ -71,7 +73,9 @@ class QualityChecks(QObject):
     def _conclude(self) -> None:
         session, check, answers = self._session, self._dialog.check, self._dialog.answers
         assert check and session.grouping
-        result = check.result(answers) if isinstance(check, AccuracyCheck) else check.estimate(answers)
+        result = (
+            check.result(answers) if isinstance(check, AccuracyCheck) else check.estimate(answers)
+        )
         record = CheckRecord(time.time(), session.author, result)
         self._services.notices.tell(_TOPIC, f"{record.headline}.")
         try:

@@ -13,13 +13,12 @@ import numpy as np
 from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
 from iserca.edits import Edit
-from iserca.exchange.export import Labels
-from iserca.session.result import Grouped, Update
+from iserca.session.result import Update
 from iserca.spaces import Space
 from iserca_app.jobs.messages import Basis, Sync
 
 if TYPE_CHECKING:
-    from iserca.evaluation.quality import AccuracyCheck, PurityCheck
+    from iserca.evaluation.quality import PurityCheck
     from iserca.links import Links
     from iserca.metric.linear_map import LinearMap
     from iserca.study.stages import Stage
@@ -80,21 +79,16 @@ def neighbors(mirror: Mirror, row: int, space: Space) -> Ints:
     return np.append(row, nearest(points, np.array([row]), _NEIGHBORS_SHOWN)[0])
 
 
-def grouped(mirror: Mirror) -> Grouped:
-    return mirror.grouped()
-
-
-def labels(mirror: Mirror) -> Labels:
-    return Labels.of(mirror.labeler.grouping())
+def settle(mirror: Mirror) -> None:
+    """For a query that only waits until the session has the result of the present edits."""
 
 
 def linear_map(mirror: Mirror) -> LinearMap:
     return mirror.labeler.linear_map()
 
 
-def check(mirror: Mirror, kind: str, n_questions: int) -> PurityCheck | AccuracyCheck:
-    labeler = mirror.labeler
-    return (labeler.check_purity if kind == "purity" else labeler.check_accuracy)(n_questions)
+def check_purity(mirror: Mirror, n_questions: int) -> PurityCheck:
+    return mirror.labeler.check_purity(n_questions)
 
 
 def links(mirror: Mirror) -> Links:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from iserca.data.opening import Imported, import_dataset
 from iserca.data.project import Project
-from iserca.edits import Link
-from iserca.exchange.export import export_links
+from iserca.exchange.apply import Applied
 from iserca.features.matrix import Features, build_features
+from iserca.io.options import ReadOptions
 from iserca.progress import Progress, silent
 from iserca.study.demos import load_demo
 from iserca.study.toys import TOYS, load_toy
@@ -36,10 +36,13 @@ def rank(basis: Basis, links: "Links") -> Ranking | None:
     return Ranking(features.names, scores, features.image_shape)
 
 
-def export_assertions(
-    project: Path, out: Path, pairs: dict[tuple[int, int], bool], progress: Progress = silent
-) -> None:
-    export_links(project, out, [Link(*pair, same) for pair, same in pairs.items()], progress)
+def label_file(
+    project_path: Path, path: Path, out: Path, options: ReadOptions, progress: Progress = silent
+) -> Applied:
+    from iserca.saved import Saved
+
+    with Project.open(project_path, read_only=True) as project:
+        return Saved(project, progress).label_file(path, out, options, progress)
 
 
 def features_of(basis: Basis) -> Features:

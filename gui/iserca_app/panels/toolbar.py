@@ -42,7 +42,7 @@ class Toolbar(QToolBar):
         spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(spacer)
         self.addWidget(self.find_box)
-        self._add(actions, "export_labels", worded=True)
+        self._add(actions, "export", worded=True)
 
     def choose_space(self, space: str) -> None:
         self.space_box.setCurrentIndex(self.space_box.findData(str(space)))
