@@ -20,13 +20,14 @@ LIGHT, MEDIUM, HEAVY = 0.03, 0.3, 3.0
 NEIGHBOR_SHARE = 0.6  # of the prior: neighbors mostly share a group, so they show its shape
 SHARPNESS = 2  # a direction counts as this power of the share of its variance that groups explain
 COLUMN_PRIOR = 3  # links' worth of belief that a column tells nothing
-MAX_TELLING = 8  # where more columns than this tell, they make a leading axis anyway
-LUCK = 2  # in log odds, beyond what the luckiest of the columns would reach
+MAX_ADDED = 8  # more informative columns than this make a leading axis anyway
+SIGNIFICANCE = 2  # log likelihood ratio needed, on top of a Bonferroni correction
+N_CENTERS = 400  # enough neighborhoods to estimate their scatter on the leading axes
 TINY = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Scatters:
     """Summed scatter of linked rows, each (p, p): within their groups, and about the origin."""
 
     within: Floats
@@ -34,7 +35,7 @@ class Evidence:
     count: int
 
 
-def gather_evidence(points: Floats, chunklets: Chunklets, used: Mask) -> tuple[Evidence, Evidence]:
+def link_scatters(points: Floats, chunklets: Chunklets, used: Mask) -> tuple[Scatters, Scatters]:
     """What the `used` linked rows show by must-links alone, and if there are just two groups.
 
     Two groups lie on opposite sides of the mean. The *sum* of a cannot-link's rows then varies as
@@ -43,10 +44,10 @@ def gather_evidence(points: Floats, chunklets: Chunklets, used: Mask) -> tuple[E
     ids = np.unique(chunklets.ids[used], return_inverse=True)[1]
     linked = points[used]
     within, freedom = within_scatter(linked, ids)
-    must = Evidence(within * freedom, linked.T * (1 - 1 / np.bincount(ids)[ids]) @ linked, freedom)
+    must = Scatters(within * freedom, linked.T * (1 - 1 / np.bincount(ids)[ids]) @ linked, freedom)
     a, b = points[chunklets.cannot[used[chunklets.cannot].all(axis=1)].T]
     within, total = (a + b).T @ (a + b) / 2, (a.T @ a + b.T @ b) / 2
-    return must, Evidence(must.within + within, must.total + total, freedom + len(a))
+    return must, Scatters(must.within + within, must.total + total, freedom + len(a))
 
 
 class Candidates:
@@ -56,6 +57,7 @@ class Candidates:
         self._basis, self._variances = frame.basis, frame.variances
         self._total = np.diag(frame.variances)
         identity = np.eye(len(frame.variances))
+        neighbors = neighbors[:N_CENTERS]
         gaps = frame.points[: len(neighbors), None] - frame.points[neighbors]
         gaps = gaps.reshape(-1, len(identity))
         local = gaps.T @ gaps + TINY * identity
@@ -70,7 +72,7 @@ class Candidates:
         self.standard = self._unit(frame.basis.T / spreads @ frame.basis)
         self.local = self._unit(np.linalg.inv(0.95 * local + 0.05 * identity))
 
-    def from_links(self, must: Evidence, both: Evidence) -> Floats:
+    def from_links(self, must: Scatters, both: Scatters) -> Floats:
         """All candidates, shape (c, p, p). The first is `scale_free`."""
         return np.array(
             [
@@ -94,9 +96,9 @@ class Candidates:
         size = np.trace(within) / len(within)
         if size < TINY:
             return self.plain
-        doubt = shrinkage / (shrinkage + count / len(within))
-        total = self._total if total is None else (1 - doubt) * total + doubt * self._total
-        return self._separating(total, (1 - doubt) * within + doubt * size * self._prior)
+        intensity = shrinkage / (shrinkage + count / len(within))
+        total = self._total if total is None else (1 - intensity) * total + intensity * self._total
+        return self._separating(total, (1 - intensity) * within + intensity * size * self._prior)
 
     def scale_free(self, within: Floats, count: int) -> Floats:
         """The same, shrunk toward the total scatter.
@@ -104,23 +106,23 @@ class Candidates:
         The other prior takes a direction of little variance for noise. This one finds groups that
         lie along one, as thin parallel clouds do.
         """
-        doubt = LIGHT / (LIGHT + count / len(within))
-        return self._separating(self._total, (1 - doubt) * within + doubt * self._total)
+        intensity = LIGHT / (LIGHT + count / len(within))
+        return self._separating(self._total, (1 - intensity) * within + intensity * self._total)
 
     def _separating(self, total: Floats, within: Floats) -> Floats:
         ratios, axes = eigh(total, within)
         return self._unit(axes * (1 - 1 / np.maximum(ratios, 1)) ** SHARPNESS @ axes.T)
 
-    def _from(self, evidence: Evidence, shrinkage: float) -> Floats:
+    def _from(self, scatters: Scatters, shrinkage: float) -> Floats:
         # Against the linked rows' own scatter, the luck of which rows were linked cancels.
-        count = max(evidence.count, 1)
-        return self.discriminant(evidence.within / count, count, shrinkage, evidence.total / count)
+        count = max(scatters.count, 1)
+        return self.discriminant(scatters.within / count, count, shrinkage, scatters.total / count)
 
-    def _by_column(self, evidence: Evidence) -> Floats:
+    def _by_column(self, scatters: Scatters) -> Floats:
         """One weight a column, which takes far fewer links to learn than a full matrix."""
         within, total = (
             np.einsum("ij,ij->i", self._basis @ (one + COLUMN_PRIOR * self._total), self._basis)
-            for one in (evidence.within, evidence.total)
+            for one in (scatters.within, scatters.total)
         )
         alive = total > TINY * total.max()
         explained = np.maximum(1 - within[alive] / total[alive], 0)
@@ -134,17 +136,16 @@ class Candidates:
         return unit
 
 
-def telling_columns(frame: Frame, chunklets: Chunklets) -> Ints:
-    """Columns that the must-links agree on beyond all luck, but which the basis mostly lacks.
+def informative_columns(frame: Frame, chunklets: Chunklets) -> Ints:
+    """Columns that the must-links agree on beyond chance, but which the basis mostly lacks.
 
     Among hundreds of noise columns, a lone one that matters is in no leading axis.
     """
     linked = frame.scaled(chunklets.rows)
     a, b = linked[chunklets.must.T]
     correlation = 2 * (a * b).sum(axis=0) / np.maximum((a * a + b * b).sum(axis=0), TINY)
-    surprise = -len(a) / 2 * np.log(1 - np.clip(correlation, 0, 0.999) ** 2)
+    log_ratio = -len(a) / 2 * np.log(1 - np.clip(correlation, 0, 0.999) ** 2)
     spread = (linked**2).mean(axis=0)
     lacking = frame.basis**2 @ frame.variances < 0.8 * spread
-    best = np.argsort(-surprise * lacking)[:MAX_TELLING]
-    telling: Ints = best[lacking[best] & (surprise[best] > np.log(len(surprise)) + LUCK)]
-    return telling
+    columns = np.flatnonzero(lacking & (log_ratio > np.log(len(log_ratio)) + SIGNIFICANCE))
+    return columns if len(columns) <= MAX_ADDED else columns[:0]

@@ -29,6 +29,19 @@ class Frame:
         scaled: Floats = (np.clip(self.X[rows], *self.limits) - self.mean) * self.gain
         return scaled
 
+    def place(self, rows: Ints) -> Floats:
+        """Rows on the basis, shape (len(rows), p). Landmarks are there already."""
+        order = np.argsort(self.landmarks)
+        found = order[np.searchsorted(self.landmarks, rows, sorter=order) % len(order)]
+        points, others = self.points[found], self.landmarks[found] != rows
+        points[others] = self.scaled(rows[others]) @ self.basis
+        return points
+
+    def leading(self, n_axes: int) -> "Frame":
+        """The same frame, cut to its first axes."""
+        basis, points = self.basis[:, :n_axes], self.points[:, :n_axes]
+        return replace(self, basis=basis, variances=self.variances[:n_axes], points=points)
+
     def linear_map(self, transform: Floats) -> LinearMap:
         """The map of `points @ transform`, turned to its principal axes."""
         turn = np.linalg.eigh(transform.T * self.variances @ transform)[1][:, ::-1]
@@ -38,6 +51,8 @@ class Frame:
 
     def including(self, columns: Ints) -> "Frame":
         """The same frame, with a basis widened to hold these columns in full."""
+        if len(columns) == 0:
+            return self
         outside = -self.basis @ self.basis[columns].T
         outside[columns, np.arange(len(columns))] += 1
         directions, lengths, _ = np.linalg.svd(outside, full_matrices=False)
@@ -48,14 +63,16 @@ class Frame:
         return replace(self, basis=basis, variances=variances, points=inside @ axes)
 
 
-def leading_axes(Z: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+def leading_axes(
+    Z: Floats, rng: np.random.Generator, most: int = MAX_AXES
+) -> tuple[Floats, Floats]:
     """The leading principal axes (d, p) of centered rows, and the variances along them."""
-    if Z.shape[1] <= 4 * MAX_AXES:
-        return _principal_axes(Z, MAX_AXES)
+    if Z.shape[1] <= 4 * most:
+        return _principal_axes(Z, most)
     # Randomized power iteration finds a subspace that holds them.
-    span = np.linalg.qr(Z.T @ rng.standard_normal((len(Z), min(2 * MAX_AXES, len(Z)))))[0]
+    span = np.linalg.qr(Z.T @ rng.standard_normal((len(Z), min(most + MAX_AXES, len(Z)))))[0]
     span = np.linalg.qr(Z.T @ (Z @ span))[0]
-    axes, variances = _principal_axes(Z @ span, MAX_AXES)
+    axes, variances = _principal_axes(Z @ span, most)
     return span @ axes, variances
 
 

@@ -10,9 +10,8 @@ from iserca.arrays import Floats, Ints
 from iserca.edits import Settings
 from iserca.links import Links
 from iserca.metric.baselines import principal
-from iserca.metric.blend import Blend
+from iserca.metric.blend import Blend, starting_map
 from iserca.metric.boosting import Round, boost, similarity_change, similarity_factor
-from iserca.metric.candidates import telling_columns
 from iserca.metric.chunklets import Chunklets, find_chunklets
 from iserca.metric.frame import Frame, on_leading_axes
 from iserca.metric.growth import grow
@@ -63,14 +62,13 @@ def iterate(
     rows = np.concatenate([chunklets.rows, sample.landmarks[unlinked]])
     given = chunklets.with_singles(len(rows))
     factor: Floats = np.empty((len(rows), 0))
-    trace = Trace(rows, chunklets, principal(sample), (), factor, given)
+    start = starting_map(sample) if recipe.extractor == "blend" else principal(sample)
+    trace = Trace(rows, chunklets, start, (), factor, given)
     if len(chunklets.rows) == 0:
         yield Step(trace.before, 0, True, trace)
         return
 
-    frame = _frame(sample, chunklets, recipe)
-    points = np.vstack([frame.scaled(chunklets.rows) @ frame.basis, frame.points[unlinked]])
-    extract = _extractor(recipe, frame, sample.neighbors, points, chunklets, rng)
+    frame, points, extract = _extractor(recipe, sample, rows, chunklets, rng)
     in_must_links = chunklets.sizes[chunklets.sizes > 1].sum()
     too_few = recipe.least_ratio > 0 and in_must_links <= recipe.least_ratio * len(rows)
     transform = np.eye(points.shape[1]) if too_few else extract(given)  # step 2
@@ -92,26 +90,14 @@ def iterate(
         yield step
 
 
-def _frame(sample: Sample, chunklets: Chunklets, recipe: Recipe) -> Frame:
-    if recipe.extractor != "blend":
-        return sample
-    columns = telling_columns(sample.robust, chunklets)
-    return sample.robust.including(columns) if len(columns) else sample.robust
-
-
 def _extractor(
-    recipe: Recipe,
-    frame: Frame,
-    neighbors: Ints,
-    points: Floats,
-    chunklets: Chunklets,
-    rng: np.random.Generator,
-) -> Callable[[Ints], Floats]:
-    """A function from each row's chunklet to a transform of the frame."""
-    match recipe.extractor:
-        case "blend":
-            return Blend(frame, neighbors, points, chunklets, rng)
-        case "rca":
-            return partial(rca, points)
-        case "mmc":
-            return partial(mmc, points, cannot=chunklets.cannot)
+    recipe: Recipe, sample: Sample, rows: Ints, chunklets: Chunklets, rng: np.random.Generator
+) -> tuple[Frame, Floats, Callable[[Ints], Floats]]:
+    """A frame, the rows in it, and a function from each row's chunklet to a transform of it."""
+    if recipe.extractor == "blend":
+        blend = Blend(sample, rows, chunklets, rng)
+        return blend.frame, blend.points, blend
+    points = sample.place(rows)
+    if recipe.extractor == "mmc":
+        return sample, points, partial(mmc, points, cannot=chunklets.cannot)
+    return sample, points, partial(rca, points)

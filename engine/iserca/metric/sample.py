@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from iserca.arrays import Floats, Ints, Mask
-from iserca.metric.frame import Frame, leading_axes
+from iserca.metric.frame import MAX_AXES, Frame, leading_axes
 from iserca.metric.neighbors import nearest
 from iserca.metric.scaling import central_range, fences, standard_scaling
+from iserca.metric.smoothing import Smoothing, fit_smoothing
 
 N_LANDMARKS = 2000  # more rows barely sharpen a covariance, and every step would pay for them
-N_CENTERS, N_NEIGHBORS = 600, 5  # enough differences between neighbors to estimate their scatter
+WIDE_AXES = 160  # a hundred groups differ along more axes than links alone could sort out
+N_NEIGHBORS = 8
+LEAST_CENTERS, CENTERS_PER_AXIS = 400, 12  # enough neighborhoods to estimate their scatter
 # Tukey's inner and outer fences, in central ranges. Only a gross error lies past the outer one.
 INNER_FENCE, OUTER_FENCE = 0.5, 2
 
@@ -19,8 +22,9 @@ INNER_FENCE, OUTER_FENCE = 0.5, 2
 class Sample(Frame):
     """The standardized frame, which the paper's steps work in, and what the default adds to it."""
 
-    robust: Frame  # the same landmarks, scaled by range and with outliers pulled in
+    robust: Frame  # the same landmarks on more axes; separate columns are scaled by their range
     neighbors: Ints  # (c, k) of the first landmarks in `robust`, as positions among the landmarks
+    smoothing: Smoothing  # of `robust`
 
 
 def prepare(X: Floats, scale: str = "columns", seed: int = 0, usable: Mask | None = None) -> Sample:
@@ -33,13 +37,15 @@ def prepare(X: Floats, scale: str = "columns", seed: int = 0, usable: Mask | Non
     limits = fences(*central, OUTER_FENCE)
     mean, gain = standard_scaling(X, pool, limits, scale)
     scaled = (np.clip(rows, *limits) - mean) * gain
-    basis, variances = leading_axes(scaled, rng)
-    frame = Frame(X, landmarks, mean, gain, limits, basis, variances, scaled @ basis)
-    robust = frame
+    basis, variances = leading_axes(scaled, rng, MAX_AXES if scale == "columns" else WIDE_AXES)
+    robust = Frame(X, landmarks, mean, gain, limits, basis, variances, scaled @ basis)
+    frame = robust.leading(MAX_AXES)
     if scale == "columns":
         robust = _robust_frame(frame, np.clip(rows, *fences(*central, INNER_FENCE)), rng)
-    neighbors = nearest(robust.points, np.arange(min(len(rows), N_CENTERS)), N_NEIGHBORS)
-    return Sample(**vars(frame), robust=robust, neighbors=neighbors)
+    n_centers = max(LEAST_CENTERS, CENTERS_PER_AXIS * len(robust.variances))
+    neighbors = nearest(robust.points, np.arange(len(rows))[:n_centers], N_NEIGHBORS)
+    smoothing = fit_smoothing(robust.points, neighbors)
+    return Sample(**vars(frame), robust=robust, neighbors=neighbors, smoothing=smoothing)
 
 
 def _robust_frame(standard: Frame, scaled: Floats, rng: np.random.Generator) -> Frame:
@@ -50,9 +56,9 @@ def _robust_frame(standard: Frame, scaled: Floats, rng: np.random.Generator) -> 
     gain = varies / np.where(varies, high - low, 1)
     scaled -= mean
     scaled *= gain
-    basis, variances = leading_axes(scaled, rng)
+    basis, variances = leading_axes(scaled, rng, WIDE_AXES)
     # The standardized frame's overall size keeps distances comparable between the two.
-    size = np.sqrt(standard.variances.sum() / variances.sum())
+    size = np.sqrt(standard.variances.sum() / variances[:MAX_AXES].sum())
     return Frame(
         standard.X,
         standard.landmarks,
