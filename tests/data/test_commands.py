@@ -8,8 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from iserca.edits import Confirm, Link
-from iserca.exchange.importing import import_table
+from iserca.edits import Confirm
 from iserca.io import reading
 from iserca.io.readers import delimited
 from iserca_app.cli import main
@@ -169,12 +168,6 @@ def test_apply_matches_respelled_categories_and_reports_new_ones(iserca, opened,
     error = iserca("apply", project.path, new, "--out", tmp_path / "o.csv")[2]
     assert [row["label"] for row in records(tmp_path / "o.csv")] == ["a", "b", "a"]
     assert error == "Found 1 cell with a new category, in: color.\n"
-
-
-def test_import_takes_links_under_other_names(opened, fruit, write):
-    dataset = opened(fruit).dataset
-    matched = import_table(write("i,j,link\n0,3,must-link\n"), dataset, dataset.roles)
-    assert matched.edits == (Link(0, 3, True),)
 
 
 def test_experiment_takes_the_truth_by_position(iserca, fruit, tmp_path):

@@ -1,4 +1,4 @@
-"""Export, and import of labels and links."""
+"""What is exported."""
 
 import csv
 import datetime
@@ -10,13 +10,16 @@ import pytest
 from pyarrow import parquet
 from python_calamine import CalamineWorkbook
 
-from iserca.data.opening import add_rows
-from iserca.edits import Link, Setup
+from iserca.data.new_rows import add_rows
+from iserca.edits import AddGroup, Batch, Confirm, RemoveRows, SetAside, Setup
 from iserca.errors import InputError
 from iserca.exchange import export
-from iserca.exchange.export import Labels, export_labels
-from iserca.exchange.importing import import_table, read_links
+from iserca.exchange.export import export_labels
+from iserca.exchange.group_folders import export_folders
+from iserca.exchange.labels import SET_ASIDE, Labels
 from iserca.io.reading import read
+from iserca.saved import Saved
+from iserca.session import group_edits
 
 OWN = [
     ["code", "size", "note"],
@@ -29,7 +32,9 @@ LABELS = Labels(
     np.array([2, 0, -1, 2]),
     {0: "@home", 2: "big"},
     np.array([1, 0.5, 0, 0.123456], np.float32),
-    np.array([0, 1, 2, 2]),
+    np.array([0, 1, SET_ASIDE, 2]),
+    np.array([1, -1, 0, -1]),
+    ["ana", "=bo"],
 )
 
 
@@ -48,11 +53,11 @@ def project(tmp_path, opened):
 def test_csv_keeps_the_rows_and_runs_no_formula(project, tmp_path):
     export_labels(project.path, out := tmp_path / "out.csv", LABELS)
     assert rows_of(out) == [
-        [*OWN[0], "label", "confidence", "origin"],
-        ["007", "1.10", "'" + OWN[1][2], "big", "1", "given"],
-        [*OWN[2], "'@home", "0.5", "implied"],
-        [*OWN[3], "", "", "set aside"],
-        [*OWN[4], "big", "0.1235", "predicted"],
+        [*OWN[0], "label", "confidence", "origin", "labeled_by"],
+        ["007", "1.10", "'" + OWN[1][2], "big", "1", "given", "'=bo"],
+        [*OWN[2], "'@home", "0.5", "implied", ""],
+        [*OWN[3], "", "", "set aside", "ana"],
+        [*OWN[4], "big", "0.1235", "predicted", ""],
     ]
     assert out.read_bytes().startswith(b"\xef\xbb\xbf")
 
@@ -61,7 +66,7 @@ def test_csv_keeps_the_rows_and_runs_no_formula(project, tmp_path):
 def test_excel_holds_numbers_as_numbers_and_formulas_as_text(project, tmp_path):
     export_labels(project.path, out := tmp_path / "out.xlsx", LABELS)
     rows = CalamineWorkbook.from_path(out).get_sheet_by_index(0).to_python()
-    assert rows[1] == ["007", 1.1, OWN[1][2], "big", 1, "given"]
+    assert rows[1] == ["007", 1.1, OWN[1][2], "big", 1, "given", "=bo"]
     assert [row[0] for row in rows] == [row[0] for row in OWN]
     assert [row[2] for row in rows] == [row[2] for row in OWN]
     with zipfile.ZipFile(out) as book:
@@ -93,7 +98,7 @@ def test_parquet_keeps_cells_and_types(tmp_path, opened):
 def test_the_users_own_label_column_stays(write, opened, tmp_path):
     project = opened(write("x,Label\n1.5,a\n2,\n3,\n4,b\n"))
     export_labels(project.path, out := tmp_path / "out.csv", LABELS)
-    assert rows_of(out)[0] == ["x", "Label", "iserca_label", "iserca_confidence", "iserca_origin"]
+    assert rows_of(out)[0][:4] == ["x", "Label", "iserca_label", "iserca_confidence"]
     assert [name for name, role in read(out).roles.items() if role == "feature"] == ["x"]
 
 
@@ -144,72 +149,6 @@ def test_the_ranking_puts_the_best_first(project, tmp_path):
     assert rows_of(out) == [["rank", "feature", "score"], ["1", "b", "2"], ["2", "a", "0.25"]]
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
-def test_a_colleagues_links_follow_the_ids_into_resorted_data(fruit, opened, table, suffix):
-    out = fruit.with_name(f"links{suffix}")
-    export.export_links(opened(fruit).path, out, [Link(0, 3, True), Link(1, 59, False)])
-    header, *lines = fruit.read_text().splitlines()
-    ours = table("\n".join([header, *lines[::-1]]))
-    assert import_table(out, ours, ours.roles).edits == (Link(59, 56, True), Link(58, 0, False))
-
-
-def test_links_are_row_numbers_or_ids_and_faults_are_named(fruit, write):
-    dataset = read(fruit)
-    by_id = read_links(write("A,B,Same\nF000,F003,Yes\nF001,F999,no\n"), dataset, dataset.roles)
-    assert by_id.edits == (Link(0, 3, True),)
-    assert by_id.unmatched == ("The link (F001, F999): 'F999' is not a value of id.",)
-    path = write("a,b,same\n0,1,no\n4,4,yes\n-1,2,yes\n3,60,no\n5,6,maybe\n")
-    by_number = read_links(path, dataset, dataset.roles)
-    assert by_number.edits == (Link(0, 1, False),)
-    assert [line.split(":")[0][9:] for line in by_number.unmatched] == [
-        *("(4, 4)", "(-1, 2)", "(3, 60)", "(5, 6)")
-    ]
-    with pytest.raises(InputError, match="itself"):
-        by_number.all_or_error("links.csv")
-    with pytest.raises(InputError, match="a, b and same"):
-        read_links(fruit, dataset, dataset.roles)
-
-
-def test_a_links_file_may_hold_one_link_or_none(fruit, write):
-    dataset = read(fruit)
-    assert read_links(write("a,b,same\n"), dataset, dataset.roles).edits == ()
-    one = read_links(write("a,b,same\n0,1,1\n"), dataset, dataset.roles)
-    assert one.edits == (Link(0, 1, True),)
-
-
-def test_links_are_row_numbers_unless_they_can_only_be_ids(table, write):
-    dataset = table("id,x\n" + "".join(f"{row + 1},{row * 1.5}\n" for row in range(9)))
-    for content, link, meaning in (
-        ("a,b,same\n1,2,yes\n", Link(1, 2, True), "row number"),
-        ("a,b,same\n1,9,yes\n", Link(0, 8, True), "value of id"),
-        ("a_id,b_id,same\n1,2,yes\n", Link(0, 1, True), "value of id"),
-    ):
-        matched = import_table(write(content, "links.csv"), dataset, dataset.roles)
-        assert (matched.edits, meaning in matched.note) == ((link,), True)
-
-
-def test_labels_are_matched_by_id_and_the_rest_is_listed(table, write):
-    dataset = table("id,x\n007,1.5\n008,2\n009,3\n009,4\n010,5\n")
-    path = write("ID,kind\n8,cat\n7,dog\n9,cat\n11,cat\n10,cat\n10,dog\n12,\n", "theirs.csv")
-    matched = import_table(path, dataset, dataset.roles)
-    assert [(edit.name, edit.rows.tolist()) for edit in matched.edits] == [
-        ("cat", [1]),
-        ("dog", [0]),
-    ]
-    assert matched.unmatched == (
-        "'9' names several rows.",
-        "'11' is not a value of id.",
-        "'10' has several labels.",
-    )
-
-
-def test_importing_an_export_takes_no_prediction_for_a_label(write, opened, tmp_path):
-    project = opened(write("id,x\nk1,1.5\nk2,2\nk3,3\nk4,4\n"))
-    export_labels(project.path, out := tmp_path / "out.csv", LABELS)
-    edits = import_table(out, project.dataset, project.setup.roles).edits
-    assert [(edit.name, edit.rows.tolist()) for edit in edits] == [("big", [0]), ("@home", [1])]
-
-
 @pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 def test_rows_added_with_another_decimal_mark_export_in_one_type_a_column(write, opened, tmp_path):
     project = opened(write("id,size\n007,1.5\n008,2.25\n"))
@@ -222,3 +161,35 @@ def test_rows_added_with_another_decimal_mark_export_in_one_type_a_column(write,
         ["280", 1234.5],
         ["281", "NA"],
     ]
+
+
+def test_only_decided_rows_are_given_and_removed_ones_are_left_out(fruit, opened, tmp_path):
+    saved = Saved(opened(fruit))
+    session, out = saved.session, tmp_path / "out.csv"
+    session.author = "ana"
+    session.apply(Batch((Confirm([0, 3], "apple"), SetAside([7]), RemoveRows([5, 59]))))
+    keys = saved.grouping().labels
+    session.apply(group_edits.rename(session, keys[1], "pear"))
+    keys = saved.grouping().labels
+    session.apply(group_edits.merge(session, [keys[1], keys[2]]))
+    export_labels(saved.project.path, out, Labels.of(saved.grouping(), session.annotations))
+    rows = {int(row[0][1:]): row[-4:] for row in rows_of(out)[1:]}
+    assert [*rows] == [at for at in range(59) if at != 5]
+    assert {at: row[2:] for at, row in rows.items() if row[2] == "given" or row[3]} == {
+        0: ["given", "ana"],
+        3: ["given", "ana"],
+        7: ["set aside", "ana"],
+    }
+    assert rows[1][0] == rows[2][0] == "pear"
+
+
+def test_sorted_folders_hold_every_file_of_the_project(photos, opened, tmp_path):
+    saved = Saved(opened(photos, subfolders="labels"))
+    edits = SetAside([0]), RemoveRows([1]), Confirm([2], "Set aside"), AddGroup("empty")
+    saved.session.apply(Batch(edits))
+    labels = Labels.of(saved.grouping(), saved.session.annotations)
+    export_folders(saved.project.path, out := tmp_path / "sorted", labels)
+    folders = {path.name: len([*path.iterdir()]) for path in out.iterdir() if path.is_dir()}
+    assert folders == {"dark": 3, "light": 6, "set aside": 1, "Set aside (2)": 1}
+    assert (out / "set aside/0.png").read_bytes() == (photos / "dark/0.png").read_bytes()
+    assert len(rows_of(out / "labels.csv")) == 1 + 11

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from html import escape
-from textwrap import shorten
 
 from iserca.evaluation.quality import Accuracy, Estimate
 
 _ON_A_PAGE = 8  # errors, and confusions
 _LETTERS = 70  # of a row's text
+_ORIGINS = {False: "Predicted", True: "Given"}
 _STYLE = """
 body { font: 10.5pt/1.35 system-ui, sans-serif; max-width: 50em; margin: 2em auto; padding: 0 1em; }
 h1 { font-size: 15pt; } h2 { font-size: 13pt; } h3 { font-size: 11pt; margin: 1.1em 0 0.2em; }
@@ -55,8 +55,8 @@ def findings_html(
     header = ["Asked", "Right", "Wrong", "Unsure", "Share right"]
     if isinstance(result, Estimate):
         return parts[0] + _table(["", *header], [["Pairs of neighbors", *_counts(result)]])
-    strata = [("Predicted", result.n_predicted, False), ("Given", result.n_given, True)]
-    lines = [[name, f"{n:,}", *_counts(result.of(given))] for name, n, given in strata if n]
+    sizes = [(given, n) for given, n in ((False, result.n_predicted), (True, result.n_given)) if n]
+    lines = [[_ORIGINS[given], f"{n:,}", *_counts(result.of(given))] for given, n in sizes]
     parts.append(_table(["Labels", "Rows", *header], lines))
     if confusions := [[*pair, n] for pair, n in result.confusions if n > 1]:
         parts.append(
@@ -64,9 +64,8 @@ def findings_html(
         )
     if errors := result.errors:
         lines = [
-            [each.row, shorten(describe(each.row), _LETTERS), each.label, each.answer or ""]
-            + ["given" if each.is_given else "predicted"]
-            for each in errors
+            [row, _cut(describe(row)), label, answer, _ORIGINS[is_given].lower()]
+            for row, is_given, label, answer in errors
         ]
         parts.append(_section("Errors", ["Row", "", "Label", "Should be", "Origin"], lines, most))
     return "".join(parts)
@@ -83,6 +82,10 @@ def report_html(
         f"<style>{_STYLE}</style><h1>{title}</h1><p>{about}</p>"
         f"{findings_html(record, describe, _ON_A_PAGE)}<h3>Method</h3><p>{_METHOD}</p></html>"
     )
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LETTERS else f"{text[: _LETTERS - 1]}…"
 
 
 def _counts(share: Estimate) -> list[object]:

@@ -125,7 +125,7 @@ class _Decided:
             self._stored = self._respelled(stored)["label"]
 
     def over(self, predicted: Columns, table: Dataset) -> tuple[Columns, int]:
-        """The predictions, but for what is known; and how many of the file's labels are not used."""
+        """What is known in place of predictions, and how many of the file's labels gave way."""
         rows = self._finder.find(table)
         is_held = (rows >= 0) & (self.labels.origin[rows] != LEFT_OUT)
         columns = _where(is_held, _take(self.columns, rows), predicted)

@@ -72,7 +72,8 @@ class QualityChecks(QObject):
 
     def _conclude(self) -> None:
         session, check, answers = self._session, self._dialog.check, self._dialog.answers
-        assert check and session.grouping
+        assert check
+        assert session.grouping
         result = (
             check.result(answers) if isinstance(check, AccuracyCheck) else check.estimate(answers)
         )
