@@ -168,12 +168,11 @@ class AccuracyCheck:
         for row, key in zip(self.questions, self._keys(answers), strict=False):
             chosen.setdefault(key, []).append(row)
         edits: list[Edit] = []
-        for key in chosen.keys() & self.grouping.by_key.keys():
-            group = self.grouping.by_key[key]
+        for group in (each for each in self.grouping.groups if each.key in chosen):
             if (declared := group.id) is None:
                 declared = self.next_id + len(edits)
                 edits.append(AddGroup(id=declared, seen=self.grouping.seen(group)))
-            edits.append(Confirm(np.array(chosen[key]), group=declared))
+            edits.append(Confirm(np.array(chosen[group.key]), group=declared))
         edits += [Confirm(np.array(chosen[name]), name) for name in chosen if isinstance(name, str)]
         return _as_one(edits)
 

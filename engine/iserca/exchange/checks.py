@@ -25,13 +25,13 @@ _ARRAYS = ("keys", "confidence", "origin", "authors")
 _CELLS_SHOWN = 6  # of a row without a text or an id
 
 
-def save_check(project: Project, record: CheckRecord, labels: Labels) -> None:
+def save_check(project: Project, record: CheckRecord, labels: Labels | None) -> None:
     """With the labels that it measured. Undo leaves it: what was measured stays true."""
     database = project.database
     with database.transaction():
         entry = [record.time, record.author, astuple(record.result)]
         database.set_fact("checks", [*database.fact("checks", []), entry])
-        if isinstance(record.result, Accuracy):
+        if labels:
             packed = io.BytesIO()
             np.savez_compressed(packed, **{name: getattr(labels, name) for name in _ARRAYS})
             stored = base64.b64encode(packed.getvalue()).decode(), [*labels.names.items()]

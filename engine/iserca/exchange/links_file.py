@@ -106,8 +106,9 @@ def links_in(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Statem
             cause = f"{answer!r} is neither yes nor no"
         unmatched.append(f"The link ({a}, {b or name}): {cause}.")
     notes = [f"Each of a and b is read as {way}."] if Role.ID in roles.values() else []
-    found = np.array(claims, CLAIM), list(names), (), list(links.values())
-    return Statements(*found, unmatched=unmatched, notes=notes)
+    return Statements(
+        np.array(claims, CLAIM), [*names], (), [*links.values()], {}, unmatched, notes
+    )
 
 
 def _named(table: Dataset, choices: Sequence[Sequence[str]]) -> pa.Array | None:

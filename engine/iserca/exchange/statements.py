@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iserca.annotations.fold import ASIDE, Annotations
 from iserca.annotations.groups import name_key
@@ -15,6 +16,7 @@ from iserca.edits import AddGroup, Confirm, Describe, Edit, Exclude, Link, SetAs
 UNNAMED = " (unnamed)"  # ends what a group without a name is called here
 NONE = -1  # in place of a position in `names` or in `people`
 CLAIM = np.dtype([(part, np.intp) for part in ("verdict", "group", "author", "row")])
+Claims = NDArray[np.void]  # of CLAIM
 
 
 class Verdict(IntEnum):
@@ -26,8 +28,8 @@ class Verdict(IntEnum):
     SET_ASIDE = 3
 
 
-def claims(verdict: Verdict | Ints, group: int | Ints, author: int | Ints, rows: Ints) -> Ints:
-    """An array of CLAIM, with one for each row."""
+def claims(verdict: Verdict | Ints, group: int | Ints, author: int | Ints, rows: Ints) -> Claims:
+    """One for each row."""
     made = np.empty(len(rows), CLAIM)
     made["verdict"], made["group"], made["author"], made["row"] = verdict, group, author, rows
     return made
@@ -42,7 +44,7 @@ def authors_of(annotations: Annotations) -> tuple[Ints, list[str]]:
 
 @dataclass(frozen=True, eq=False)
 class Statements:
-    claims: Ints = field(default_factory=lambda: np.empty(0, CLAIM))
+    claims: Claims = field(default_factory=lambda: np.empty(0, CLAIM))
     names: Sequence[str] = ()
     people: Sequence[str] = ()
     links: Sequence[Link] = ()

@@ -26,7 +26,9 @@ class GroupPicker(QWidget):
         self._digits: dict[str | None, int] = {}
         self.box = QLineEdit(placeholderText="Any part of a name, then Enter (T)")
         self.box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.list = QListWidget(iconSize=_ICON, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.list = QListWidget()
+        self.list.setIconSize(_ICON)
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._new = QListWidgetItem()
         self.box.textChanged.connect(self._filter)

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from iserca.annotations.fold import ASIDE
+from iserca.data.label_column import is_column
 from iserca.errors import listing
 from iserca.exchange.comparison import Comparison, compare, suggest_groups
 from iserca.exchange.statements import NONE, Statements
@@ -40,12 +41,14 @@ class ImportDialog(QDialog):
         self._session, self._theirs, self._describe = session, theirs, describe
         shown = {g.id: g.name for g in session.grouping.groups} if session.grouping else {}
         declared = session.annotations.groups.values()
-        self._mine = {g.id: g.name or shown.get(g.id, "(unnamed)") for g in declared}
-        self._ids = [None, *sorted(self._mine, key=lambda id: self._mine[id].casefold())]
+        mine = {g.id: g.name or shown.get(g.id, "(unnamed)") for g in declared}
+        self._mine = dict(sorted(mine.items(), key=lambda group: group[1].casefold()))
+        self._ids = [None, *self._mine]
         self._namesakes = theirs.namesakes(session.annotations)
 
         self.summary, self.agreement = label(look="lead", wrap=True), label(wrap=True)
-        self.author = QLineEdit(placeholderText=path.stem)
+        others = [name for name in theirs.people if name != session.author and not is_column(name)]
+        self.author = QLineEdit(placeholderText=others[0] if others else path.stem)
         self.author.textChanged.connect(self._refresh)
         self.names = _table(["Their group", "Rows", "New", "Differ", "Goes into", ""], wide=(0, 4))
         self.differences = _table(["Row", "", "Yours", "Theirs"], wide=(1,))
@@ -60,11 +63,8 @@ class ImportDialog(QDialog):
         self._list_names()
 
         who = [label("Import in the name of"), self.author]
-        if theirs.people and session.author not in theirs.people:
-            self.author.setPlaceholderText(
-                theirs.people[-1] if len(theirs.people) == 1 else path.stem
-            )
-            who = [label(f"Labeled by {listing(theirs.people)}", wrap=True)]
+        if others:
+            who = [label(f"Labeled by {listing(others)}")]
         self.import_button = button("Import", self.accept, look="primary")
         self.import_button.setDefault(True)
         buttons = row(*who, STRETCH, button("Cancel", self.reject), self.import_button)
@@ -89,7 +89,7 @@ class ImportDialog(QDialog):
             range(len(names)),
             key=lambda at: (self._namesakes[at] is not None, names[at].casefold()),
         )
-        choices = QStringListModel(["A new group", *(self._mine[id] for id in self._ids[1:])], self)
+        choices = QStringListModel(["A new group", *self._mine.values()], self)
         self.boxes = [QComboBox(maxVisibleItems=20) for _ in names]
         self._suggested = targets
         self.names.setRowCount(len(names))
@@ -130,7 +130,9 @@ class ImportDialog(QDialog):
 
 
 def _table(header: list[str], wide: Sequence[int]) -> QTableWidget:
-    table = QTableWidget(0, len(header), wordWrap=False, showGrid=False)
+    table = QTableWidget(0, len(header))
+    table.setWordWrap(False)
+    table.setShowGrid(False)
     table.setHorizontalHeaderLabels(header)
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
     table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)

@@ -56,7 +56,8 @@ class QualityDialog(QDialog):
             "T": self.groups.box.setFocus,
             "Backspace": self._take_back,
             "Ctrl+Z": self._take_back,
-        } | {digit: partial(self.groups.pick_digit, digit) for digit in DIGITS}
+            **{digit: partial(self.groups.pick_digit, digit) for digit in DIGITS},
+        }
         for key, act in keys.items():
             QShortcut(QKeySequence(key), self, autoRepeat=False).activated.connect(act)
         self.accuracy_button.setDefault(True)

@@ -56,8 +56,11 @@ class QualityChecks(QObject):
     def _sample(self, kind: str, n_questions: int) -> None:
         session, dialog, query = self._session, self._dialog, self._services.learning.query
 
+        self._measured: Labels | None = None
+
         def draw(_: None) -> None:
             assert session.grouping
+            self._measured = Labels.of(session.grouping, session.annotations)
             rng = np.random.default_rng()
             dialog.start(AccuracyCheck.draw(session.grouping, session.new_id(), n_questions, rng))
 
@@ -73,14 +76,13 @@ class QualityChecks(QObject):
     def _conclude(self) -> None:
         session, check, answers = self._session, self._dialog.check, self._dialog.answers
         assert check
-        assert session.grouping
         result = (
             check.result(answers) if isinstance(check, AccuracyCheck) else check.estimate(answers)
         )
         record = CheckRecord(time.time(), session.author, result)
         self._services.notices.tell(_TOPIC, f"{record.headline}.")
         try:
-            save_check(session.project, record, Labels.of(session.grouping, session.annotations))
+            save_check(session.project, record, self._measured)
         except InputError as error:
             self._services.notices.warn(_TOPIC, f"{record.headline}. It was not saved. {error}")
         session.pencil_in(None, Source.CHECK)
