@@ -25,7 +25,7 @@ def labeler_for(
     features = build_features(dataset, setup, progress).only(setup.kept)
     settings = setup.settings
     return Labeler(
-        features.X, scale=features.scale, settings=settings, first_new_row=n_first
+        features.X, scale=features.scale, settings=settings, n_first=n_first
     ), features
 
 

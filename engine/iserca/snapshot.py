@@ -72,7 +72,7 @@ class ChainStep:
 
     link: Link
     drop: Edit
-    source: str  # "link", "set" (both rows are confirmed in one group) or "names"
+    source: str  # "link", "set" (both rows are confirmed in one group), "names" or "excluded"
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
+from iserca.annotations.answers import ordered
 from iserca.edits import Link
-from iserca.ledger import ordered
 from iserca.spaces import Space
 
 

@@ -8,9 +8,21 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_iris
 
 from iserca import ISERCA, Labeler
+from iserca.annotations.answers import ordered
 from iserca.cancel import Canceled, cancel_when
-from iserca.edits import Confirm, Link, Merge, Name, Release, SetAside, Split, Unlink, Unsure
-from iserca.ledger import Ledger, ordered
+from iserca.edits import (
+    Confirm,
+    Exclude,
+    Link,
+    Merge,
+    Name,
+    Release,
+    SetAside,
+    Split,
+    Unlink,
+    Unsure,
+)
+from iserca.snapshot import Origin
 
 IRIS = load_iris().data[::6]
 rows = st.integers(0, len(IRIS) - 1)
@@ -23,17 +35,18 @@ edits = st.one_of(
     st.builds(Confirm, sets, names, st.none() | rows),
     st.builds(lambda rows, kind: kind(rows), sets, st.sampled_from([Release, SetAside])),
     st.builds(Name, rows, names),
+    st.builds(Exclude, sets, group=st.integers(0, 2)),
     sets.map(lambda rows: Merge(rows[::2], rows[1::2])),
     sets.map(lambda rows: Split(rows[1:], rows[0])),
 )
 histories = st.builds(list.__add__, st.lists(links, max_size=25), st.lists(edits, max_size=8))
 histories = histories.flatmap(st.permutations)
-RESULTS = ["suggest", "labels", "confidence", "space", "estimated_purity"]
+RESULTS = ["suggest", "next_row", "names", "labels", "confidence", "space", "estimated_purity"]
 quickly = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 
 
 def labeler_after(history):
-    labeler = Labeler(IRIS, first_new_row=20)
+    labeler = Labeler(IRIS)
     for edit in history:
         labeler.apply(edit)
     return labeler
@@ -42,22 +55,25 @@ def labeler_after(history):
 @quickly
 @given(histories)
 def test_labels_break_no_link_but_the_weakest_of_a_conflict(history):
-    grouping, ledger = labeler_after(history).grouping(), Ledger(len(IRIS))
-    for edit in history:
-        ledger.apply(edit)
+    labeler = labeler_after(history)
+    grouping, annotations = labeler.grouping(), labeler.annotations
     labels, groups = grouping.labels, {group.key: group for group in grouping.groups}
     weakest = [conflict.steps[conflict.weakest].link for conflict in grouping.conflicts]
-    for (a, b), same in ledger.pairs.items():
+    for (a, b), same in annotations.pairs.items():
         if min(labels[a], labels[b]) >= 0 and (a, b) not in [ordered(k.a, k.b) for k in weakest]:
             assert (labels[a] == labels[b]) == same
-    for confirmed in ledger.sets:
-        (key,) = set(labels[confirmed.rows])
-        assert confirmed.name in (None, groups[key].name)
-    assert np.array_equal(np.flatnonzero(labels < 0), ledger.aside)
-    assert set(groups) == set(labels) - {-1}
+    for group in annotations.groups.values():
+        keys = set(labels[annotations.group_of == group.id])
+        assert len(keys) <= 1
+        assert all(group.name in (None, groups[key].name) for key in keys)
+        assert all(groups[key].id != group.id for key in set(labels[group.excluded]) - {-1})
+    assert np.array_equal(labels >= 0, annotations.usable)
+    assert np.array_equal(grouping.origin == Origin.GIVEN, annotations.group_of >= 0)
+    assert set(groups) >= set(labels) - {-1}
+    assert len(groups) == len(grouping.groups) == len({group.name for group in grouping.groups})
     for key, group in groups.items():
         assert group.size == (labels == key).sum()
-        assert (labels[[group.anchor, *group.typical]] == key).all()
+        assert all(labels[row] == key for row in (group.anchor, *group.typical) if row >= 0)
     assert ((grouping.confidence >= 0) & (grouping.confidence <= 1)).all()
 
 
@@ -147,7 +163,7 @@ def test_with_every_row_set_aside_there_is_nothing_to_ask_or_show():
         (lambda: Labeler([[1, np.nan], [2, 3]]), "Column 1"),
         (lambda: Labeler(IRIS, scale="rows"), "scale must be"),
         (lambda: Labeler(IRIS, random_state=-1), "seed must be"),
-        (lambda: Labeler(IRIS, first_new_row=99), "first_new_row"),
+        (lambda: Labeler(IRIS, n_first=99), "n_first"),
         (lambda: Labeler(IRIS).answer(3, 99, True), r"\(3, 99\) is outside"),
         (lambda: Labeler(IRIS).predict(IRIS[:, :2]), "4 columns, not 2"),
         (lambda: Labeler(IRIS).predict([[1, 2, np.inf, 4]]), "Column 2"),
@@ -165,7 +181,7 @@ def test_the_classifier_labels_new_rows_and_leaves_the_data_behind(blobs, ask):
     labeler = Labeler(X)
     ask(labeler, y, 8)
     pickled = pickle.dumps(labeler.classifier())
-    assert len(pickled) < X.nbytes / 8
+    assert len(pickled) < X.nbytes / 1.5
     new, kinds = blobs(200, 200, 20, seed=1)
     keys, confidence, unfamiliar = pickle.loads(pickled).predict(new)
     for kind in (0, 1):

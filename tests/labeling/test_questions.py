@@ -4,7 +4,7 @@ from sklearn.datasets import load_digits, load_wine
 from sklearn.metrics import adjusted_rand_score
 
 from iserca import Labeler
-from iserca.edits import Confirm, Link, SetAside
+from iserca.edits import AddRows, Confirm, Link, SetAside
 from iserca.links import components
 
 
@@ -141,7 +141,8 @@ def test_added_rows_unlike_any_group_are_flagged_and_asked_first(blobs, ask):
     old, kinds = blobs(150, 150)
     new, new_kinds = blobs(20, 20, 15, seed=1)
     X, y = np.vstack([old, new]), np.append(kinds, new_kinds)
-    labeler = Labeler(X, first_new_row=300)
+    labeler = Labeler(X, n_first=300)
+    labeler.apply(AddRows(300, len(X)))
     for kind in (0, 1):
         labeler.apply(Confirm(np.flatnonzero(kinds == kind)[:10], f"kind {kind}"))
     strangers = np.flatnonzero(y == 2)

@@ -1,75 +1,126 @@
-"""Clusters of all rows, from which freely drawn links choose.
-
-Such links leave many small chunklets and say little of how they relate. So constrained mixtures
-of many sizes are fitted, each is trusted by how well it tells same from different, and the
-partition that agrees best with them all is kept.
-"""
-
-from collections.abc import Sequence
+"""The groups before any label is spread: the clusters that best fit the data and the links."""
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
-from iserca.arrays import Floats
-from iserca.metric.chunklets import Chunklets
-from iserca.metric.frame import on_leading_axes
-from iserca.metric.mixture import fit_mixtures
+from iserca.arrays import Floats, Ints
+from iserca.cancel import checkpoint
+from iserca.labeling.geometry import GRAPH, ISERCA, PLAIN, SMOOTH, Geometry
+from iserca.labeling.kernels import Points, one_hot, softmax, squared_distances, unit_rows
+from iserca.labeling.mixture import Mixture, round_mixture, whitening
 
-SIZES = (2, 2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12, 15)
-N_AXES = 14  # a mixture's covariance cannot be estimated in many more
-TRUST, MOST_TRUST = 0.8, 45.0  # log weight of a perfect mixture: for each link, and in all
-N_TRIED = 8  # of the most trusted mixtures, as starts for the partition
-RANDOM = 2  # different-links that random pairs count as
+SIZES = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 33, 42, 54, 70, 90, 115, 150, 190, 240)
+LEAST_ROWS = 10  # landmarks a cluster, on average
+PARSIMONY = 0.1  # twice as many clusters must have 2 ** this times the silhouette
+MISFIT = 0.15  # the chance that a link says nothing of the clusters
+LOYALTY = 2.0  # log odds in favor of the clusters that the data shows
+LEARNED_SIZES = (2, 3, 4, 5, 6, 8, 10, 13, 16)
+LEARNED_AXES = 14
+NAME_ROUNDS = 5
+NAME_PULL = 0.3
+NAME_MATCH = 0.5
 
 
-def consensus(
-    spaces: Sequence[Floats], chunklets: Chunklets, n_groups: int | None, rng: np.random.Generator
-) -> Floats:
-    """Each row's chance of each cluster. In every space, the linked rows come first."""
-    n = len(spaces[0])
-    sizes = [min(size, n) for size in ([n_groups] * 4 if n_groups else SIZES)]
-    mixtures = [
-        posteriors[:size].T
-        for space in spaces
+def data_clusters(geometry: Geometry, n_groups: int | None) -> list[Mixture]:
+    """Cuts of Ward trees at many sizes. The first has the size with the best silhouette."""
+    points, sphere = geometry.points, geometry.graph.plain.sphere
+    smooth = geometry.walk @ (geometry.walk @ points[SMOOTH])
+    n = len(smooth)
+    sizes = [size for size in SIZES if size <= max(2, n // LEAST_ROWS)]
+    sizes = [min(n_groups, n)] if n_groups else sizes
+    if n < 3:
+        return [
+            round_mixture(PLAIN, points, one_hot(np.arange(n) % sizes[0], min(sizes[0], n)), False)
+        ]
+    distances, cuts = _ward(unit_rows(smooth) if sphere else smooth, sizes)
+    merits = [_silhouette(distances, cut) * (cut.max() + 1) ** -PARSIMONY for cut in cuts]
+    best = int(np.argmax(merits))
+    cuts.insert(0, cuts.pop(best))
+    found = [_settled(SMOOTH, points, cut, sphere) for cut in cuts]
+    step = n // 1500 + 1
+    few = [size for size in sizes if size <= LEARNED_SIZES[-1]]
+    sample = [view[::step] for view in points]
+    return found + [_settled(GRAPH, sample, cut, True) for cut in _ward(sample[GRAPH], few)[1]]
+
+
+def _ward(points: Floats, sizes: list[int]) -> tuple[Floats, list[Ints]]:
+    checkpoint()
+    distances = np.sqrt(squared_distances(points, points))
+    tree = linkage(squareform(distances, checks=False), "ward")
+    return distances, [fcluster(tree, size, "maxclust") - 1 for size in sizes]
+
+
+def _silhouette(distances: Floats, cluster: Ints) -> float:
+    sizes, each = np.bincount(cluster), np.arange(len(cluster))
+    step = len(cluster) // 800 + 1
+    means = (distances[::step] @ one_hot(cluster, len(sizes))) / sizes
+    cluster, each = cluster[::step], each[: len(means)]
+    own = means[each, cluster] * sizes[cluster] / np.maximum(sizes[cluster] - 1, 1)
+    means[each, cluster] = np.inf if len(sizes) > 1 else 0
+    other = means.min(axis=1)
+    return float(np.mean((other - own) / (np.maximum(own, other) + 1e-9) * (sizes[cluster] > 1)))
+
+
+def _settled(view: int, points: Points, cluster: Ints, sphere: bool) -> Mixture:
+    """After two steps of k-means, with the largest cluster first."""
+    for _ in range(2):
+        sizes = np.bincount(cluster)
+        order = np.argsort(-sizes, kind="stable")[: (sizes > 0).sum()]
+        mixture = round_mixture(view, points, one_hot(cluster, len(sizes))[:, order], sphere)
+        cluster = mixture.scores(points[view]).argmax(axis=1)
+    return mixture
+
+
+def learned_clusters(points: Points, chunklets, n_groups, rng) -> list[Mixture]:
+    from iserca.metric.mixture import fit_mixtures
+
+    space = points[ISERCA]
+    n = len(space)
+    sizes = [min(size, n) for size in ([n_groups] * 3 if n_groups else LEARNED_SIZES)]
+    found = []
+    for n_axes in (4, LEARNED_AXES):
+        part = space[:, :n_axes] - space[:, :n_axes].mean(axis=0)
         for posteriors, size in zip(
-            fit_mixtures(on_leading_axes(space, N_AXES), chunklets, sizes, rng, np.ones(n)),
-            sizes,
-            strict=True,
-        )
-    ]
-    merits = np.array([_merit(mixture, chunklets) for mixture in mixtures])
-    n_links = max(1, len(chunklets.must) + len(chunklets.cannot))
-    trust = np.exp((merits - merits.max()) / (1 / (TRUST * n_links) + 1 / MOST_TRUST))
-    trust /= trust.sum()
-    # The chance that two rows share a cluster is the product of their rows here.
-    factor = np.hstack(
-        [m * t**0.5 for m, t in zip(mixtures, trust.tolist(), strict=True) if t > 1e-3]
-    )
-    together = float((factor.mean(axis=0) ** 2).sum())
-
-    best, chances = -np.inf, np.ones((n, 1), np.float32)
-    for tried in np.argsort(-trust, kind="stable")[:N_TRIED]:
-        found = mixtures[tried].argmax(axis=1)
-        for _ in range(3):
-            member = (found[:, None] == np.unique(found)).astype(np.float32)
-            counts = member.sum(axis=0)
-            affinity = factor @ (factor.T @ member) / counts
-            paired = float(counts @ counts) / n**2
-            agreed = float((affinity * member).sum(axis=0) @ counts) / n**2
-            chance = together * paired
-            rand_index = (agreed - chance) / ((together + paired) / 2 - chance + 1e-9)
-            if rand_index > best:
-                best, chances = rand_index, affinity**2
-            found = affinity.argmax(axis=1)
-    chances /= chances.sum(axis=1, keepdims=True) + 1e-12
-    return chances
+            fit_mixtures(part, chunklets, sizes, rng, np.ones(n)), sizes, strict=True
+        ):
+            shares = posteriors[:size].T
+            shares = shares[:, shares.sum(axis=0) > 1]
+            if not shares.size:
+                continue
+            white = np.zeros((space.shape[1], part.shape[1]), np.float32)
+            white[: part.shape[1]] = whitening(space[:, :n_axes], shares, 0.02)
+            found.append(Mixture(ISERCA, white, False, white, 1).centered(space @ white, shares))
+    return found
 
 
-def _merit(mixture: Floats, chunklets: Chunklets) -> float:
-    """How much more often it joins same-linked rows than different-linked ones.
+def link_likelihood(first: Floats, second: Floats, sizes: Floats, same, drawn) -> float:
+    """Of links whose two rows have these probabilities, among clusters with these shares."""
+    together = (first * second).sum(axis=1)
+    answered = np.where(same, together, 1 - together) * (1 - 2 * MISFIT) + MISFIT
+    # Whoever draws a same-link picks the partner too, which is likelier in a small cluster.
+    picked = (first * second / (sizes + 1e-3)).sum(axis=1) * (1 - 2 * MISFIT) + 2 * MISFIT
+    return float(np.log(np.where(same & drawn, picked, answered)).sum())
 
-    Random pairs stand in for different-links where there are few.
-    """
-    joined = [(mixture[a] * mixture[b]).sum() for a, b in (chunklets.must.T, chunklets.cannot.T)]
-    chance = (mixture.mean(axis=0) ** 2).sum()
-    same = (joined[0] + 0.5) / (len(chunklets.must) + 1)
-    return float(same - (joined[1] + RANDOM * chance) / (len(chunklets.cannot) + RANDOM))
+
+def named_clusters(points: Points, likes: Floats, clusters: Mixture, sphere: bool) -> Mixture:
+    """A cluster for each of `likes` (in the plain view), then the old ones that resemble none."""
+    plain = points[PLAIN]
+    if sphere:  # encoded names share an offset from the rows, which several of them reveal
+        likes = unit_rows(likes - likes.sum(axis=0) / (len(likes) + 0.5) * (len(likes) > 1))
+    old = round_mixture(PLAIN, points, clusters(points), sphere)
+    alike = unit_rows(old.centers) @ unit_rows(likes).T
+    unlisted = alike.max(axis=1) < NAME_MATCH * np.median(alike.max(axis=0))
+    free = ~unlisted[old.scores(plain).argmax(axis=1)]
+    start = Mixture(PLAIN, None, sphere, likes, old.spread).scores(plain[free])
+    scores = start
+    for _ in range(NAME_ROUNDS):
+        shares = softmax(2 * scores)
+        for _ in range(2):
+            shares /= shares.sum(axis=0) + 1e-6
+            shares /= shares.sum(axis=1, keepdims=True)
+        scores = old.centered(plain[free], shares).scores(plain[free]) + NAME_PULL * start
+    shares = np.zeros((len(plain), len(likes) + unlisted.sum()), np.float32)
+    shares[free, : len(likes)] = softmax(2 * scores)
+    shares[~free, len(likes) :] = old(points)[~free][:, unlisted]
+    return round_mixture(PLAIN, points, shares, sphere)

@@ -1,97 +1,42 @@
-"""How likely each answer is to be a slip."""
-
-from dataclasses import dataclass
+"""How likely each link is to be a slip."""
 
 import numpy as np
 
-from iserca.arrays import Floats, Ints, Mask
-from iserca.labeling.belief import Belief
+from iserca.arrays import Floats
 from iserca.labeling.kernels import softmax
-from iserca.ledger import Ledger, ordered
+from iserca.labeling.model import Model, sharpness
 
 SLIP_RATE = 0.02  # expected of a person, until rechecks show how careful this one is
-MERGER_SIDE, MERGER_DOUBT = 2, 0.2  # a link that alone joins groups this large is doubted this much
 PATIENCE = 4.0  # rechecks that uphold the answer before that rate has halved
+MERGER_DOUBT = 0.2  # of a same-link that alone joins two sets of linked rows
 
 
-@dataclass(frozen=True, eq=False)
-class Doubts:
-    """The links that alone decide where some teachers belong."""
-
-    links: Ints  # (e, 2) rows: the one that would move, then the other
-    same: Mask  # (e,)
-    chance: Floats  # (e,) that the answer is wrong
-    joined: Floats  # (e,) teachers on the smaller side of a same-link; 0 for a different-link
-    moved: Floats  # (e, m) the teachers that would move with it
-
-
-def slip_rate(ledger: Ledger) -> float:
-    changed = sum(ledger.repeated.values())
-    rate = SLIP_RATE * (1 + 2 * changed) / (1 + len(ledger.repeated) / PATIENCE)
-    return min(rate, 0.1)
+def link_chances(model: Model) -> Floats:
+    """For each link, the chance of its answer, were either of its rows not linked at all."""
+    links, evidence = model.evidence.links, model.evidence
+    position = np.full(len(evidence.chunklet), -1)
+    position[model.training] = np.arange(model.m)
+    scores = model.fit.scores[: model.m]
+    if not model.m:
+        return np.ones(len(links.same))
+    chances = softmax(scores * sharpness(scores.shape[1]))
+    at, theirs = position[links.ends], model.seating.column[evidence.chunklet[links.ends[:, ::-1]]]
+    joins = chances[at, theirs]
+    met = np.where(links.same[:, None], joins, 1 - joins)
+    return np.where((at >= 0) & (theirs >= 0), met, 1)
 
 
-def find_doubts(belief: Belief, ledger: Ledger) -> Doubts:
-    """Weigh each decisive link against what the other answers say of its rows."""
-    teachers, gathering = belief.teachers, belief.gathering
-    slip = np.log(slip_rate(ledger))
-    group_of = gathering.founded
-
-    # A wrong "different" keeps a chunklet out of a founder's group.
-    ends = teachers.cannot
-    rank = np.where(group_of >= 0, teachers.sizes, 0)[teachers.block[ends]]
-    ends = np.where(rank[:, :1] > rank[:, 1:], ends[:, ::-1], ends)
-    ends = ends[group_of[teachers.block[ends[:, 1]]] >= 0]
-    block, group = teachers.block[ends[:, 0]], group_of[teachers.block[ends[:, 1]]]
-    scores = gathering.scores.copy()
-    scores[:, :-1] += slip * gathering.denials
-    scores[gathering.founders, np.arange(len(gathering.founders))] = -np.inf
-    kept_out = softmax(scores)[block, group]
-
-    # A wrong "same" keeps a branch of a chunklet in it.
-    bridges, branches = _bridges(teachers.must, teachers.ties, len(teachers.rows))
-    support = branches @ belief.spread.support(belief.weights) * (1 - branches)
-    votes = support @ belief.groups / np.sqrt(branches.sum(axis=1, keepdims=True))
-    for near, far in (teachers.cannot.T, teachers.cannot.T[::-1]):
-        votes += slip * branches[:, near] @ belief.groups[far]
-    chances = softmax(np.column_stack([votes, np.full(len(votes), belief.novelty)]))
-    stays = (chances[:, :-1] * belief.groups[bridges[:, 1]]).sum(axis=1)
-    leaves = np.exp(slip) * (1 - stays)
-    kept_in = leaves / (leaves + stays) * (group_of[teachers.block[bridges[:, 1]]] >= 0)
-
-    # Views that have learned from a false merger no longer show it, so no merger is taken as sure.
-    hanging = branches.sum(axis=1)
-    sides = np.minimum(hanging, teachers.sizes[teachers.block[bridges[:, 0]]] - hanging)
-    kept_in = np.maximum(kept_in, MERGER_DOUBT * (sides >= MERGER_SIDE))
-
-    links = teachers.rows[np.vstack([ends, bridges])]
-    # An answer that was upheld stands. One that was changed is no surer than a first one.
-    fresh = np.array([ledger.repeated.get(ordered(*link), True) for link in links], bool)
-    same = np.arange(len(links)) >= len(ends)
-    chance, moved = np.append(kept_out, kept_in), np.vstack([teachers.members[block], branches])
-    joined = np.append(np.zeros(len(ends)), sides)
-    return Doubts(links[fresh], same[fresh], chance[fresh], joined[fresh], moved[fresh])
-
-
-def _bridges(must: Ints, ties: Ints, m: int) -> tuple[Ints, Floats]:
-    """Same-links on which a branch hangs, that branch's end first, and the branches (e, m)."""
-    edges = np.vstack([must, ties]).tolist()
-    neighbors: list[set[int]] = [set() for _ in range(m)]
-    for a, b in edges:
-        neighbors[a].add(b)
-        neighbors[b].add(a)
-    confirmed = set(ties.ravel().tolist())
-    branch = np.eye(m)
-    bridges = []
-    # Peeling leaves stops at cycles, whose links vouch for each other, and at confirmed sets.
-    leaves = [node for node in range(m) if len(neighbors[node]) == 1]
-    for leaf in leaves:
-        if len(neighbors[leaf]) == 1 and leaf not in confirmed:
-            stem = neighbors[leaf].pop()
-            neighbors[stem].remove(leaf)
-            bridges.append((leaf, stem))
-            branch[stem] += branch[leaf]
-            if len(neighbors[stem]) == 1:
-                leaves.append(stem)
-    found = np.array(bridges, np.intp).reshape(-1, 2)
-    return found, branch[found[:, 0]]
+def slip_chances(model: Model) -> Floats:
+    """For each link and each of its rows, the chance that it wrongly decides where that row goes."""
+    links, evidence = model.evidence.links, model.evidence
+    changed, rechecked = links.reversed.sum(), (links.reversed | (links.times > 1)).sum()
+    rate = min(0.1, SLIP_RATE * (1 + 2 * changed) / (1 + rechecked / PATIENCE))
+    met = link_chances(model).reshape(-1, 2) if len(links.same) else np.empty((0, 2))
+    degree = np.bincount(links.ends[links.same].ravel(), minlength=len(evidence.chunklet))
+    held = (
+        degree[links.ends] + 2 * (evidence.facts.confirmed[links.ends] >= 0) - links.same[:, None]
+    )
+    wrong = rate * (1 - met) / (rate * (1 - met) + met + 1e-9) * (held == 0)
+    merger = links.same & (held.min(axis=1) >= 1) & (held.max(axis=1) >= 2) & (links.source == 0)
+    wrong[merger, 0] = MERGER_DOUBT
+    return np.asarray(wrong * (links.times == 1)[:, None])

@@ -1,85 +1,87 @@
-"""Quality without a truth column: a live estimate of purity, and samples to check."""
+"""What the probabilities say of quality: the space's purity, and which decisions look wrong."""
 
 import numpy as np
 
 from iserca.arrays import Floats, Ints
-from iserca.evaluation.quality import AccuracyCheck, PurityCheck
-from iserca.labeling.model import Model
+from iserca.edits import Link
+from iserca.labeling.doubts import slip_chances
+from iserca.labeling.familiarity import fading
+from iserca.labeling.groups import describe
+from iserca.labeling.labels import Labels
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.neighbors import nearest
-from iserca.snapshot import Origin
+from iserca.snapshot import NO_GROUP, Grouping, Origin
 
 N_POOL, N_SCORED = 20_000, 2000  # in larger data, purity is that of a sample of this size
 SHARED_ERRORS = 1.5  # sharpens the chances: the model tends to err on both neighbors or neither
-MAX_DRAWS = 20  # for each question wanted: where links imply nearly all, fewer are asked
+DOUBTED = 0.25  # the chance of a slip from which a link is listed
+ERROR_RATE = 0.05  # of given labels, before looking at them
 
 
-def row_purity(model: Model, linear_map: LinearMap, n_neighbors: int) -> tuple[Ints, Floats]:
+def report(labels: Labels, keys: Ints, strangeness: Floats, blank) -> Grouping:
+    evidence, facts, links = labels.evidence, labels.evidence.facts, labels.evidence.links
+    given, linked = facts.confirmed >= 0, evidence.chunklet >= 0
+    origin = np.where(linked & (labels.confidence == 1), Origin.IMPLIED, Origin.PREDICTED)
+    origin[given] = Origin.GIVEN
+    confidence = np.where(
+        linked, labels.confidence, labels.confidence * fading(strangeness) * ~blank
+    )
+
+    wrong = slip_chances(labels.model)
+    np.minimum.at(confidence, links.ends[wrong > DOUBTED], 1 - wrong[wrong > DOUBTED])
+    confidence[given] = 1
+    doubted = np.argsort(-wrong.max(axis=1), kind="stable")[: (wrong.max(axis=1) > DOUBTED).sum()]
+    joins = np.column_stack(
+        [labels.chance_of(a, labels.column[b]) for a, b in (links.ends.T, links.ends.T[::-1])]
+    )
+    unmet = np.flatnonzero(((joins > 0.5) != links.same[:, None]).any(axis=1))
+
+    def listed(positions: Ints) -> tuple[Link, ...]:
+        ends = np.sort(links.ends[positions], axis=1).T.tolist()
+        return tuple(map(Link, *ends, links.same[positions].tolist()))
+
+    other, chance = labels.runner_up
+    odds = ERROR_RATE * chance / (labels.typicality + 1e-4)
+    keys = np.append(keys, NO_GROUP).astype(np.int32)
+    return Grouping(
+        labels=keys[labels.column],
+        confidence=confidence.astype(np.float32),
+        origin=origin.astype(np.int8),
+        typicality=labels.typicality,
+        runner_up=keys[other],
+        suspicion=odds / (1 + odds) * given,
+        calibrated=labels.calibration.calibrated,
+        linked=np.union1d(links.ends, facts.excluded[:, 0]),
+        groups=describe(labels, keys[:-1]),
+        unfamiliar=np.flatnonzero((strangeness > 1) & ~linked & labels.usable),
+        unmet=listed(unmet),
+        doubted=listed(doubted),
+        conflicts=evidence.conflicts,
+    )
+
+
+def row_purity(
+    labels: Labels, linear_map: LinearMap, n_neighbors: int, seed: int
+) -> tuple[Ints, Floats]:
     """Rows, and for each the expected share of its neighbors that are of its kind."""
-    X, rng = model.views.X, np.random.default_rng([model.settings.seed, 16])
-    pool = _usable(model, n_neighbors)
-    if len(pool) > N_POOL:
-        pool = np.sort(rng.choice(pool, N_POOL, replace=False))
-    scored = np.sort(rng.permutation(len(pool))[:N_SCORED])
-    neighbors = nearest(linear_map.apply(X[pool]), scored, n_neighbors)
-    chances = model.assignment.chances_of(X, pool)
-    chances = chances**SHARED_ERRORS + 1e-12
-    chances /= chances.sum(axis=1, keepdims=True)
-    shares = [(chances[scored] * chances[column]).sum(axis=1) for column in neighbors.T]
-    return pool[scored], np.mean(shares, axis=0) if shares else np.ones(len(scored))
-
-
-def purity_check(
-    model: Model, linear_map: LinearMap, n_questions: int, n_neighbors: int, draw: int
-) -> PurityCheck:
-    evidence, rng = model.evidence, _stream(model, n_questions, draw)
-    usable = _usable(model, n_neighbors)
-    if len(usable) < 2:
-        return PurityCheck((), (), n_neighbors)
-    space = linear_map.apply(model.views.X)
-    space = space if len(usable) == len(space) else space[usable]
-    apart = {frozenset(ends) for ends in evidence.chunklet[evidence.cannot].tolist()}
-
-    def implied(a: int, b: int) -> bool | None:
-        if min(a, b) < 0:
-            return None
-        differ = frozenset((a, b)) in apart or (evidence.named[a] and evidence.named[b])
-        return True if a == b else False if differ else None
-
-    drawn = rng.permutation(len(usable))[: MAX_DRAWS * n_questions]
-    pairs: list[tuple[int, int]] = []
-    answers: list[bool | None] = []
-    while len(pairs) < len(drawn) and (wanted := n_questions - answers.count(None)):
-        rows = drawn[len(pairs) :][:wanted]
-        neighbors = nearest(space, rows, n_neighbors)
-        chosen = neighbors[np.arange(len(rows)), rng.integers(neighbors.shape[1], size=len(rows))]
-        batch = usable[np.column_stack([rows, chosen])]
-        pairs += map(tuple, batch.tolist())
-        answers += [implied(a, b) for a, b in evidence.chunklet_of(batch).tolist()]
-    return PurityCheck(tuple(pairs), tuple(answers), n_neighbors)
-
-
-def accuracy_check(model: Model, n_questions: int, draw: int) -> AccuracyCheck:
-    grouping = model.grouping
-    rows = _stream(model, n_questions, draw).permutation(_usable(model, 1))[
-        : MAX_DRAWS * n_questions
-    ]
-    known = grouping.origin[rows] != Origin.PREDICTED
-    rows = rows[: np.searchsorted(np.cumsum(~known), n_questions) + 1]
-    implied = tuple(True if each else None for each in known[: len(rows)])
-    labels = tuple(grouping.labels[rows].tolist())
-    return AccuracyCheck(tuple(rows.tolist()), labels, implied, grouping.groups)
-
-
-def _stream(model: Model, n_questions: int, draw: int) -> np.random.Generator:
-    """A check after further edits draws a fresh sample."""
-    if n_questions < 1:
-        raise ValueError(f"n_questions must be 1 or more, not {n_questions}.")
-    return np.random.default_rng([model.settings.seed, 17, len(model.evidence.ledger.edits), draw])
-
-
-def _usable(model: Model, n_neighbors: int) -> Ints:
     if n_neighbors < 1:
         raise ValueError(f"n_neighbors must be 1 or more, not {n_neighbors}.")
-    rows = np.arange(len(model.views.X))
-    return rows[~model.evidence.ledger.is_aside(rows)]
+    X, rng = labels.model.setting.geometry.X, np.random.default_rng([seed, 16])
+    pool = np.sort(rng.permutation(np.flatnonzero(labels.usable))[:N_POOL])
+    scored = np.sort(rng.permutation(len(pool))[:N_SCORED])
+    if len(pool) < 2:
+        return pool, np.ones(len(pool))
+    neighbors = nearest(linear_map.apply(X[pool]), scored, n_neighbors)
+    columns, chances = labels.forced(pool)
+    chances = chances**SHARED_ERRORS + 1e-12
+    chances /= chances.sum(axis=1, keepdims=True)
+    shares = [
+        np.einsum(
+            "ia,ib,iab->i",
+            chances[scored],
+            chances[other],
+            columns[scored, :, None] == columns[other, None],
+        )
+        for other in neighbors.T
+    ]
+    return pool[scored], np.minimum(np.mean(shares, axis=0), 1)

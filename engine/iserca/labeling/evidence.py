@@ -1,87 +1,163 @@
-"""What the ledger asserts, as chunklets and links that hold no contradiction."""
+"""What the edits assert now, as chunklets that hold no contradiction."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
+from iserca.annotations.answers import LinkTable
+from iserca.annotations.conflicts import Claims, conflicts, consistent_links
+from iserca.annotations.fold import Annotations
+from iserca.annotations.groups import DeclaredGroup
 from iserca.arrays import Floats, Ints, Mask
-from iserca.labeling.conflicts import Claims, resolve
-from iserca.ledger import Ledger
-from iserca.links import Links, components
+from iserca.links import MAX_LABELS_APART, Links, components
 from iserca.snapshot import Conflict
 
-ROWS_PER_SET = 80  # enough to show a set's shape; its other rows only take its label
+ROWS_PER_GROUP = 80  # of its confirmed rows show ISERCA a group's shape
+NEVER = 2**31  # the time of what has none
+
+Closeness = Callable[[Ints], Floats]  # rates pairs of rows from 0 to 1
 
 
 @dataclass(frozen=True, eq=False)
+class Facts:
+    """A copy of what stands. Groups are counted by their position in `groups`."""
+
+    groups: tuple[DeclaredGroup, ...]
+    confirmed: Ints  # (n,) each row's group, or -1
+    seen: Ints  # (n,) likewise
+    decided_at: Ints  # (n,) the edit that confirmed the row, or NEVER
+    excluded: Ints  # (e, 2) a row and a group
+    links: LinkTable
+
+    @classmethod
+    def of(cls, annotations: Annotations, n_columns: int) -> "Facts":
+        usable = annotations.usable
+        groups = tuple(
+            group
+            if group.like is None or len(group.like) == n_columns
+            else replace(group, like=None)
+            for group in annotations.groups.values()
+        )
+        ids = np.array([group.id for group in groups], np.intp)
+        confirmed, seen = (
+            np.where(usable & (of >= 0), np.searchsorted(ids, of), -1)
+            for of in (annotations.group_of, annotations.seen_in)
+        )
+        rows = np.flatnonzero(confirmed >= 0)
+        decided_at = np.full(len(usable), NEVER)
+        decided_at[rows] = annotations.decided_at(rows)
+        crossed = np.concatenate([rows[:0], *(group.excluded for group in groups)])
+        of = np.repeat(np.arange(len(groups)), [len(group.excluded) for group in groups])
+        excluded = np.column_stack([crossed, of])[usable[crossed] & (confirmed[crossed] < 0)]
+        return cls(groups, confirmed, seen, decided_at, excluded, annotations.links())
+
+    def fingerprint(self) -> bytes:
+        """Equal only for facts that teach the same. A name counts where it parts linked groups."""
+        rows, links = np.flatnonzero(self.confirmed >= 0), self.links
+        ids, groups = np.unique(self.confirmed[rows], return_inverse=True)
+        known = set(ids.tolist())
+        named = [self.groups[at].name is not None for at in ids.tolist() if len(links.same)]
+        likes = [g.like for g in self.groups if g.like is not None]
+        liked = [
+            g.like is not None
+            for at, g in enumerate(self.groups)
+            if g.like is not None or at in known
+        ]
+        order_known = [
+            at in known for at, g in enumerate(self.groups) if g.like is not None or at in known
+        ]
+        order = np.argsort(np.append(self.decided_at[rows], links.edit), kind="stable")
+        parts = rows, groups, order, named, links.ends, links.same, links.source, links.times
+        return b"|".join(
+            np.asarray(part).tobytes() for part in chain(parts, [liked, order_known], likes)
+        )
+
+    def times(self) -> Ints:
+        """The edit of each confirmed row and each link, ascending."""
+        return np.sort(np.append(self.decided_at[self.confirmed >= 0], self.links.edit))
+
+    def until(self, edit: int) -> "Facts":
+        """Only the confirmed rows and links that stood after that edit, and still do."""
+        early = self.decided_at <= edit
+        return Facts(
+            self.groups,
+            np.where(early, self.confirmed, -1),
+            np.full(len(early), -1),
+            np.where(early, self.decided_at, NEVER),
+            self.excluded[:0],
+            self.links[self.links.edit <= edit],
+        )
+
+
 class Evidence:
-    """The linked rows, with a sample of each confirmed set. Links hold positions in `rows`."""
+    """A chunklet is rows that confirmations and same-links join. Chunklet `g` is group `g`'s."""
 
-    ledger: Ledger
-    rows: Ints  # (r,) ascending
-    chunklet: Ints  # (r,) numbered from the oldest
-    must: Ints  # (m, 2) same-links, oldest first
-    cannot: Ints  # (m, 2) different-links, oldest first
-    ties: Ints  # (t, 2) from each set's first row to its others
-    set_chunklet: Ints  # (sets,) the chunklet of each of the ledger's sets
-    named: Mask  # (chunklets,)
-    conflicts: tuple[Conflict, ...]
+    def __init__(self, facts: Facts, closeness: Closeness) -> None:
+        self.facts, self.n_groups = facts, len(facts.groups)
+        links, excluded = facts.links, facts.excluded
+        since = facts.decided_at.copy()
+        np.minimum.at(since, links.ends.ravel(), links.edit.repeat(2))
+        since[excluded[:, 0]] = np.minimum(since[excluded[:, 0]], NEVER - 1)
+        rows = np.flatnonzero(since < NEVER)
+        self.rows: Ints = rows[np.argsort(since[rows], kind="stable")]  # oldest first
 
-    @property
-    def n_chunklets(self) -> int:
-        return len(self.named)
+        free = self.rows[facts.confirmed[self.rows] < 0]
+        node = facts.confirmed.copy()
+        node[free] = self.n_groups + np.arange(len(free))
+        self._row_of = np.append(np.full(self.n_groups, -1), free)
+        named = np.zeros(len(self._row_of), bool)
+        named[: self.n_groups] = [group.name is not None for group in facts.groups]
+        crossed = np.column_stack([node[excluded[:, 0]], excluded[:, 1]])
+        self._claims = claims = Claims(links.ends, node[links.ends], links.same, crossed, named)
 
-    @property
-    def confirmed(self) -> Mask:
-        """Whether each chunklet holds a confirmed set, which makes it a group of its own."""
-        return np.isin(np.arange(self.n_chunklets), self.set_chunklet)
+        def believability() -> Floats:
+            close = closeness(links.ends)
+            return np.where(links.same, close, 1 - close) + (links.times > 1)
 
-    def chunklet_of(self, rows: Ints) -> Ints:
-        """The chunklet of any rows of the data, or -1 where nothing links one."""
-        chunklet = np.append(self.set_chunklet, -1)[self.ledger.set_of(rows)]
-        position = find(self.rows, rows)
-        return np.where(position >= 0, np.append(self.chunklet, -1)[position], chunklet)
+        self._kept = consistent_links(claims, believability)
+        self.links = links[self._kept]
+        # A chunklet goes by its first node, but by its named one if links join several groups.
+        joined = components(claims.nodes[self._kept & links.same], len(named))
+        order = np.argsort(~named, kind="stable")
+        leader = order[np.unique(joined[order], return_index=True)[1]][joined]
+        is_own = (leader == np.arange(len(named))) | (np.arange(len(named)) < self.n_groups)
+        of_node = (np.cumsum(is_own) - 1)[leader]
+        self.n_chunklets = int(is_own.sum())
+        self.shown_as: Ints = of_node[: self.n_groups]  # each group's chunklet
+        self.chunklet: Ints = np.append(of_node, -1)[node]  # (n,), or -1
+        self.sizes: Ints = np.bincount(self.chunklet[self.rows], minlength=self.n_chunklets)
+        self.apart: Ints = of_node[np.vstack([claims.nodes[self._kept & ~links.same], crossed])]
 
-    def links(self) -> Links:
-        """Everything as links between rows of the data. Different names differ."""
-        first = self.rows[np.unique(self.chunklet, return_index=True)[1]][self.named]
-        names = first[np.column_stack(np.triu_indices(len(first), 1))]
-        must = self.rows[np.vstack([self.must, self.ties])]
-        return Links(must, np.vstack([self.rows[self.cannot], names]))
+    @cached_property
+    def conflicts(self) -> tuple[Conflict, ...]:
+        return conflicts(self._claims, self._kept, self._row_of)
 
+    @cached_property
+    def is_firm(self) -> Mask:
+        """Whether anything but a name, or rows seen in it, is known of each group."""
+        firm = self.sizes[: self.n_groups] > 0
+        firm[self.apart[self.apart < self.n_groups]] = True
+        firm |= np.array([group.like is not None for group in self.facts.groups], bool)
+        return firm & (self.shown_as == np.arange(self.n_groups))
 
-def find(ascending: Ints, values: Ints) -> Ints:
-    """The position of each value in an ascending array, or -1."""
-    position = np.searchsorted(ascending, values)
-    return np.where(np.append(ascending, -1)[position] == values, position, -1)
-
-
-def read_evidence(ledger: Ledger, closeness: Callable[[Ints], Floats]) -> Evidence:
-    """`closeness` rates pairs of rows from 0 to 1, to tell which link of a conflict to doubt."""
-    pairs = np.array(list(ledger.pairs), np.intp).reshape(-1, 2)
-    same = np.fromiter(ledger.pairs.values(), bool, len(pairs))
-    usable = ~ledger.is_aside(pairs).any(axis=1)
-    pairs, same = pairs[usable], same[usable]
-    samples = [each.rows[:: -(-len(each.rows) // ROWS_PER_SET)] for each in ledger.sets]
-    rows = np.unique(np.concatenate([pairs.ravel(), *samples]))
-    pairs = np.searchsorted(rows, pairs)
-
-    hubs = np.searchsorted(rows, [each.rows[0] for each in ledger.sets])
-    in_set = ledger.set_of(rows)
-    members = np.setdiff1d(np.flatnonzero(in_set >= 0), hubs)
-    ties = np.column_stack([hubs[in_set[members]], members])
-    named_hubs = hubs[np.array([each.name is not None for each in ledger.sets], bool)]
-
-    claims = Claims(rows, pairs, same, ties, named_hubs)
-    kept, conflicts = resolve(claims, closeness, ledger.repeated)
-    must, cannot = pairs[kept & same], pairs[kept & ~same]
-    chunklet = _by_age(components(np.vstack([must, ties]), len(rows)), ledger.since[rows])
-    named = np.zeros(chunklet.max(initial=-1) + 1, bool)
-    named[chunklet[named_hubs]] = True
-    return Evidence(ledger, rows, chunklet, must, cannot, ties, chunklet[hubs], named, conflicts)
-
-
-def _by_age(chunklet: Ints, since: Ints) -> Ints:
-    first_seen = np.unique(chunklet[np.argsort(since, kind="stable")], return_index=True)[1]
-    return np.argsort(np.argsort(first_seen))[chunklet]
+    def as_links(self) -> Links:
+        """Everything as links between rows, with a sample of each large group."""
+        facts, links = self.facts, self.links
+        rows = np.flatnonzero(facts.confirmed >= 0)
+        rows = rows[np.argsort(facts.confirmed[rows], kind="stable")]
+        groups, starts, sizes = np.unique(facts.confirmed[rows], True, return_counts=True)
+        hub = np.full(self.n_groups, -1)
+        hub[groups] = rows[starts]
+        rank = np.arange(len(rows)) - starts.repeat(sizes)
+        sampled = rank % (-(-sizes // ROWS_PER_GROUP)).repeat(sizes) == 0
+        tied = rows[(rank > 0) & (sampled | np.isin(rows, links.ends))]
+        must = np.vstack([links.ends[links.same], np.c_[hub[facts.confirmed[tied]], tied]])
+        hubs = hub[groups[self.shown_as[groups] == groups]][:MAX_LABELS_APART]
+        crossed = np.c_[facts.excluded[:, 0], hub[facts.excluded[:, 1]]]
+        between = hubs[np.column_stack(np.triu_indices(len(hubs), 1))]
+        return Links(
+            must, np.vstack([links.ends[~links.same], crossed[crossed[:, 1] >= 0], between])
+        )

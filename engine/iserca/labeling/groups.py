@@ -1,95 +1,122 @@
-"""Gives groups their lasting keys and their names, and describes them."""
-
-from dataclasses import dataclass
+"""Gives groups their keys and names, and describes them."""
 
 import numpy as np
 
+from iserca.annotations.groups import name_key
 from iserca.arrays import Floats, Ints
-from iserca.labeling.assignment import Assignment
-from iserca.labeling.evidence import Evidence
-from iserca.labeling.views import Views
-from iserca.snapshot import Group
+from iserca.labeling.geometry import SMOOTH
+from iserca.labeling.kernels import members
+from iserca.labeling.labels import Labels
+from iserca.snapshot import NO_GROUP, Group, placeholder
 
 N_TYPICAL, N_TRAITS = 3, 3
-UNBORN = 2**31  # later than any time on the ledger's clock
+CONFUSED = 0.15  # the share of a group's probability that a look-alike takes
 
 
-@dataclass(frozen=True, eq=False)
-class Identities:
-    """For each column of an assignment."""
+def keys_of(labels: Labels) -> Ints:
+    """The key of each column: the number of its cluster, which naming or confirming it keeps."""
+    model, evidence = labels.model, labels.evidence
+    n_clusters = len(model.of_cluster)
+    keys = np.full(labels.n_columns, -1, np.int32)
+    keys[model.of_cluster[::-1]] = np.arange(n_clusters)[::-1]
+    firm = np.flatnonzero(evidence.is_firm)
+    ids = np.array([evidence.facts.groups[group].id for group in firm.tolist()], int)
+    keys[: len(firm)] = np.where(keys[: len(firm)] < 0, n_clusters + ids, keys[: len(firm)])
+    unused = np.setdiff1d(np.arange(n_clusters, n_clusters + len(keys)), keys)
+    keys[keys < 0] = unused[: (keys < 0).sum()]
+    shown: Ints = keys[labels.shown]
+    return shown
 
-    keys: Ints
-    anchors: Ints
-    given_names: list[str | None]
 
-    def name(self, column: int) -> str:
-        return self.given_names[column] or f"Group {self.keys[column] + 1}"
+def describe(labels: Labels, keys: Ints) -> tuple[Group, ...]:
+    """The groups that have rows, and all that are declared."""
+    model, facts, k = labels.model, labels.evidence.facts, labels.n_columns
+    geometry, column, usable = model.setting.geometry, labels.column, labels.usable
+    sizes = np.bincount(column[usable], minlength=k)
+    taken = {name_key(group.name) for group in facts.groups if group.name}
 
-
-def identify(evidence: Evidence, assignment: Assignment) -> Identities:
-    """Keys count the groups in the order in which a same-link or a set first vouched for each.
-
-    Mere guesses come last, so that they can come and go. A group that an edit has ended keeps its
-    turn, so that the younger ones do not shift.
-    """
-    ledger, k = evidence.ledger, len(assignment.founder)
-    anchors = assignment.rows[assignment.chances.argmax(axis=0)]
-    founded = assignment.founder >= 0
-    first_rows = evidence.rows[np.unique(evidence.chunklet, return_index=True)[1]]
-    anchors[founded] = first_rows[assignment.founder[founded]]
-    births = UNBORN + np.where(founded, ledger.since[anchors].astype(np.int64), UNBORN)
-
-    times = np.array([ledger.matched.get(row, UNBORN) for row in evidence.rows.tolist()], np.int64)
-    # A row that only differs from others is too loosely held to stand for a group.
-    firm = np.bincount(evidence.chunklet)[evidence.chunklet] > 1
-    held = np.flatnonzero(
-        (firm | np.isin(evidence.chunklet, assignment.founder)) & (times < UNBORN)
+    # The anchor is the most typical row among those by which `Name` finds the group.
+    spoken_of = np.maximum(facts.confirmed, facts.seen)
+    chunklet = labels.evidence.chunklet
+    spoken_of = np.where((spoken_of < 0) & (chunklet < len(facts.groups)), chunklet, spoken_of)
+    rows = np.flatnonzero(usable & (spoken_of == labels.owner[column]))
+    standing = (
+        labels.typicality[rows] + (facts.confirmed[rows] >= 0) + (labels.confidence[rows] == 1)
     )
-    held = held[np.argsort(times[held])]
-    columns, first = np.unique(assignment.group[evidence.chunklet[held]], return_index=True)
-    anchors[columns], births[columns] = evidence.rows[held[first]], times[held[first]]
+    anchors, rows = np.full(k, -1), rows[np.argsort(standing, kind="stable")]
+    anchors[column[rows]] = rows
 
-    names: list[str | None] = [None] * k
-    for confirmed, column in zip(ledger.sets, assignment.group[evidence.set_chunklet], strict=True):
-        births[column] = min(births[column], confirmed.birth)
-        if names[column] is None:  # edits act on the anchor's set
-            names[column], anchors[column] = confirmed.name, confirmed.rows[0]
-    turns = np.append(births, np.setdiff1d(ledger.retired, births))
-    keys = np.argsort(np.argsort(turns, kind="stable"))[:k].astype(np.int32)
-    return Identities(keys, anchors, names)
-
-
-def describe(
-    views: Views, assignment: Assignment, identities: Identities, columns: Ints, fit: Floats
-) -> tuple[Group, ...]:
-    """The groups that have rows, given each row's column (-1 if set aside) and typicality."""
-    sizes = np.bincount(columns + 1, minlength=len(identities.keys) + 1)[1:]
-    rows = np.union1d(assignment.rows, identities.anchors)
-    rows = rows[columns[rows] >= 0]
-    centered = (views.X[rows] - views.standard.map.mean).astype(np.float32)
-    deviation = np.where(views.gain > 0, centered.std(axis=0) + 1e-30, np.inf) if len(rows) else 1
-    total = centered.sum(axis=0)
-    points = assignment.interpolate.map.apply(views.X[rows])
+    typical, traits, alike = _typical(labels), _traits(labels), _look_alikes(labels)
     groups = []
-    for column in np.flatnonzero(sizes).tolist():
-        inside = np.flatnonzero(columns[rows] == column)
-        anchor = int(identities.anchors[column])
-        if columns[anchor] != column:
-            anchor = int(np.where(columns == column, fit, -1).argmax())
-        typical: tuple[int, ...] = (anchor,)
-        traits: tuple[tuple[int, float], ...] = ()
-        if len(inside):
-            gaps = ((points[inside] - points[inside].mean(axis=0)) ** 2).sum(axis=1)
-            central = np.argsort(gaps / (fit[rows[inside]] + 1e-6), kind="stable")[:N_TYPICAL]
-            typical = tuple(rows[inside[central]].tolist())
-        if 0 < len(inside) < len(rows):
-            own = centered[inside].sum(axis=0)
-            off = (own / len(inside) - (total - own) / (len(rows) - len(inside))) / deviation
-            marked = np.argsort(-np.abs(off), kind="stable")[:N_TRAITS].tolist()
-            traits = tuple((feature, float(off[feature])) for feature in marked if off[feature])
-        key, named = int(identities.keys[column]), identities.given_names[column] is not None
-        size = int(sizes[column])
+    for at in np.flatnonzero(
+        (labels.shown == np.arange(k)) & ((sizes > 0) | (labels.owner >= 0))
+    ).tolist():
+        own = facts.groups[labels.owner[at]] if labels.owner[at] >= 0 else None
+        key, name = int(keys[at]), own.name if own else None
         groups.append(
-            Group(key, None, identities.name(column), named, size, anchor, typical, traits)
+            Group(
+                key=key,
+                id=own.id if own else None,
+                name=name or placeholder(key, taken),
+                named=name is not None,
+                size=int(sizes[at]),
+                anchor=int(anchors[at]),
+                typical=typical[at] or tuple(np.flatnonzero(column == at)[:N_TYPICAL].tolist()),
+                traits=traits[at],
+                looks_like=int(keys[alike[at]])
+                if alike[at] >= 0 and sizes[alike[at]]
+                else NO_GROUP,
+            )
+        )
+    unshown = np.setdiff1d(labels.evidence.shown_as, labels.owner).tolist()
+    after = max(int(keys.max()) + 1, len(model.of_cluster))
+    for key, own in enumerate((facts.groups[at] for at in unshown), after):
+        groups.append(
+            Group(key, own.id, own.name or placeholder(key, taken), bool(own.name), 0, -1, (), ())
         )
     return tuple(sorted(groups, key=lambda group: group.key))
+
+
+def _typical(labels: Labels) -> list[tuple[int, ...]]:
+    """Of each column, the landmarks that are surest and nearest to its middle."""
+    setting = labels.model.setting
+    rows, points = setting.geometry.landmarks, setting.points[SMOOTH]
+    column = labels.column[rows] % (labels.n_columns + 1)
+    member = members(column, labels.n_columns + 1)
+    centers = member @ points / np.maximum(member.sum(axis=1), 1)[:, None]
+    gaps = ((points - centers[column]) ** 2).sum(axis=1) / (labels.typicality[rows] + 1e-6)
+    ordered = np.split(rows[np.lexsort((gaps, column))], member.indptr[1:-1])
+    return [tuple(each[:N_TYPICAL].tolist()) for each in ordered]
+
+
+def _traits(labels: Labels) -> list[tuple[tuple[int, float], ...]]:
+    geometry = labels.model.setting.geometry
+    member = members(
+        labels.column[geometry.landmarks] % (labels.n_columns + 1), labels.n_columns + 1
+    )
+    sizes, n = member.sum(axis=1)[:, None], len(geometry.landmarks)
+    off: Floats = (
+        member @ geometry.standardized * n / np.maximum(sizes * (n - sizes), 1) * (sizes < n)
+    )
+    marked = np.argsort(-np.abs(off), axis=1, kind="stable")[:, :N_TRAITS].tolist()
+    return [
+        tuple((at, float(row[at])) for at in top if row[at])
+        for row, top in zip(off, marked, strict=True)
+    ]
+
+
+def _look_alikes(labels: Labels) -> Ints:
+    """For each column, the one that takes most probability from its rows, if that is much."""
+    k, (other, chance) = labels.n_columns, labels.runner_up
+    rows = np.flatnonzero(other >= 0)
+    lost = np.bincount(labels.column[rows] * k + other[rows], chance[rows], k * k).reshape(k, k)
+    kept = np.bincount(labels.column[rows], labels.typicality[rows], k)
+    return np.where(lost.max(axis=1) > CONFUSED * kept, lost.argmax(axis=1), -1)
+
+
+def least_typical_first(labels: Labels, rows: Ints) -> Ints:
+    column = labels.column[rows]
+    usual = column == np.bincount(column + 1).argmax() - 1
+    points = labels.model.setting.geometry.all_points[rows]
+    gaps = ((points - points[usual].mean(axis=0)) ** 2).sum(axis=1)
+    return rows[np.argsort(usual + labels.typicality[rows] / (1 + gaps / (gaps.mean() + 1e-12)))]

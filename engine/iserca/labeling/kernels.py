@@ -1,42 +1,57 @@
-"""Ways to say how alike two rows are."""
+"""Small numerical functions that the model's parts share."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from iserca.arrays import Floats, Ints
+
+Points = Sequence[Floats]  # the same rows in each view
+
+
+def take(points: Points, rows: Ints | slice) -> list[Floats]:
+    return [view[rows] for view in points]
 
 
 def squared_distances(A: Floats, B: Floats) -> Floats:
     """Between each row of A and each row of B, shape (len(A), len(B))."""
-    squares: Floats = A @ (-2 * B.T)
+    squares: Floats = (-2 * A) @ B.T
     squares += np.einsum("ij,ij->i", A, A)[:, None]
     squares += np.einsum("ij,ij->i", B, B)
     return np.maximum(squares, 0, out=squares)
 
 
+def matern(A: Floats, B: Floats, rate: float) -> Floats:
+    """The Matérn 3/2 kernel `(1 + r) exp(-r)`, where `r` is the distance times `rate`."""
+    gaps = squared_distances(A, B)
+    np.sqrt(gaps, out=gaps)
+    gaps *= rate
+    decay: Floats = np.exp(-np.minimum(gaps, 50))
+    gaps += 1
+    decay *= gaps
+    return decay
+
+
 def softmax(scores: Floats) -> Floats:
-    """Scores turned into chances along the last axis."""
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    chances: Floats = odds / odds.sum(axis=-1, keepdims=True)
-    return chances
+    """Scores turned into probabilities along the last axis."""
+    odds: Floats = scores - scores.max(axis=-1, keepdims=True)
+    # The floor keeps float32 away from subnormal numbers, which are a hundred times slower.
+    np.exp(np.maximum(odds, -30, out=odds), out=odds)
+    odds /= odds.sum(axis=-1, keepdims=True)
+    return odds
 
 
-@dataclass(frozen=True, eq=False)
-class Kernel:
-    """A Matérn 3/2 kernel that falls off over `width`, or without a width the dot product."""
+def unit_rows(points: Floats) -> Floats:
+    unit: Floats = points / np.sqrt(np.einsum("ij,ij->i", points, points) + 1e-12)[:, None]
+    return unit
 
-    points: Floats  # (n, p), about 1 from their mean
-    width: float | None = None
-    share: float = 1.0  # its weight among others, until answers say otherwise
 
-    def between(self, rows: Ints, others: Ints | slice = slice(None)) -> Floats:
-        A, B = self.points[rows], self.points[others]
-        if self.width is None:
-            return A @ B.T
-        gap = squared_distances(A, B)
-        np.sqrt(gap, out=gap)
-        gap *= -(3**0.5) / self.width
-        decay: Floats = np.exp(gap)
-        decay *= np.subtract(1, gap, out=gap)
-        return decay
+def members(ids: Ints, count: int) -> csr_array:
+    """A 0/1 matrix (count, len(ids)): multiplying by it sums the rows that share an id."""
+    ones = np.ones(len(ids), np.float32)
+    return csr_array((ones, (ids, np.arange(len(ids)))), shape=(count, len(ids)))
+
+
+def one_hot(ids: Ints, count: int) -> Floats:
+    return np.asarray(ids[:, None] == np.arange(count), np.float32)

@@ -1,169 +1,309 @@
-"""Everything that follows from one list of edits, each part computed when first wanted."""
+"""One table of scores for each row and group: `f = prior + K (K + noise)^-1 (Y - prior)`."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from iserca.arrays import Floats, Ints
-from iserca.edits import Link, Settings
-from iserca.labeling.assignment import Assignment, assign
-from iserca.labeling.belief import Belief, believe
-from iserca.labeling.classifier import Classifier, calibrate
-from iserca.labeling.doubts import find_doubts
+from iserca.labeling import mixture
 from iserca.labeling.evidence import Evidence
-from iserca.labeling.groups import Identities, describe, identify
-from iserca.labeling.questions import first_question, next_question
-from iserca.labeling.strangers import Strangers
-from iserca.labeling.views import Views
-from iserca.snapshot import Grouping, Origin, Question
+from iserca.labeling.geometry import PLAIN, Geometry, Projection, Views
+from iserca.labeling.kernels import Points, members, one_hot, softmax, take
+from iserca.labeling.mixture import Mixture, whitening
+from iserca.labeling.process import Kernel, Process
+from iserca.labeling.seating import rivals_of, seat
 
-DOUBTED = 0.25  # the chance of a slip from which a link is listed
-N_SPARE = 200  # unlinked rows to choose a question from, once the landmarks run out
+MAX_TRAINING, MAX_FRESH, BLOCK = 1600, 320, 32
+PRIOR = 0.5  # a cluster's say, where a label's is 1
+NOVELTY = 0.03  # the score of a group that has not been seen yet
+SURVIVAL = 0.5  # a guessed cluster ends once it has lost this share of its rows
+N_ROUNDS = 2
+CENTERS = 1.0
+CENTER_VIEW = PLAIN
+HARD = 20.0
+
+
+def training_rows(evidence: Evidence, most: int = MAX_TRAINING) -> Ints:
+    """Up to `most` rows, shared out by the square root of each chunklet's size."""
+    rows = evidence.rows
+    if len(rows) <= most:
+        return rows
+    mixed = np.random.default_rng(0).permutation(len(rows))
+    mixed = mixed[np.argsort(evidence.chunklet[rows[mixed]], kind="stable")]
+    sizes, chunklet = evidence.sizes, evidence.chunklet[rows[mixed]]
+    rank = np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[chunklet]
+    turn = (rank + (chunklet >= evidence.n_groups)) / np.sqrt(sizes[chunklet])
+    return rows[np.sort(mixed[np.argsort(turn, kind="stable")[:most]])]
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    """Valid until its ledger changes."""
+class Setting:
+    """What stays the same from one edit to the next."""
 
+    geometry: Geometry
     views: Views
-    evidence: Evidence
-    strangers: Strangers
-    settings: Settings
+    points: Points  # the landmarks
+    kernel: Kernel
+    clusters: Mixture
+    rows: Ints  # the training rows at the time
+
+    @classmethod
+    def of(
+        cls,
+        geometry: Geometry,
+        learned: tuple[Projection, ...],
+        kernel: Kernel,
+        clusters: Mixture,
+        rows: Ints,
+    ) -> "Setting":
+        points = geometry.points + [projection(geometry.cells) for projection in learned]
+        return cls(geometry, Views(geometry.graph, learned), points, kernel, clusters, rows)
+
+    def place(self, rows: Ints) -> list[Floats]:
+        """Any rows of the data, in every view."""
+        position = self.geometry.position[rows]
+        points, others = take(self.points, position), np.flatnonzero(position < 0)
+        if len(others):
+            for view, placed in zip(points, self.views(self.geometry.X[rows[others]]), strict=True):
+                view[others] = placed
+        return points
 
     @cached_property
-    def belief(self) -> Belief | None:
-        if not self.evidence.n_chunklets:
-            return None
-        others = np.concatenate([self._urgent, self.strangers.remote, self._spare()])
-        return believe(self.views, self.evidence, others, self.settings.n_groups)
+    def process(self) -> Process:
+        return Process(self.kernel, self.points, len(self.rows) + MAX_FRESH)
 
     @cached_property
-    def question(self) -> Question | None:
-        ledger = self.evidence.ledger
-        if self.belief is None:
-            return first_question(self.views, ledger)
-        rng = np.random.default_rng([self.settings.seed, 13, len(ledger.pairs)])
-        return next_question(self.belief, self.evidence, self._urgent, rng)
+    def in_clusters(self) -> Floats:
+        return self.clusters(self.points)
 
-    @cached_property
-    def assignment(self) -> Assignment:
-        n_groups, seed = self.settings.n_groups, self.settings.seed
-        return assign(self.views, self.evidence, self.belief, n_groups, seed)
 
-    @cached_property
-    def identities(self) -> Identities:
-        return identify(self.evidence, self.assignment)
+class Model:
+    """Its `rows` are the training rows, then the other landmarks. Valid until the next is made."""
 
-    @cached_property
-    def classifier(self) -> Classifier:
-        keys = self.identities.keys
-        names = {int(key): self.identities.name(column) for column, key in enumerate(keys)}
-        familiarity = self.strangers.familiarity_with(self.evidence.rows)
-        return Classifier(self.assignment.interpolate, familiarity, self._trust, keys, names)
-
-    @cached_property
-    def grouping(self) -> Grouping:
-        evidence, assignment, ledger = self.evidence, self.assignment, self.evidence.ledger
-        chunklet = np.full(ledger.n_rows, -1, np.int32)
-        origin = np.full(ledger.n_rows, Origin.PREDICTED, np.int8)
-        chunklet[evidence.rows] = evidence.chunklet
-        origin[evidence.rows[assignment.certainty[evidence.chunklet] == 1]] = Origin.IMPLIED
-        for confirmed, its_chunklet in zip(ledger.sets, evidence.set_chunklet, strict=True):
-            chunklet[confirmed.rows], origin[confirmed.rows] = its_chunklet, Origin.GIVEN
-        linked = np.flatnonzero(chunklet >= 0)
-
-        columns, typicality = self._label(
-            np.append(assignment.group, -1).astype(np.int32)[chunklet]
+    def __init__(
+        self, setting: Setting, evidence: Evidence, n_groups: int | None, spare: Ints | None = None
+    ) -> None:
+        self.setting, self.evidence, self.process = setting, evidence, setting.process
+        newer = (
+            evidence.rows[~np.isin(evidence.rows, setting.rows)]
+            if spare is not None
+            else setting.rows[:0]
         )
-        confidence = typicality.copy()
-        confidence[linked] = assignment.certainty[chunklet[linked]]
-        confidence = np.where(origin == Origin.PREDICTED, calibrate(confidence, self._trust), 1)
-        unfamiliar, gaps = self.strangers.unfamiliar(evidence)
-        if len(unfamiliar):
-            confidence[unfamiliar] *= self.strangers.familiarity.fading(gaps)
-        aside = ledger.aside
-        columns[aside], confidence[aside], typicality[aside] = -1, 0, 0
-        return Grouping(
-            labels=np.append(self.identities.keys, np.int32(-1))[columns],
-            confidence=confidence,
-            origin=origin,
-            typicality=typicality,
-            runner_up=np.full(len(columns), -1),
-            suspicion=np.zeros(len(columns)),
-            calibrated=True,
-            linked=linked,
-            groups=describe(self.views, assignment, self.identities, columns, typicality),
-            unfamiliar=unfamiliar,
-            unmet=self._unmet(),
-            doubted=self._doubted(),
-            conflicts=evidence.conflicts,
+        if len(newer) > MAX_FRESH:
+            newer = newer[-MAX_FRESH:]
+        blocks = [setting.rows, *np.split(newer, range(BLOCK, len(newer), BLOCK))]
+        blocks = [block for block in blocks if len(block)]
+        for block in blocks[self.process.keep([block.tobytes() for block in blocks]) :]:
+            self.process.add(block.tobytes(), setting.place(block))
+        self.training: Ints = np.append(setting.rows, newer)
+        self.m = len(self.training)
+        landmarks = setting.geometry.landmarks
+        self.others = np.flatnonzero(~np.isin(landmarks, self.training))
+        spare = np.setdiff1d(
+            newer[:0] if spare is None else spare, np.append(landmarks, self.training)
+        )
+        self.spare = setting.place(spare)
+        self.spare_reach = self.process.root @ setting.kernel(self.process.points, self.spare)
+        self.rows: Ints = np.concatenate([self.training, landmarks[self.others], spare])
+        self.chunklet: Ints = evidence.chunklet[self.training]
+        self.rivals = rivals_of(evidence.apart, evidence.n_chunklets)
+        self.precision: Floats = np.einsum("ij,ij->j", self.process.root, self.process.root)
+        self.in_clusters = np.vstack(
+            [
+                setting.clusters(self.process.points),
+                setting.in_clusters[self.others],
+                setting.clusters(self.spare),
+            ]
+        )
+        self._seat(n_groups)
+
+    def _seat(self, n_groups: int | None) -> None:
+        evidence, m, root = self.evidence, self.m, self.process.root
+        self.of_cluster, column = self._claims()
+        k = max(self.of_cluster.max(), column.max(initial=0)) + 1
+        prior = PRIOR * self._gathered(self.in_clusters[:m], k)
+        chunklets, position, counts = np.unique(
+            self.chunklet, return_inverse=True, return_counts=True
+        )
+        free = np.flatnonzero(column[chunklets] < 0)
+        self.free = chunklets[free := free[np.argsort(-counts[free], kind="stable")]]
+        member = members(position, len(chunklets))[free]
+        start = member @ prior / counts[free, None].astype(np.float32)
+        targets = one_hot(column[self.chunklet], k) + member.T @ start
+
+        # Row `a` of this says how each label enters the mean score of chunklet `a`, left out.
+        inverse = root[:, member.indices].T @ root
+        self.influence = np.zeros((len(free), m), np.float32)
+        left_out = np.zeros((len(free), m), np.float32)
+        for at, (low, high) in enumerate(zip(member.indptr, member.indptr[1:], strict=False)):
+            own, part = member.indices[low:high], inverse[low:high]
+            mean = np.full(high - low, -1 / (high - low), np.float32)
+            left_out[at] = (
+                mean / part[0, own] if len(own) == 1 else np.linalg.solve(part[:, own], mean)
+            ) @ part
+            left_out[at, own] = 0
+            self.influence[at] = part.sum(axis=0)
+        self.free_sharpness = sharpness(k) * counts[free] ** 0.25
+        self.seating = seating = seat(
+            self.free,
+            start + left_out @ (targets - prior),
+            start,
+            left_out @ member.T,
+            self.free_sharpness,
+            self.rivals,
+            column,
+            NOVELTY,
+            n_groups,
+        )
+        self.member, self.fixed = member, n_groups
+        self.targets = (
+            one_hot(column[self.chunklet], seating.shares.shape[1]) + member.T @ seating.shares
         )
 
-    def least_typical_first(self, rows: Ints) -> Ints:
-        labels = self.grouping.labels[rows]
-        usual = labels == np.bincount(labels + 1).argmax() - 1
-        place = self.assignment.interpolate.map.apply
-        chunks = np.array_split(rows, len(rows) // 4096 + 1)
-        center = place(self.views.X[rows[usual][:: usual.sum() // 2000 + 1]]).mean(axis=0)
-        gaps = np.concatenate(
-            [((place(self.views.X[c]) - center) ** 2).sum(axis=1) for c in chunks]
-        )
-        fit = self.grouping.typicality[rows] / (1 + gaps / (gaps.mean() + 1e-12))
-        return rows[np.argsort(usual + fit)]
+    def _gathered(self, in_clusters: Floats, k: int) -> Floats:
+        return np.asarray(in_clusters @ members(self.of_cluster, k).T)
 
-    @property
-    def _trust(self) -> float:
-        return self.belief.trust if self.belief else 1.0
+    def _claims(self) -> tuple[Ints, Ints]:
+        """The column of each cluster and of each firm group, which takes the cluster it fits best."""
+        evidence, facts = self.evidence, self.evidence.facts
+        c, g = self.in_clusters.shape[1], evidence.n_groups
+        owner = np.full(c, -1)
+        liked = [at for at, group in enumerate(facts.groups) if group.like is not None]
+        owner[: len(liked)] = evidence.shown_as[liked]
+        seen = np.append(np.where(evidence.is_firm[evidence.shown_as], evidence.shown_as, -1), -1)[
+            facts.seen[self.rows]
+        ]
+        if (seen >= 0).any():
+            owner = np.where(
+                owner < 0, seen_owners(self.in_clusters.argmax(axis=1), seen, c, g), owner
+            )
+        waiting, open_ = (
+            np.setdiff1d(np.flatnonzero(evidence.is_firm), owner),
+            np.flatnonzero(owner < 0),
+        )
+        mass = (members(self.chunklet, evidence.n_chunklets)[waiting] @ self.in_clusters[: self.m])[
+            :, open_
+        ]
+        groups, clusters = linear_sum_assignment(mass, maximize=True)
+        fits = mass[groups, clusters] > 0.25
+        owner[open_[clusters[fits]]] = waiting[groups[fits]]
+        firm = np.flatnonzero(evidence.is_firm)
+        column = np.full(evidence.n_chunklets, -1)
+        column[firm] = np.arange(len(firm))
+        of_cluster = np.where(
+            owner < 0, len(firm) + np.cumsum(owner < 0) - 1, np.append(column, -1)[owner]
+        )
+        return of_cluster, column
+
+    def corrected(self, prior: Floats) -> tuple[Floats, Floats]:
+        """The scores of `rows`, each training row by the others alone; and the dual weights."""
+        m, root = self.m, self.process.root
+        whitened = root @ (self.targets - prior[:m])
+        dual = root.T @ whitened
+        left_out = self.targets - dual / self.precision[:, None]
+        scores = np.vstack(
+            [
+                left_out,
+                (self.process.reach.T @ whitened)[self.others],
+                self.spare_reach.T @ whitened,
+            ]
+        )
+        scores[m:] += prior[m:]
+        return scores, dual
 
     @cached_property
-    def _urgent(self) -> Ints:
-        return self.strangers.to_ask(self.evidence)
+    def fit(self) -> "Fit":
+        m, k = self.targets.shape
+        clusters = self._gathered(self.in_clusters, k)
+        scores = self.corrected(PRIOR * clusters)[0]
+        sizes = [np.bincount(each.argmax(axis=1), minlength=k) for each in (clusters, scores)]
+        alive = (sizes[1] > SURVIVAL * sizes[0]) & (sizes[0] > 0) | bool(self.fixed)
+        alive[self.seating.column[self.seating.column >= 0]] = True
+        alive[sizes[1].argmax()] |= not alive.any()
+        closed = np.where(alive, 0, -10).astype(np.float32)
 
-    def _spare(self) -> Ints:
-        def free(rows: Ints) -> Ints:
-            linked = self.evidence.chunklet_of(rows) >= 0
-            return rows[~linked & ~self.evidence.ledger.is_aside(rows)]
-
-        n_rows, landmarks = len(self.views.X), self.views.landmarks
-        if len(landmarks) == n_rows or len(free(landmarks)) >= N_SPARE:
-            return landmarks[:0]
-        rows = free(np.arange(n_rows))
-        return rows[:: len(rows) // N_SPARE + 1]
-
-    def _label(self, fixed: Ints) -> tuple[Ints, Floats]:
-        """Each row's column, which is `fixed` unless that is -1, and its unforced chance."""
-        assignment = self.assignment
-        columns, fit = fixed.copy(), np.empty(len(fixed), np.float32)
-
-        def fill(rows: Ints | slice, chances: Floats) -> None:
-            columns[rows] = np.where(fixed[rows] < 0, chances.argmax(axis=1), fixed[rows])
-            fit[rows] = np.minimum(chances[np.arange(len(chances)), columns[rows]], 1)
-
-        if len(assignment.rows) < len(fixed):
-            for block, chances in assignment.interpolate.blocks(self.views.X):
-                fill(block, chances)
-        fill(assignment.rows, assignment.unforced)
-        return columns, fit
-
-    def _unmet(self) -> tuple[Link, ...]:
-        evidence = self.evidence
-        chances = self.assignment.chances_of(self.views.X, evidence.rows, unforced=True)
-        chances /= chances.sum(axis=1, keepdims=True) + 1e-12
-        group = self.assignment.group[evidence.chunklet]
-        unmet = []
-        for links, same in ((evidence.must, True), (evidence.cannot, False)):
-            joins = chances[links, group[links[:, ::-1]]] > 0.5  # each row, the other's group
-            wrong = evidence.rows[links[(joins != same).any(axis=1)]]
-            unmet += [Link(a, b, same) for a, b in wrong.tolist()]
-        return tuple(unmet)
-
-    def _doubted(self) -> tuple[Link, ...]:
-        if self.belief is None:
-            return ()
-        doubts = find_doubts(self.belief, self.evidence.ledger)
-        listed = np.argsort(-doubts.chance, kind="stable")[: (doubts.chance > DOUBTED).sum()]
-        pairs = np.sort(doubts.links[listed], axis=1).tolist()
-        return tuple(
-            Link(a, b, bool(s)) for (a, b), s in zip(pairs, doubts.same[listed], strict=True)
+        view, sphere = CENTER_VIEW, self.setting.geometry.graph.plain.sphere
+        points = np.vstack(
+            [self.process.points[view], self.setting.points[view][self.others], self.spare[view]]
         )
+        shares = softmax(HARD * (scores + closed))
+        shares[:m] = self.targets
+        white = whitening(points, shares, mixture.RIDGE)
+        centers = Mixture(view, white, sphere, white, 1)
+        placed = centers.place([points] * (view + 1))
+        for turn in range(N_ROUNDS):
+            if turn:
+                shares = softmax(1.5 * centers.scores(placed) + 100 * closed)
+                shares[:m] = self.targets
+            centers = centers.centered(placed, shares)
+        densities = centers.scores(placed) + 100 * closed
+        prior = PRIOR * (CENTERS * softmax(densities) + (1 - CENTERS) * clusters)
+        scores, dual = self.corrected(prior)
+        return Fit(scores + closed, dual, centers, closed)
+
+    def scores_of(self, points: Points) -> Floats:
+        return self.scorer(points)
+
+    @cached_property
+    def scorer(self) -> "Scorer":
+        fit = self.fit
+        points = [view.copy() for view in self.process.points]
+        return Scorer(
+            self.setting.kernel,
+            points,
+            fit.dual,
+            fit.centers,
+            fit.closed,
+            self.setting.clusters,
+            self.of_cluster,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    scores: Floats
+    dual: Floats
+    centers: Mixture
+    closed: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    kernel: Kernel
+    training: Points
+    dual: Floats
+    centers: Mixture
+    closed: Floats
+    clusters: Mixture
+    of_cluster: Ints
+
+    def __call__(self, points: Points) -> Floats:
+        prior = CENTERS * softmax(
+            self.centers.scores(self.centers.place(points)) + 100 * self.closed
+        )
+        prior += (1 - CENTERS) * (
+            self.clusters(points) @ members(self.of_cluster, len(self.closed)).T
+        )
+        scores: Floats = (
+            PRIOR * prior + self.kernel(points, self.training) @ self.dual + self.closed
+        )
+        return scores
+
+
+def sharpness(k: int) -> float:
+    """Log odds for each unit of score. More groups leave the right one a smaller lead."""
+    return float(3.5 + 1.5 * np.log(k))
+
+
+def seen_owners(cluster: Ints, seen: Ints, n_clusters: int, n_groups: int) -> Ints:
+    """For each cluster, the group in which its rows were seen, or -1.
+
+    The seen rows may be a sample, so a group has the clusters where they are densest.
+    """
+    counts = np.zeros((n_clusters, n_groups))
+    np.add.at(counts, (cluster[seen >= 0], seen[seen >= 0]), 1)
+    density = counts / (np.bincount(cluster, minlength=n_clusters)[:, None] + 1)
+    counts[density <= density.max(axis=0) / 2] = 0
+    return np.where(counts.any(axis=1), counts.argmax(axis=1), -1)

@@ -1,92 +1,164 @@
-"""Chooses the yes-or-no question whose answer is expected to settle the most rows."""
-
-from itertools import combinations
+"""Chooses the row to name, or the pair to judge, that is expected to settle the most rows."""
 
 import numpy as np
 
+from iserca.annotations.answers import Pair, ordered
 from iserca.arrays import Floats, Ints, Mask
-from iserca.labeling.belief import Belief
-from iserca.labeling.doubts import find_doubts
-from iserca.labeling.evidence import Evidence, find
-from iserca.labeling.kernels import softmax, squared_distances
-from iserca.labeling.views import Views
-from iserca.ledger import Ledger, ordered
+from iserca.labeling.doubts import slip_chances
+from iserca.labeling.geometry import SMOOTH
+from iserca.labeling.kernels import members, softmax, squared_distances
+from iserca.labeling.model import NOVELTY, Model, sharpness
+from iserca.labeling.seating import RULED_OUT
 from iserca.snapshot import Question
 
-N_CANDIDATES, N_TARGETS = 80, 500  # samples of the rows to ask about, and of those that gain
+N_CANDIDATES, N_TARGETS = 100, 500  # samples of the rows to ask about, and of those that gain
 OPEN = 0.2  # a row that fits no group is worth nearly as much as an even bet
 TEMPER = 1.3  # an even bet also teaches the views most, which reach leaves out
-SETTLING = 70  # answers after which finishing a row is worth double: the groups must come right
-LARGE_MERGER = 3  # an answer that joins groups of this many linked rows is rechecked at once
+FINISH = 1.5
+MERGE = 0.1
 MIN_DOUBT = 0.035  # below this, asking again would only annoy
+HERD = 0
+MARGIN_POWER = 2
 
 
-def first_question(views: Views, ledger: Ledger) -> Question | None:
-    """With no link yet: the most central rows of the starting clusters."""
-    chances = views.seen(views.clusters, views.landmarks)
-    cluster = chances.argmax(axis=1)
-    order = np.lexsort((-chances.max(axis=1), cluster))
-    rank = np.arange(len(order)) - np.searchsorted(cluster[order], cluster[order])
-    rows = views.landmarks[order[np.argsort(rank, kind="stable")]]
-    rows = rows[~ledger.is_aside(rows)]
-    rows = rows[np.argsort(np.isin(rows, list(ledger.unsure)), kind="stable")]
-    pairs = (pair for pair in combinations(rows.tolist(), 2) if ordered(*pair) not in ledger.unsure)
-    return next((Question(row, other, recheck=False) for other, row in pairs), None)
-
-
-def next_question(
-    belief: Belief, evidence: Evidence, urgent: Ints, rng: np.random.Generator
-) -> Question | None:
-    """The best of: placing a new row, finishing a linked one, and rechecking an answer.
-
-    The rows in `urgent` go before all others.
-    """
-    ledger, teachers, gathering = evidence.ledger, belief.teachers, belief.gathering
-    doubts = find_doubts(belief, ledger)
-    for a, b in doubts.links[doubts.joined >= LARGE_MERGER].tolist():
-        if ordered(a, b) == list(ledger.pairs)[-1]:
-            return Question(a, b, recheck=True)
-
-    unsure = np.array(list(ledger.unsure), np.intp).reshape(-1, 2)
-    unlinked = (evidence.chunklet_of(belief.rows) < 0) & ~ledger.is_aside(belief.rows)
-    best = softmax(belief.scores)[:, :-1].max(axis=1)
-    stakes = np.where(unlinked, 1 - best, 0)
-    targets = _draw(stakes, unlinked, N_TARGETS, rng)
-    floor = stakes.sum() / N_TARGETS if unlinked.sum() > N_TARGETS else 0
-    stakes = np.maximum(stakes[targets], floor)
-
-    askable = unlinked & ~np.isin(belief.rows, unsure)
-    is_urgent = np.isin(belief.rows, urgent)
-    bet = np.maximum(best * (1 - best), OPEN * (best < 0.5))
-    pool = askable & is_urgent if (askable & is_urgent).any() else askable
-    points = _draw(bet**3, pool, N_CANDIDATES, rng)
-
-    doubtful = np.flatnonzero(doubts.chance > MIN_DOUBT)
-    blocks = np.vstack([teachers.members, doubts.moved[doubtful]])
-    of_points, of_blocks = belief.spread.reach(belief.weights, targets, stakes, points, blocks)
-    of_blocks, of_doubts = np.split(of_blocks + 1e-6, [len(teachers.chunklets)])
-
-    exemplars = _exemplars(belief, unsure)
-    leaders = exemplars[gathering.founders]
-    group, chance = _open_groups(belief, evidence, unsure)
-    rows = np.concatenate([belief.rows[points], exemplars, doubts.links[doubtful, 0]])
-    likeliest = belief.scores[points, :-1].argmax(axis=1)
-    others = np.concatenate([leaders[likeliest], leaders[group], doubts.links[doubtful, 1]])
-    wrong = np.minimum(doubts.chance[doubtful], 0.5)
-    gains = np.concatenate(
-        [
-            (bet[points] + 1e-9) ** TEMPER * (of_points + 1e-6),
-            (chance * (1 - chance)) ** TEMPER * of_blocks * (0.9 + len(ledger.pairs) / SETTLING),
-            (wrong * (1 - wrong)) ** TEMPER * of_doubts,
-        ]
-    )
-    recheck = np.arange(len(rows)) >= len(rows) - len(doubtful)
-    pressing = np.isin(rows, urgent) & (gains > 0) & ~recheck
-    pressing[len(points) : len(points) + len(chance)] &= (chance > 0.1) & (teachers.sizes == 1)
-    choice = np.where(pressing, gains, 0).argmax() if pressing.any() else gains.argmax()
-    if gains[choice] <= 0:
+def next_row(model: Model, unsure: set[Pair], urgent: Ints, rng: np.random.Generator) -> int | None:
+    """The unconfirmed row whose name would remove the most doubt."""
+    evidence, scores = model.evidence, model.fit.scores
+    is_open = evidence.facts.confirmed[model.rows] < 0
+    is_open &= ~np.isin(model.rows, list(unsure))
+    chunklet = evidence.chunklet[model.rows]
+    unplaced = is_open & ((chunklet < 0) | (chunklet >= evidence.n_groups))
+    is_open = unplaced if unplaced.any() else is_open
+    if not is_open.any():
         return None
-    return Question(int(rows[choice]), int(others[choice]), bool(recheck[choice]))
+    n_firm = int(evidence.is_firm.sum())
+    doubt = np.ones(len(scores))
+    if n_firm:
+        known = np.pad(scores[:, :n_firm], ((0, 0), (0, 1)), constant_values=NOVELTY)
+        best = known.argmax(axis=1)
+        lead = known[np.arange(len(best)), best]
+        known[np.arange(len(best)), best] = -1
+        lead -= np.maximum(known.max(axis=1), scores[:, n_firm:].max(axis=1, initial=-1))
+        doubt = (1 - np.clip(lead, 0, 0.99)) ** MARGIN_POWER
+    pool = _urgent_first(model, is_open, urgent)
+    candidates = _draw(doubt**3, pool, 3 * N_CANDIDATES, rng)
+    targets, stakes = _targets(doubt, is_open, rng)
+    if HERD:
+        pts = _points(model, np.append(candidates, targets))[SMOOTH]
+        near = np.exp(
+            -HERD
+            * squared_distances(pts[len(candidates) :], model.process.points[SMOOTH]).min(
+                axis=1, initial=9
+            )
+        )
+        gains = (
+            np.maximum(
+                np.exp(-HERD * squared_distances(pts[: len(candidates)], pts[len(candidates) :]))
+                - near,
+                0,
+            )
+            @ stakes
+        )
+    else:
+        gains = _reach(model, candidates, targets, stakes)
+    return int(model.rows[candidates[(doubt[candidates] * gains).argmax()]])
+
+
+def next_pair(
+    model: Model, unsure: set[Pair], urgent: Ints, rng: np.random.Generator
+) -> Question | None:
+    """The best of: placing a new row, finishing a linked one, joining groups, and a recheck."""
+    evidence, scores, seating = model.evidence, model.fit.scores, model.seating
+    k, column = scores.shape[1], seating.column
+    alive = model.fit.closed == 0
+    chances = softmax(
+        np.pad(scores, ((0, 0), (0, 1)), constant_values=NOVELTY) * sharpness(int(alive.sum()))
+    )[:, :k]
+    label, best = chances.argmax(axis=1), chances.max(axis=1)
+    label[: model.m] = column[model.chunklet]
+    unlinked = evidence.chunklet[model.rows] < 0
+    puzzling = np.isin(model.rows, list(unsure))
+    leaders, leader_of = _exemplars(model, label, chances, puzzling)
+    targets, stakes = _targets(1 - best, unlinked, rng)
+
+    bet = np.maximum(best * (1 - best), OPEN * (best < 0.5))
+    pool = unlinked & ~puzzling & (leaders[label] != model.rows) & (leaders[label] >= 0)
+    new = _draw(bet**3, _urgent_first(model, pool, urgent), N_CANDIDATES, rng)
+    of_new = (bet[new] + 1e-9) ** TEMPER * (_reach(model, new, targets, stakes) + 1e-6)
+    of_new *= 1 + 1e6 * np.isin(model.rows[new], urgent)
+    options = [(model.rows[new], leaders[label[new]], of_new)]
+
+    # What a linked chunklet's label decides: its weight in the scores of the targets.
+    free, influence = model.free, model.influence
+    moves = (model.member @ model.process.root.T) @ _whitened(model, targets)
+    variance = np.asarray(model.member.multiply(influence).sum(axis=1)).ravel()
+    reach = moves**2 @ stakes / variance + 1e-6
+    led_by = np.where(leaders >= 0, evidence.chunklet[leaders], -1)
+    blocked = model.rivals[free] @ members(np.where(column < 0, k, column), k + 1).T.toarray() > 0
+    odds = softmax(
+        np.where(
+            blocked & (np.arange(k + 1) < k),
+            RULED_OUT,
+            seating.scores + np.append(model.fit.closed, 0),
+        )
+        * model.free_sharpness[:, None]
+    )[:, :k]
+    is_leader = led_by[column[free]] == free
+    odds[blocked[:, :k] | (leaders < 0) | is_leader[:, None]] = 0
+    if len(free):
+        other, chance = odds.argmax(axis=1), odds.max(axis=1).clip(0, 1 - 1e-6)
+        options.append(
+            (leader_of[free], leaders[other], (chance * (1 - chance)) ** TEMPER * reach * FINISH)
+        )
+
+    # Two groups that compete for the same rows may be one.
+    sizes = np.bincount(label, minlength=k)
+    overlap = chances.T @ chances
+    scale = np.sqrt(overlap.diagonal()) + 1e-9
+    overlap = (overlap / scale / scale[:, None] + 1e-3).clip(0, 0.5)
+    held = members(np.where(led_by < 0, evidence.n_chunklets, led_by), evidence.n_chunklets + 1)[
+        :-1
+    ]
+    parted = (held.T @ model.rivals @ held).toarray() > 0
+    declared = np.arange(k) < evidence.is_firm.sum()
+    overlap[
+        parted
+        | np.outer(declared, declared)
+        | np.tri(k, dtype=bool)
+        | (leaders < 0)
+        | (leaders < 0)[:, None]
+    ] = 0
+    a, b = np.nonzero(overlap)
+    options.append(
+        (
+            leaders[b],
+            leaders[a],
+            (overlap * (1 - overlap))[a, b] ** TEMPER * MERGE * np.minimum(sizes[a], sizes[b]),
+        )
+    )
+
+    wrong = slip_chances(model)
+    links, end = np.nonzero(wrong > MIN_DOUBT)
+    ends, doubt = evidence.links.ends[links], np.minimum(wrong[links, end], 0.5)
+    each = np.arange(len(links))
+    usual = np.median(of_new / (bet[new] + 1e-9) ** TEMPER) if len(new) else 1
+    options.append(
+        (ends[each, end], ends[each, 1 - end], (doubt * (1 - doubt)) ** TEMPER * usual * RECHECK)
+    )
+
+    rows, others, gains = map(np.concatenate, zip(*options, strict=True))
+    for at in np.argsort(-gains, kind="stable")[: (gains > 0).sum()].tolist():
+        if ordered(rows[at], others[at]) not in unsure:
+            return Question(int(rows[at]), int(others[at]), bool(at >= len(rows) - len(links)))
+    return None
+
+
+RECHECK = 3.0
+
+
+def _urgent_first(model: Model, pool: Mask, urgent: Ints) -> Mask:
+    pressing = pool & np.isin(model.rows, urgent)
+    return pressing if pressing.any() else pool
 
 
 def _draw(odds: Floats, among: Mask, count: int, rng: np.random.Generator) -> Ints:
@@ -96,33 +168,54 @@ def _draw(odds: Floats, among: Mask, count: int, rng: np.random.Generator) -> In
     return positions[np.argsort(-keys)[:count]]
 
 
-def _open_groups(belief: Belief, evidence: Evidence, unsure: Ints) -> tuple[Ints, Floats]:
-    """For each block, the likeliest other group that no link rules out, and its chance."""
-    gathering, chunklets = belief.gathering, belief.teachers.chunklets
-    closed = gathering.denials > 0
-    closed[gathering.founders, np.arange(len(gathering.founders))] = True
-    scores = gathering.scores.copy()
-    scores[:, :-1][closed] = -np.inf
-    chances = np.clip(softmax(scores)[:, :-1], 1e-9, 1 - 1e-9)
-    blocks = find(chunklets, evidence.chunklet_of(unsure))
-    for a, b in blocks[(blocks >= 0).all(axis=1) & (evidence.chunklet_of(unsure) >= 0).all(axis=1)]:
-        closed[a, gathering.founders == b] = closed[b, gathering.founders == a] = True
-    chances[closed] = 0
-    return chances.argmax(axis=1), chances.max(axis=1)
+def _targets(doubt: Floats, among: Mask, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    """A sample of the rows that could gain, and the doubt that each stands for."""
+    targets = _draw(doubt, among, N_TARGETS, rng)
+    floor = doubt[among].sum() / N_TARGETS if among.sum() > N_TARGETS else 0
+    return targets, np.maximum(doubt[targets], floor)
 
 
-def _exemplars(belief: Belief, unsure: Ints) -> Ints:
-    """The row that stands for each block: the most often matched, then the most central.
+def _points(model: Model, positions: Ints) -> list[Floats]:
+    return model.setting.place(model.rows[positions])
+
+
+def _whitened(model: Model, positions: Ints) -> Floats:
+    process = model.process
+    landmark = model.setting.geometry.position[model.rows[positions]]
+    whitened = process.reach[:, landmark]
+    if (landmark < 0).any():
+        whitened[:, landmark < 0] = process.root @ process.kernel(
+            process.points, _points(model, positions[landmark < 0])
+        )
+    return whitened
+
+
+def _reach(model: Model, candidates: Ints, targets: Ints, stakes: Floats) -> Floats:
+    """How much variance each candidate's label would remove from the targets, by their stakes."""
+    kernel, own = model.process.kernel, _whitened(model, candidates)
+    covariance = kernel(_points(model, candidates), _points(model, targets)) - own.T @ _whitened(
+        model, targets
+    )
+    reach: Floats = covariance**2 @ stakes / (1 + kernel.noise - (own**2).sum(axis=0))
+    return reach
+
+
+def _exemplars(model: Model, label: Ints, chances: Floats, puzzling: Mask) -> tuple[Ints, Ints]:
+    """The row that stands for each group, and for each chunklet: the most often matched.
 
     Comparing with one row keeps a slip from passing on to later answers.
     """
-    teachers = belief.teachers
-    points = belief.spread.kernels[int(belief.weights.argmax())].points[belief.spread.teachers]
-    centers = teachers.members @ points / teachers.sizes[:, None]
-    gaps = squared_distances(points, centers)[np.arange(len(points)), teachers.block]
-    matched = np.bincount(teachers.must.ravel(), minlength=len(points))
-    puzzled = find(teachers.rows, unsure.ravel())
-    puzzled = np.bincount(puzzled[puzzled >= 0], minlength=len(points))
-    order = np.lexsort((gaps.round(4), 2 * puzzled - matched, teachers.block))
-    firsts: Ints = order[np.cumsum(teachers.sizes) - teachers.sizes]
-    return teachers.rows[firsts]
+    evidence, rows = model.evidence, model.rows
+    chunklet = evidence.chunklet[rows]
+    matched = np.bincount(
+        evidence.links.ends[evidence.links.same].ravel(), minlength=len(evidence.chunklet)
+    )[rows]
+    size = np.append(evidence.sizes, 0)[chunklet] + 1e6 * (
+        (chunklet >= 0) & (chunklet < evidence.n_groups)
+    )
+    fit = chances[np.arange(len(rows)), label]
+    order = np.lexsort((fit, matched - 2 * puzzling, size))
+    order = order[(chunklet[order] < 0) | (order < model.m)]
+    leaders, leader_of = np.full(chances.shape[1], -1), np.full(evidence.n_chunklets + 1, -1)
+    leaders[label[order]], leader_of[chunklet[order]] = rows[order], rows[order]
+    return leaders, leader_of

@@ -4,9 +4,9 @@ from collections.abc import Container
 
 import numpy as np
 
+from iserca.annotations.answers import Pair, ordered
 from iserca.arrays import Ints
 from iserca.edits import Link, Unsure
-from iserca.ledger import Pair, ordered
 
 _TRIES = 200  # at a random pair, before concluding that none is left
 

@@ -86,7 +86,8 @@ class Mirror:
             group.key: (*words.get(group.key, ()), *self._traits(group))
             for group in grouping.groups
         }
-        return Grouped(grouping, None, keywords, self.scorer.agreement(grouping.labels))
+        agreement = self.scorer.agreement(grouping.labels)
+        return Grouped(grouping, self.labeler.row_question(), keywords, agreement)
 
     def _traits(self, group: Group) -> list[str]:
         names, sources = self.features.names, self.features.sources

@@ -1,0 +1,88 @@
+"""A Gaussian process over several views, which takes in training rows a block at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from iserca.arrays import Floats
+from iserca.cancel import checkpoint
+from iserca.labeling.geometry import GRAPH
+from iserca.labeling.kernels import Points, matern, take
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A weighted sum: the dot product in the graph view, and a Matérn kernel in each other."""
+
+    weights: Floats  # (views,) summing to 1
+    rates: Floats  # (views,) how fast each falls off
+    noise: float  # the variance of a label
+
+    def __call__(self, A: Points, B: Points) -> Floats:
+        total = np.zeros((len(A[0]), len(B[0])), np.float32)
+        for view in np.flatnonzero(self.weights).tolist():
+            part = self.part(view, A[view], B[view])
+            part *= float(self.weights[view])
+            total += part
+        return total
+
+    def part(self, view: int, A: Floats, B: Floats) -> Floats:
+        return A @ B.T if view == GRAPH else matern(A, B, float(self.rates[view]))
+
+
+def inverse_root(gram: Floats, noise: float) -> Floats:
+    """The lower triangular `W` for which `W'W` is the inverse of `gram + noise I`."""
+    gram = gram + noise * np.eye(len(gram), dtype=np.float32)
+    root: Floats = lapack.strtri(lapack.spotrf(gram, lower=True)[0], lower=True)[0]
+    return root
+
+
+class Process:
+    """The kernel between the training rows and the landmarks, factored.
+
+    Blocks that begin the next list of training rows too are kept, so an edit costs one block.
+    """
+
+    def __init__(self, kernel: Kernel, landmarks: Points, capacity: int) -> None:
+        self.kernel, self.landmarks = kernel, landmarks
+        self._keys: list[bytes] = []
+        self._ends = [0]
+        self._points = [np.empty((capacity, view.shape[1]), np.float32) for view in landmarks]
+        self._root = np.zeros((capacity, capacity), np.float32)
+        self._reach = np.empty((capacity, len(landmarks[0])), np.float32)
+
+    @property
+    def points(self) -> list[Floats]:
+        """The training rows."""
+        return take(self._points, slice(self._ends[-1]))
+
+    @property
+    def root(self) -> Floats:
+        """`inverse_root` of their kernel, shape (m, m)."""
+        return self._root[: self._ends[-1], : self._ends[-1]]
+
+    @property
+    def reach(self) -> Floats:
+        """`root` times their kernel with the landmarks, shape (m, l)."""
+        return self._reach[: self._ends[-1]]
+
+    def keep(self, keys: list[bytes]) -> int:
+        """Drop all blocks but those that these keys begin with, and count the ones kept."""
+        while self._keys != keys[: len(self._keys)]:
+            del self._keys[-1], self._ends[-1]
+        return len(self._keys)
+
+    def add(self, key: bytes, points: Points) -> None:
+        checkpoint()
+        start, end = self._ends[-1], self._ends[-1] + len(points[0])
+        known = self.kernel(points, self.points) @ self.root.T
+        root = inverse_root(self.kernel(points, points) - known @ known.T, self.kernel.noise)
+        self._root[start:end, :start] = -root @ known @ self.root
+        self._root[start:end, start:end] = root
+        self._root[:start, start:end] = 0
+        self._reach[start:end] = root @ (self.kernel(points, self.landmarks) - known @ self.reach)
+        for stored, view in zip(self._points, points, strict=True):
+            stored[start:end] = view
+        self._keys.append(key)
+        self._ends.append(end)
