@@ -13,8 +13,8 @@ from iserca.errors import AmbiguousError, InputError
 from iserca.evaluation.purity import neighbor_purity
 from iserca.exchange.export import Labels
 from iserca.exchange.group_folders import export_folders, folder_names
+from iserca.features.keywords import GroupWords
 from iserca.features.matrix import build_features
-from iserca.features.words import GroupWords
 from iserca.io.options import ReadOptions
 from iserca.io.reading import read
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import pyarrow as pa
 
 from iserca.arrays import Floats, Ints
 from iserca.edits import Role, Setup
@@ -56,6 +57,34 @@ class Features:
         """The same features for other rows, which `adding.aligned` has matched to the columns."""
         X = _filled(self._parts, dataset, self.sources)
         return np.clip(X * self._weights, -_FAR, _FAR)[:, self._kept]
+
+    @property
+    def text_columns(self) -> Ints:
+        """The features that come from texts."""
+        texts = {part.source for part in self._parts if part.of_texts}
+        return np.flatnonzero([source in texts for source in self.sources])
+
+    @property
+    def knows_meaning(self) -> bool:
+        """Whether a pretrained model has read texts."""
+        return any(part.of_texts and part.is_encoded for part in self._parts)
+
+    @property
+    def is_encoded(self) -> bool:
+        """Whether all features are a pretrained model's."""
+        return all(part.is_encoded for part in self._parts)
+
+    def like(self, texts: Sequence[str]) -> Floats:
+        """Rows that have each text in every column of texts, and are average otherwise."""
+        cells = pa.array(texts, pa.string())
+        parts = [
+            part.of_texts(cells)
+            if part.of_texts
+            else np.full((len(cells), len(part.names)), np.nan)
+            for part in self._parts
+        ]
+        X = (np.hstack(parts) * self._weights)[:, self._kept]
+        return np.where(np.isnan(X), self.X.mean(axis=0), X).astype(np.float32)
 
 
 def blocks(dataset: Dataset, roles: dict[str, Role]) -> dict[str, list[str]]:

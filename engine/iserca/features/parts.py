@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ from iserca.disk.database import Database
 from iserca.edits import Role
 from iserca.errors import InputError
 from iserca.features import encoders, pixels, words
+from iserca.features.pretrained import models
 from iserca.progress import Progress
 from iserca.table.cells import encoded, loose_positions
 from iserca.table.columns import Column, Kind
@@ -23,6 +25,7 @@ _MODELS = "model/"  # the series that are not one value a row start with this
 _MOST_CATEGORIES = 50  # the commonest ones of a column each get a feature
 _FAR_OFFSET = 100  # standard deviations from zero, past which float32 starts to lose digits
 _SAFE_SPREAD = (1e-12, 1e12)  # float32 can still square these
+_PROBED_ROWS, _SAME_MODEL = 4, 0.999  # rows that are encoded again, and the cosine that they need
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Part:
     offset: float = 0.0  # `values` gives (the cell - offset) * factor
     factor: float = 1.0
     image_shape: tuple[int, ...] | None = None
+    of_texts: Callable[[pa.Array], Floats] | None = None  # for any texts, if the column holds some
+    is_encoded: bool = False  # by a pretrained model
 
 
 def block_of(column: Column, role: Role) -> str:
@@ -118,7 +123,7 @@ def _vector(fitted: Dataset, name: str) -> Part:
     def values(dataset: Dataset) -> Iterator[Floats]:
         return (np.where(np.isfinite(matrix), matrix, mean) for matrix in raw(dataset))
 
-    return Part(name, "embeddings", _numbered(name, width), values)
+    return Part(name, "embeddings", _numbered(name, width), values, is_encoded=True)
 
 
 def _numbered(name: str, count: int) -> list[str]:
@@ -187,19 +192,48 @@ def _words(fitted: Dataset, name: str, progress: Progress) -> Part:
     width, values = _kept(
         fitted, key, compute, 20_000, lambda at, n: progress("Counting words", at / n)
     )
-    return Part(name, "texts", _numbered(name, width), values)
+    of_texts = partial(words.word_features, model=model)
+    return Part(name, "texts", _numbered(name, width), values, of_texts=of_texts)
 
 
 def _encoded(fitted: Dataset, name: str, block: str, model: str, progress: Progress) -> Part:
-    def compute(dataset: Dataset, start: int, stop: int) -> Floats:
+    key, is_pinned = f"encoded/{fitted.position(name)}/{model}", models.split(model)[1] is not None
+
+    def encode(dataset: Dataset, start: int, stop: int) -> Floats:
         if block == "texts":
             return encoders.encode_texts(model, dataset.values(name, start, stop))
-        return encoders.encode_pictures(model, list(pixels.stored_pictures(dataset, start, stop)))
+        if not is_pinned:
+            thumbnails = list(pixels.stored_pictures(dataset, start, stop))
+            return encoders.encode_pictures(model, thumbnails)
+        return encoders.encode_pictures(model, pixels.best_pictures(dataset, start, stop), side())
 
-    key = f"encoded/{fitted.position(name)}/{model}"
+    @cache
+    def side() -> int:
+        return int(_model(fitted, key, lambda: pa.array([pixels.encoder_side(fitted)]))[0].as_py())
+
+    @cache
+    def check() -> None:
+        """Without a revision, only the stored vectors can say whether the model is theirs."""
+        if not is_pinned and (stop := min(fitted.store.length(key), _PROBED_ROWS)):
+            stored, fresh = as_matrix(fitted.store.read(key, 0, stop)), encode(fitted, 0, stop)
+            if stored.shape != fresh.shape or (stored * fresh).sum(axis=1).min() < _SAME_MODEL:
+                raise InputError(
+                    f"The model {model!r} no longer gives the vectors that the project holds. "
+                    "Switch the column's encoder off and on again, to encode all rows anew."
+                )
+
+    def compute(dataset: Dataset, start: int, stop: int) -> Floats:
+        check()
+        return encode(dataset, start, stop)
+
+    def of_texts(texts: pa.Array) -> Floats:
+        check()
+        return encoders.encode_texts(model, texts)
+
     report = encoders.countdown(f"Encoding {block}", progress)
     width, values = _kept(fitted, key, compute, encoders.ROWS_A_STEP[block], report)
-    return Part(name, block, _numbered(name, width), values)
+    reader = of_texts if block == "texts" else None
+    return Part(name, block, _numbered(name, width), values, of_texts=reader, is_encoded=True)
 
 
 def forget_beyond(database: Database, n_rows: int) -> None:

@@ -1,4 +1,4 @@
-"""Texts as counts of words: TF-IDF with truncated SVD, and the words that set a group apart."""
+"""Texts as counts of words: TF-IDF with truncated SVD."""
 
 import re
 import unicodedata
@@ -9,10 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iserca.arrays import Floats, Ints
-from iserca.edits import Role
 from iserca.errors import InputError
 from iserca.table.cells import joined, meaningful
-from iserca.table.columns import columns_with
 from iserca.table.dataset import Dataset
 from iserca.table.store import as_matrix, as_vectors
 
@@ -27,18 +25,18 @@ _MOST_WORDS = 20_000
 _DIMENSIONS = 100  # the usual choice for latent semantic analysis
 _FEW_TEXTS = 50  # with fewer, even a word that is used once is kept
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words.
-_UNSPACED = re.compile("([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+)")
+UNSPACED = re.compile("([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+)")
 
 
-def _terms(token: str) -> list[str]:
+def terms(token: str) -> list[str]:
     """A word as it is counted; in a script without spaces, each pair of neighboring letters."""
-    terms = []
-    for at, run in enumerate(_UNSPACED.split(unicodedata.normalize("NFKC", token).lower())):
+    found = []
+    for at, run in enumerate(UNSPACED.split(unicodedata.normalize("NFKC", token).lower())):
         if at % 2:
-            terms += [run[first : first + 2] for first in range(max(len(run) - 1, 1))]
+            found += [run[first : first + 2] for first in range(max(len(run) - 1, 1))]
         elif len(run) > 1 or not run.isascii():
-            terms.append(run)
-    return terms
+            found.append(run)
+    return found
 
 
 def count_words(texts: pa.Array) -> tuple["csr_array", list[str]]:
@@ -51,7 +49,7 @@ def count_words(texts: pa.Array) -> tuple["csr_array", list[str]]:
     tokens = pc.dictionary_encode(split.flatten())
     words: dict[str, int] = {}
     spelled = [
-        [words.setdefault(term, len(words)) for term in _terms(token)]
+        [words.setdefault(term, len(words)) for term in terms(token)]
         for token in tokens.dictionary.to_pylist()
     ]
 
@@ -67,8 +65,9 @@ def count_words(texts: pa.Array) -> tuple["csr_array", list[str]]:
     return uses @ meanings, list(words)
 
 
-def _sampled(dataset: Dataset, name: str) -> tuple[Ints, pa.Array]:
-    step = -(-dataset.n_rows // _SAMPLE)
+def sampled(dataset: Dataset, name: str, most: int = _SAMPLE) -> tuple[Ints, pa.Array]:
+    """Evenly spaced rows, and their cells."""
+    step = -(-dataset.n_rows // most)
     pieces, start = [], 0
     for piece in dataset.pieces(name):
         pieces.append(piece.take(np.arange(-start % step, len(piece), step)))
@@ -93,7 +92,7 @@ def fit_word_model(dataset: Dataset, name: str) -> pa.Array:
     from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
 
-    counts, words = count_words(_sampled(dataset, name)[1])
+    counts, words = count_words(sampled(dataset, name)[1])
     if not words:
         raise InputError(f"The column {name!r} has no words to learn from.")
     kept = _telling(counts, words)
@@ -118,40 +117,3 @@ def word_features(texts: pa.Array, model: pa.Array) -> Floats:
     features: Floats = counts @ as_matrix(model.field("direction"))[known[known >= 0]]
     lengths = np.linalg.norm(features, axis=1, keepdims=True)
     return np.asarray(features / np.where(lengths > 0, lengths, 1))
-
-
-class GroupWords:
-    """Counts the words of the text columns once; `distinctive` then takes milliseconds."""
-
-    def __init__(self, dataset: Dataset, roles: dict[str, Role]) -> None:
-        sampled = [_sampled(dataset, name) for name in columns_with(roles, Role.TEXT)]
-        if not sampled:
-            raise ValueError("No column has the role text.")
-        self._rows = sampled[0][0]
-        texts = [meaningful(cells).fill_null("").cast(pa.string()) for _, cells in sampled]
-        counts, words = count_words(pc.binary_join_element_wise(*texts, " "))
-        kept = _telling(counts, words)
-        self._uses = counts[:, kept].sign()
-        self._words = [words[at] for at in kept]
-
-    def distinctive(self, labels: Ints, count: int = 5) -> dict[int, tuple[str, ...]]:
-        """For each group, the words that its texts use much more often than the other texts."""
-        from scipy.sparse import csr_array
-
-        keys, groups, sizes = np.unique(labels[self._rows], return_inverse=True, return_counts=True)
-        n_texts = len(groups)
-        inside = (
-            csr_array((np.ones(n_texts, np.float32), (groups, np.arange(n_texts)))) @ self._uses
-        )
-        overall = inside.sum(axis=0)
-        found = {}
-        for group, key in enumerate(keys.tolist()):
-            span = slice(*inside.indptr[group : group + 2])
-            words, uses = inside.indices[span], inside.data[span]
-            here = uses / sizes[group]
-            elsewhere = (overall[words] - uses + 0.5) / (n_texts - sizes[group] + 1)
-            scores = here * np.log(here / elsewhere)  # each word's part of the divergence
-            best = np.lexsort((words, -scores))[:count]
-            found[key] = tuple(self._words[words[at]] for at in best if scores[at] > 0)
-        found.pop(-1, None)
-        return found

@@ -63,13 +63,37 @@ def _from_paths(dataset: Dataset, name: str, progress: Progress) -> list[str]:
     for start in range(0, dataset.n_rows, thumbnails.FILES_A_BATCH):
         progress("Reading pictures", start / dataset.n_rows)
         paths = _written_paths(dataset, name, start, start + thumbnails.FILES_A_BATCH)
-        made = thumbnails.from_files([located(Path(dataset.folder or ""), path) for path in paths])
-        skipped += [
-            f"{p}: {m}" for p, m in zip(paths, made, strict=True) if isinstance(m, Exception)
-        ]
-        stored = [one if isinstance(one, bytes) else None for one in made]
-        dataset.store.write(start, {THUMBNAILS: pa.array(stored, pa.binary())})
+        stored, unread = _stored(paths, [located(Path(dataset.folder or ""), at) for at in paths])
+        skipped += unread
+        dataset.store.write(start, {THUMBNAILS: stored})
     return skipped
+
+
+def holds_pictures(cells: pa.Array) -> bool:
+    """Whether cells hold picture files: bare, or as `{bytes, path}`, which audio also uses."""
+    contents = _field(cells, "bytes")
+    is_binary = pa.types.is_binary(contents.type) or pa.types.is_large_binary(contents.type)
+    some = contents.drop_null()[:8].to_pylist() if is_binary else []
+    return any(isinstance(made, bytes) for made in thumbnails.from_files(some))
+
+
+def unpack_pictures(cells: pa.Array, first_row: int) -> tuple[pa.Array, pa.Array, list[str]]:
+    """Each such cell's path or else its row number, its thumbnail, and what could not be read."""
+    paths = _field(cells, "path").to_pylist()
+    names = [p if p and isinstance(p, str) else str(row) for row, p in enumerate(paths, first_row)]
+    stored, skipped = _stored(names, _field(cells, "bytes").to_pylist())
+    return pa.array(names), stored, skipped
+
+
+def _field(cells: pa.Array, name: str) -> pa.Array:
+    at = cells.type.get_field_index(name) if pa.types.is_struct(cells.type) else -1
+    return cells.flatten()[at] if at >= 0 else cells
+
+
+def _stored(names: list[str], files: list[Path | bytes | None]) -> tuple[pa.Array, list[str]]:
+    made = thumbnails.from_files(files)
+    skipped = [f"{n}: {m}" for n, m in zip(names, made, strict=True) if isinstance(m, Exception)]
+    return pa.array([m if isinstance(m, bytes) else None for m in made], pa.binary()), skipped
 
 
 def draw_pixel_columns(dataset: Dataset, shape: tuple[int, ...], progress: Progress) -> None:

@@ -2,37 +2,69 @@
 
 import io
 import os
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from pi_heif import register_heif_opener
+from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from iserca.arrays import Floats
 from iserca.errors import InputError, reason
 
 Pixels = NDArray[np.uint8]
 
-SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
+SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"),
+    *(".heic", ".heif", ".avif"),
+)
 # Pillow knows more formats, but some of them, such as EPS, start other programs.
-_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "PPM")
-SIDE = 224  # what pretrained encoders look at, and enough for the question card
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "PPM", "AVIF", "HEIF")
+SIDE = 224  # enough for the question card
+_ONLY_COPY_SIDE = 384  # for a picture without a file of its own, which encoders could go back to
 FILES_A_BATCH = 64  # a fraction of a second, so that progress moves
 _LOSSLESS_PIXELS = 64 * 64  # JPEG would blur pictures this small
 _BLANK = 128  # the gray that stands in for a missing picture
 
+register_heif_opener()
 
-def open_picture(path: Path, side: int | None = None) -> Image.Image:
+
+def open_picture(source: Path | bytes, side: int | None = None) -> Image.Image:
     """A picture file, upright, in 8-bit gray or RGB, and no longer than `side`."""
-    with Image.open(path, formats=_FORMATS) as file:
+    with _opened(source) as file:
+        is_deep_color = any(re.search(r"RGBA?;16", str(tile.args)) for tile in file.tile)
         if side:
             file.draft(None, (side, side))  # JPEG decodes several times faster at a smaller size
-        picture = _eight_bit(ImageOps.exif_transpose(file))
+        picture = ImageOps.exif_transpose(file)
+    picture = _eight_bit(_stretched(picture, source) if is_deep_color else picture)
     if side:
         picture.thumbnail((side, side))
     return picture
+
+
+def _opened(source: Path | bytes) -> ImageFile.ImageFile:
+    return Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=_FORMATS)
+
+
+def _stretched(high: Image.Image, source: Path | bytes) -> Image.Image:
+    """16-bit color over its own range. Pillow keeps high bytes, so read the other order too."""
+
+    def swapped(args: Any) -> Any:
+        if isinstance(args, tuple):
+            return swapped(args[0]), *args[1:]
+        return args[:-1] + ("L" if args.endswith("B") else "B")
+
+    with _opened(source) as file:
+        file.tile = [tile._replace(args=swapped(tile.args)) for tile in file.tile]
+        low = np.asarray(ImageOps.exif_transpose(file))
+    pixels = np.array(high)
+    values = pixels[..., :3] * np.float32(256) + low[..., :3]
+    pixels[..., :3] = as_bytes(values, span_of(values))
+    return Image.fromarray(pixels)
 
 
 def _eight_bit(picture: Image.Image) -> Image.Image:
@@ -59,27 +91,28 @@ def as_bytes(values: Floats, span: tuple[float, float]) -> Pixels:
     return np.asarray(np.clip(np.rint(scaled), 0, 255), np.uint8)
 
 
-def from_files(paths: Sequence[Path | None]) -> list[bytes | InputError]:
-    """For each file its stored thumbnail, or the reason why it has none."""
+def from_files(files: Sequence[Path | bytes | None]) -> list[bytes | InputError]:
+    """For each file, or file's content, its stored thumbnail, or the reason why it has none."""
 
-    def one(path: Path | None) -> bytes | InputError:
+    def one(file: Path | bytes | None) -> bytes | InputError:
         try:
-            if path is None or not path.is_file():
+            if file is None or (isinstance(file, Path) and not file.is_file()):
                 return InputError("not found")
-            return encode(open_picture(path, SIDE))
+            side = SIDE if isinstance(file, Path) else _ONLY_COPY_SIDE
+            return encode(open_picture(file, side), side)
         except UnidentifiedImageError:
             return InputError("not a picture")
         except Exception as error:  # Pillow's decoders raise many kinds on damaged files
             return InputError(reason(error))
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        return list(pool.map(one, paths))  # Pillow lets other threads run while it decodes
+        return list(pool.map(one, files))  # Pillow lets other threads run while it decodes
 
 
-def encode(picture: Image.Image) -> bytes:
+def encode(picture: Image.Image, side: int = SIDE) -> bytes:
     """The thumbnail that is stored for a picture."""
     picture = _eight_bit(picture)
-    picture.thumbnail((SIDE, SIDE))
+    picture.thumbnail((side, side))
     stored = io.BytesIO()
     is_small = picture.width * picture.height <= _LOSSLESS_PIXELS
     picture.save(stored, "PPM" if is_small else "JPEG", quality=88)

@@ -18,7 +18,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from iserca.errors import InputError
     from iserca.features import encoders
     from iserca.io.writers import check_output
     from iserca.saved import open_project
@@ -31,12 +30,7 @@ def run(args: Namespace) -> None:
         with saved.project:
             models = saved.project.setup.encoders
             for model in {models[name] for name in models.keys() & set(saved.features.sources)}:
-                if (size := encoders.download_size(model, progress)) and not args.download:
-                    raise InputError(
-                        f"The project needs the model {model!r}, a download of "
-                        f"{size / 1e6:.0f} MB. Allow it with --download."
-                    )
-                encoders.download(model, progress)
+                encoders.require(model, args.download, progress)
             done = saved.label_file(
                 args.file, args.out, reading_options.read_options(args), progress
             )

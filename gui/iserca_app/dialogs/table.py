@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 )
 
 from iserca.edits import Role, Setup
-from iserca.features.encoders import DEFAULT_MODELS
 from iserca.features.matrix import blocks
+from iserca.features.pretrained.models import CHOICES, split
 from iserca.table.columns import LEARNED_FROM, Kind, columns_with
 from iserca.table.dataset import Dataset
 from iserca_app import theme
@@ -79,8 +79,9 @@ class TableDialog(QDialog):
 
     @property
     def setup(self) -> Setup:
+        in_use = {split(model)[0]: model for model in self._before.encoders.values()}
         encoders = {
-            name: box.currentText().strip()
+            name: in_use.get(box.currentText().strip(), box.currentText().strip())
             for role, box in self.encoder_boxes.items()
             for name in columns_with(self.roles, role)
             if box.currentText().strip() not in ("", _PLAIN[role])
@@ -170,9 +171,9 @@ class TableDialog(QDialog):
         self._encoder_rows: dict[Role, QWidget] = {}
         for role, plain in _PLAIN.items():
             box = self.encoder_boxes[role] = QComboBox(editable=True, minimumContentsLength=38)
-            box.addItems([plain, DEFAULT_MODELS[role]])
+            box.addItems([plain, *CHOICES[role]])
             chosen = (self._before.encoders.get(name) for name in columns_with(self.roles, role))
-            box.setCurrentText(next(filter(None, chosen), plain))
+            box.setCurrentText(split(next(filter(None, chosen), plain))[0])
             advice = label("or type a pretrained model’s name or folder", tone="muted")
             self._encoder_rows[role] = holding(
                 row(label(f"Compare {role}s by", tone="muted"), box, advice, STRETCH)

@@ -6,7 +6,7 @@ from iserca.arrays import Floats
 from iserca.cancel import cancel_when
 from iserca.data.project import Project
 from iserca.edits import Role
-from iserca.features.words import GroupWords
+from iserca.features.keywords import GroupWords
 from iserca.metric import baselines
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.loop import Step

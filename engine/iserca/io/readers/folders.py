@@ -18,6 +18,9 @@ from iserca.table.limits import check_size
 FILE, TEXT, SUBFOLDER = "file", "text", "folder"
 TEXT_SUFFIXES = (".txt", ".md", ".rst", ".text")
 _LONGEST_TEXT = 1_000_000  # characters; a longer file is a log or a table, not one item
+_SPLIT = re.compile(
+    r"(?i)(\w+_)?(train(ing)?|test(ing)?|e?val(id|idation)?|dev|pred)[\W_]?(set|\d*)"
+)
 
 
 def read_folder(folder: Path, options: ReadOptions) -> RawTable:
@@ -30,7 +33,8 @@ def read_folder(folder: Path, options: ReadOptions) -> RawTable:
     if not names:
         raise InputError(f"{folder.name} holds no pictures or text files. Open a table by name.")
     roles = {FILE: Role.PICTURE} if is_pictures else {FILE: Role.ID, TEXT: Role.TEXT}
-    subfolders = sorted({name.rpartition("/")[0] for name in names})
+    kinds = _without_splits({name.rpartition("/")[0] for name in names})
+    subfolders = sorted(set(kinds.values()))
     if any(subfolders):
         roles[SUBFOLDER] = _meaning(folder, subfolders, options)
     notes = []
@@ -48,7 +52,7 @@ def read_folder(folder: Path, options: ReadOptions) -> RawTable:
             if kept := [name for name in some if not isinstance(results[name], InputError)]:
                 contents = pa.array([results[name] for name in kept])
                 columns = {FILE: pa.array(kept), TEXT: contents}
-                columns[SUBFOLDER] = pa.array([name.rpartition("/")[0] for name in kept])
+                columns[SUBFOLDER] = pa.array([kinds[name.rpartition("/")[0]] for name in kept])
                 done = (start + len(some)) / len(names)
                 yield RawRows(
                     [columns[name] for name in roles], done, contents if is_pictures else None
@@ -84,6 +88,22 @@ def _list_files(folder: Path, skipped: list[str]) -> list[str]:
                 files.append(written)
         check_size(len(files), 1)
     return sorted(files, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), name), name))
+
+
+def _without_splits(subfolders: set[str]) -> dict[str, str]:
+    """train/cat and test/cat are one class. Beside bus and tram, train is a class itself."""
+    steps = {name: name.split("/") for name in subfolders if name}
+    depths = [
+        depth
+        for depth in range(max(map(len, steps.values()), default=0))
+        if not all(_SPLIT.fullmatch(path[depth]) for path in steps.values() if depth < len(path))
+    ]
+    return {
+        name: "/".join(
+            step for at, step in enumerate(name.split("/")) if at in depths or not depths
+        )
+        for name in subfolders
+    }
 
 
 def _meaning(folder: Path, subfolders: list[str], options: ReadOptions) -> Role:

@@ -1,0 +1,1 @@
+"""How pretrained encoders are fetched and run."""
