@@ -10,7 +10,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests themselves run s
 
 # On a bare Linux the library can still be tested. CI installs what Qt needs, and skips nothing.
 _NO_QT = None if os.environ.get("CI") else obstacle()
-pytest_plugins = [] if _NO_QT else ["pytestqt.plugin"]
+pytest_plugins = ["model_hub"] if _NO_QT else ["model_hub", "pytestqt.plugin"]
 collect_ignore = ["app"] if _NO_QT else []
 
 

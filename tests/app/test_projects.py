@@ -17,7 +17,7 @@ from iserca.data.opening import import_file
 from iserca.data.project import Project
 from iserca.edits import Link, Role, Settings
 from iserca.errors import InputError
-from iserca.features import encoders
+from iserca.features.pretrained import libraries
 from iserca_app import theme
 from iserca_app.window import MainWindow
 
@@ -228,7 +228,7 @@ def test_blocks_are_switched_and_an_encoder_says_what_it_needs(user, tmp_path):
     dialog.encoder_boxes[Role.TEXT].setCurrentText(str(tmp_path))  # a folder without a model
     dialog.accept()
     user.settle()
-    assert ("Cannot load" if encoders.is_installed() else "[embed]") in user.notices.problems[0]
+    assert ("Cannot load" if libraries.is_installed() else "[embed]") in user.notices.problems[0]
     assert user.session.setup.encoders == {}
 
 

@@ -110,18 +110,23 @@ class Project:
         """What the learner sees. Slow for texts and pictures unless `store_features` has run."""
         return build_features(self.dataset, setup)
 
-    def save_edits(self, keep: int, tail: Sequence[Edit], cursor: int) -> None:
+    def save_edits(
+        self, keep: int, tail: Sequence[Edit], cursor: int, start: Edit | None = None
+    ) -> None:
         """Keep the first `keep` edits and put `tail` after them. On disk when this returns."""
         if not (0 <= keep <= len(self.edits) and 0 <= cursor <= keep + len(tail)):
             raise ValueError("`keep` or `cursor` lies outside the edits.")
         changes = bool(tail) or (keep, cursor) != (len(self.edits), self.cursor)
-        with self.database.transaction(writes=changes):
+        start = start or self.start
+        with self.database.transaction(writes=changes or start is not self.start):
             self._check_file()
+            if start is not self.start:
+                write_start(self.database, start, self.n_first)
             if changes:
                 _write_edits(self.database, keep, tail, cursor, self._revision + 1)
                 self.database.query("DELETE FROM purity WHERE n_edits > ?", keep)
         self._revision += changes
-        self.edits, self.cursor = [*self.edits[:keep], *tail], cursor
+        self.start, self.edits, self.cursor = start, [*self.edits[:keep], *tail], cursor
 
     def point_at(self, folder: Path | str) -> None:
         """Look for the original files in a folder that they were moved to."""

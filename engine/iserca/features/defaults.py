@@ -33,18 +33,25 @@ class Offer:
     columns: tuple[str, ...]
     is_agreed: bool  # the user said yes to it before, and it is still here
 
+    @property
+    def role(self) -> Role:
+        return Role.PICTURE if self.model == models.PHOTOGRAPHS else Role.TEXT
+
     def taken(self, setup: Setup) -> Setup:
-        chosen = dict.fromkeys(self.columns, str(self.model))
-        return replace(setup, encoders=setup.encoders | chosen, kept=None)
+        chosen = {
+            name: str(self.model) for name in self.columns if setup.roles.get(name) == self.role
+        }
+        return replace(setup, encoders=chosen | setup.encoders, kept=None) if chosen else setup
 
     @property
     def sentence(self) -> str:
         does = {
-            models.ENGLISH: "sorts these texts by their meaning, not just their words",
-            models.MULTILINGUAL: "for 50 languages sorts these texts by their meaning",
-            models.PHOTOGRAPHS: "sorts these pictures by what they show, not by their pixels",
+            models.ENGLISH: "can sort these texts by their meaning, not just their words",
+            models.MULTILINGUAL: "for 50 languages can sort these texts by their meaning",
+            models.PHOTOGRAPHS: "can sort these pictures by what they show, not by their pixels",
         }[self.model]
-        return f"A model {does}: one download of {self.model.megabytes} MB, run on this computer."
+        cost = f"one download of {self.model.megabytes} MB, run on this computer"
+        return f"A model {does}: {'it is on this computer already' if self.is_agreed else cost}."
 
 
 def offers(dataset: Dataset, setup: Setup) -> list[Offer]:

@@ -113,7 +113,7 @@ def countdown(doing: str, progress: Progress) -> Callable[[int, int], None]:
     def report(done: int, total: int) -> None:
         marks.append((time.monotonic(), done))
         text = f"{doing}: {done:,} of {total:,}"
-        if len(marks) > 2:  # the first step also loads the model
+        if len(marks) > 2 and done > marks[1][1]:  # the first step also loads the model
             (began, first), (now, _) = marks[1], marks[-1]
             seconds = (now - began) / (done - first) * (total - done)
             left = f"{seconds / 60:.0f} min" if seconds > 90 else f"{max(seconds, 1):.0f} s"

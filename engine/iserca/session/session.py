@@ -1,6 +1,6 @@
 """The open project. The window and the commands change it only through a Session."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
 from pathlib import Path
@@ -120,6 +120,17 @@ class Session:
         """Have just these edits, with nothing to redo."""
         self._move(edits, len(edits))
 
+    def rewrite(self, change: Callable[[Edit], Edit]) -> None:
+        """Change the start and every edit in place, with no new step to undo."""
+        selection = self.selection
+        self._history.start = change(self._history.start)
+        self._move(list(map(change, self.edits)), self.cursor)
+        self.select(selection)
+
+    @property
+    def is_penciling(self) -> bool:
+        return self._penciled is not None
+
     def pencil_in(self, edit: Edit | None, source: Source) -> None:
         """Save an edit that is still growing, without learning from it yet."""
         self._penciled = edit and self._stamped(edit, source)
@@ -174,7 +185,7 @@ class Session:
         self.save_error = None
         try:
             if not self.scratch:
-                self.project.save_edits(keep, edits[keep:], cursor)
+                self.project.save_edits(keep, edits[keep:], cursor, self._history.start)
         except InputError as error:
             self.save_error = error
         self.on_save.emit()

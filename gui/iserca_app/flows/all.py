@@ -4,6 +4,7 @@ from iserca.edits import Role
 from iserca.errors import counted
 from iserca.session.result import Grouped
 from iserca_app.flows.adding import Adding
+from iserca_app.flows.encoding import Encoding
 from iserca_app.flows.exporting import Exporting
 from iserca_app.flows.importing import Importing
 from iserca_app.flows.opening import Opening, OpenRequest
@@ -21,6 +22,7 @@ class Flows:
         services = workspace.services
         self.sheets = Sheets(workspace)
         self.setup = SetupChanges(services, opening)
+        self.encoding = Encoding(services)
         self.adding = Adding(services)
         self.importing = Importing(services)
         self.ranking = ColumnRanking(services, workspace.columns)
@@ -37,6 +39,8 @@ class Flows:
         session.on_grouped.connect(self._report_newer_learner)
         if request.lesson:
             self.teaching.start_lesson(request.lesson)
+        else:
+            self.encoding.start()
         if request.links:
             self.importing.import_table(request.links)
         if dataset.sources and not session.edits and not request.lesson:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from iserca.data.opening import store_features
 from iserca.edits import Role, Setup
-from iserca.features import encoders
 from iserca.io.options import ReadOptions
-from iserca_app.dialogs import common
+from iserca.session.encoder_switch import standing_names
 from iserca_app.dialogs.settings import SettingsDialog
 from iserca_app.dialogs.table import TableDialog
+from iserca_app.flows.encoding import download_or_warn
 from iserca_app.flows.opening import Opening, OpenRequest
+from iserca_app.jobs.encoding import prepare
 from iserca_app.services import Services
 from iserca_app.worker import Job
 
@@ -28,41 +28,16 @@ class SetupChanges(QObject):
 
     def change(self, setup: Setup) -> None:
         """Features come first, so that the edit is made only once it can be learned from."""
-        if setup != self._services.session.setup:
-            self._services.notices.dismiss(_TOPIC)
-            self._fetch(setup, sorted(set(setup.encoders.values())))
-
-    def _fetch(self, setup: Setup, models: list[str]) -> None:
         services, session = self._services, self._services.session
-        if not models:
+        if setup != session.setup:
+            services.notices.dismiss(_TOPIC)
+            basis = replace(services.learning.basis, setup=setup)
             job = Job(
-                partial(store_features, session.project.path, setup, session.dataset.n_rows),
-                lambda _: session.set_up(setup),
-                self._warn,
+                partial(prepare, basis, session.setup, standing_names(session)),
+                lambda prepared: session.set_up(prepared[0], *prepared[1]),
+                partial(download_or_warn, services, _TOPIC, partial(self.change, setup)),
             )
             services.slow.run("Preparing", job)
-            return
-        model, *others = models
-
-        def go_on(_: object = None) -> None:
-            self._fetch(setup, others)
-
-        def ask(size: int) -> None:
-            question = (
-                f"Download the model {model} from the Hugging Face Hub? It is {size / 1e6:.0f} MB."
-            )
-            if not size:
-                go_on()
-            elif common.choose(services.parent, "Download a Model", question, ["Download"]):
-                services.slow.run(
-                    "Downloading",
-                    Job(partial(encoders.download, model), go_on, self._warn),
-                )
-
-        services.slow.run(
-            "Looking for the model",
-            Job(partial(encoders.download_size, model), ask, self._warn),
-        )
 
     def _show_table(self) -> None:
         session = self._services.session
@@ -88,9 +63,6 @@ class SetupChanges(QObject):
         dialog.accepted.connect(accept)
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
-
-    def _warn(self, error: Exception) -> None:
-        self._services.notices.warn(_TOPIC, error)
 
 
 def with_role(setup: Setup, column: str, role: Role) -> Setup:

@@ -17,6 +17,7 @@ class SlowJobs(QObject):
     """Foreground jobs (loading, export) run first and in order; background ones fill the gaps."""
 
     progressed = Signal(object)  # a Progress of the foreground job, or None when there is none
+    background_canceled = Signal()  # Cancel, with no foreground job to end
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -50,6 +51,8 @@ class SlowJobs(QObject):
     def cancel(self, only: str | None = None) -> None:
         """End the foreground jobs, or just those that are doing this."""
         before = self._foreground
+        if not before and not only:
+            self.background_canceled.emit()
         self._foreground = [entry for entry in before if only and entry[0] != only]
         if before[:1] != self._foreground[:1]:
             self.worker.stop()
@@ -74,6 +77,7 @@ class SlowJobs(QObject):
         for topic in list(self._background):
             self.drop(topic)
         self.cancel()
+        self.background_canceled.emit()
 
     def _advance(self) -> None:
         waiting = [job for _, job in self._foreground] + list(self._background.values())

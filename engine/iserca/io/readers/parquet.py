@@ -36,14 +36,18 @@ def read_parquet(path: Path, options: ReadOptions) -> RawTable:
             table = parquet.ParquetFile(
                 file, buffer_size=1 << 16, pre_buffer=False, page_checksum_verification=True
             )
-            for batch in table.iter_batches(4 * batch_rows(width) if shown is None else FILES_A_BATCH):
+            for batch in table.iter_batches(
+                4 * batch_rows(width) if shown is None else FILES_A_BATCH
+            ):
                 batch.validate(full=True)
                 columns, pictures = batch.columns, None
                 if shown is not None:
                     columns[shown], pictures, unread = unpack_pictures(columns[shown], done)
                     skipped.extend(unread)
                 done += batch.num_rows
-                yield RawRows(list(map(_plain, columns)), done / max(metadata.num_rows, done), pictures)
+                yield RawRows(
+                    list(map(_plain, columns)), done / max(metadata.num_rows, done), pictures
+                )
 
     roles = {} if shown is None else {names[shown]: Role.PICTURE}
     size = metadata.num_rows, width
