@@ -17,7 +17,7 @@ from iserca.edits import Role, Setup
 from iserca.errors import InputError
 from iserca.features import defaults, encoders, pixels
 from iserca.features.matrix import build_features
-from iserca.features.pretrained import libraries, models
+from iserca.features.pretrained import libraries, models, networks
 from iserca.features.pretrained.models import MULTILINGUAL, NotDownloadedError
 from iserca.io.reading import read
 from iserca.table.store import as_vectors
@@ -104,6 +104,14 @@ def test_a_vector_does_not_depend_on_the_rows_beside_it(hub):
     model, texts = defaults.agree(MULTILINGUAL.name), pa.array(["Hund Bank", None, "Brot " * 900])
     alone = [encoders.encode_texts(model, texts[at : at + 1])[0] for at in range(3)]
     np.testing.assert_array_equal(encoders.encode_texts(model, texts), alone)
+
+
+def test_numpy_gives_the_runtime_s_vectors(hub, monkeypatch):
+    model, texts = defaults.agree(MULTILINGUAL.name), pa.array(["Hund und Bank", "Brot"])
+    vectors = encoders.encode_texts(model, texts)
+    encoders._load.cache_clear()
+    monkeypatch.setattr(networks, "HAS_RUNTIME", False)
+    np.testing.assert_allclose(encoders.encode_texts(model, texts), vectors, atol=2e-3)
 
 
 def test_encoding_shows_the_time_left_resumes_and_is_kept(german, opened, monkeypatch):

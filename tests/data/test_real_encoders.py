@@ -13,7 +13,7 @@ from sklearn.datasets import load_sample_images
 
 from iserca.errors import InputError
 from iserca.features import encoders
-from iserca.features.pretrained import libraries, models
+from iserca.features.pretrained import libraries, models, networks
 
 pytestmark = [
     pytest.mark.embed,
@@ -57,14 +57,20 @@ def dinov2_vectors(pictures, **preprocessing):
     return model(**prepare(pictures, return_tensors="pt")).pooler_output
 
 
-def test_the_english_encoder_is_close_to_the_reference():
+@pytest.fixture(params=["ONNX Runtime", "NumPy"])
+def runtime(request, monkeypatch):
+    monkeypatch.setattr(networks, "HAS_RUNTIME", networks.HAS_RUNTIME and request.param != "NumPy")
+    yield
+    encoders._load.cache_clear()
+
+
+def test_the_english_encoder_is_close_to_the_reference(runtime):
     texts = [*TEXTS, LONG]
-    reference = sentence_vectors(models.ENGLISH_ORIGINAL.name, texts)
+    reference = sentence_vectors(models.ENGLISH.name, texts)
     ours = encoders.encode_texts(encoders.require(models.ENGLISH.name, True), pa.array(texts))
     assert cosines(ours, reference).min() > 0.98
     # Format 1 named this model, with no revision, and stored vectors of full precision.
-    encoders.require(models.ENGLISH_ORIGINAL.name, True)
-    exact = encoders.encode_texts(models.ENGLISH_ORIGINAL.name, pa.array(texts))
+    exact = encoders.encode_texts(models.ENGLISH.name, pa.array(texts))
     assert cosines(exact, reference).min() > 0.9999
 
 
@@ -80,7 +86,7 @@ def test_the_multilingual_encoder_is_close_to_the_reference():
     assert (ours[3:] @ ours[:3].T).argmax(axis=1).tolist() == [0, 1, 2]
 
 
-def test_the_picture_encoder_is_close_to_the_reference():
+def test_the_picture_encoder_is_close_to_the_reference(runtime):
     model, photos = encoders.require(models.PHOTOGRAPHS.name, True), photographs()
     assert cosines(encoders.encode_pictures(model, photos), dinov2_vectors(photos)).min() > 0.98
 
@@ -122,7 +128,7 @@ def test_another_text_model_gets_its_prefix_and_a_folder_must_be_whole(tmp_path)
 
 
 def test_a_timm_model_gets_its_own_preprocessing():
-    import timm
+    timm = pytest.importorskip("timm")
     import torch
 
     name, photos = "timm/resnet18.a1_in1k", photographs()

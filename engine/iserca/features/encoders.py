@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from iserca.arrays import Floats
 from iserca.errors import InputError, reason
@@ -73,23 +74,25 @@ def _load(model: str, side: int | None) -> Encoder:
             )
         if bool(side) != (built_in is models.PHOTOGRAPHS):
             raise ValueError(f"it is not made for {'pictures' if side else 'texts'}")
-        weights, is_pinned = folder / built_in.files[0], revision is not None
-        one = (
-            _of_picture(weights, is_pinned, side) if side else _of_text(folder, weights, is_pinned)
-        )
+        weights, is_pinned = folder / "model.safetensors", revision is not None
+        one = _of_picture(weights, is_pinned, side) if side else _of_text(weights, is_pinned)
     except Exception as error:  # each of these libraries has kinds of its own
         raise InputError(f"Cannot load the model {name!r}: {reason(error)}.") from error
-    return lambda items: np.array(in_threads(one, items))
+
+    def encode(items: Sequence[Any]) -> Floats:
+        with threadpool_limits(1):  # the rows already share the cores
+            return np.array(in_threads(one, items))
+
+    return encode
 
 
-def _of_text(folder: Path, weights: Path, quantized: bool) -> Callable[[str], Floats]:
+def _of_text(weights: Path, quantized: bool) -> Callable[[str], Floats]:
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(weights.with_name("tokenizer.json")))
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MOST_TOKENS)
-    is_ready = weights.suffix == ".onnx"
-    network = networks.exported_bert(weights) if is_ready else networks.bert(weights, quantized)
+    network = networks.bert(weights, quantized)
     return lambda text: network(np.array(tokenizer.encode(text).ids, np.int64))
 
 

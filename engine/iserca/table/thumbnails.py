@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,11 +11,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pi_heif import register_heif_opener
 from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from iserca.arrays import Floats
 from iserca.errors import InputError, reason
+
+if sys.version_info < (3, 15):
+    from pi_heif import register_heif_opener  # the decoder alone, at a fifth of the size
+else:
+    from pillow_heif import register_heif_opener
 
 Pixels = NDArray[np.uint8]
 

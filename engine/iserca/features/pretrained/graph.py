@@ -5,14 +5,13 @@ The `onnx` package would add over 20 MB to the install for these few fields of o
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Tensor = NDArray[Any]
-Network = Callable[..., Tensor]  # named inputs -> the first output. Threads may share it
+Network = Callable[[Tensor], Tensor]  # threads may share one
 
 _DATA_TYPES = {"float32": 1, "int8": 3, "int64": 7}
 _FLOAT, _INT = 1, 2  # types of attribute
@@ -20,7 +19,7 @@ _IR_VERSION = 9
 _OPSETS = {"": 20, "com.microsoft": 1}  # the second holds the runtime's fused operators
 
 
-def load_network(model: Path | bytes) -> Network:
+def load_network(model: bytes) -> Network:
     """Each call runs on one core: whole rows side by side scale better than parts of one."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or the runtime reports its use to its makers
     import onnxruntime
@@ -29,7 +28,7 @@ def load_network(model: Path | bytes) -> Network:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-    return lambda **inputs: np.asarray(session.run(None, inputs)[0])
+    return lambda tokens: np.asarray(session.run(None, {Graph.INPUT: tokens})[0])
 
 
 class Graph:

@@ -18,7 +18,7 @@ _SAFELY = {"local_files_only": True, "trust_remote_code": False}
 
 
 def is_installed() -> bool:
-    return all(find_spec(name) for name in ("sentence_transformers", "timm"))
+    return find_spec("sentence_transformers") is not None
 
 
 def require_extra(name: str) -> None:

@@ -27,19 +27,13 @@ class BuiltIn:
     name: str
     revision: str
     megabytes: int
-    files: tuple[str, ...] = ("model.safetensors", "tokenizer.json")  # the weights first
+    files: tuple[str, ...] = ("model.safetensors", "tokenizer.json")
 
     def __str__(self) -> str:
         return f"{self.name}@{self.revision}"
 
 
 ENGLISH = BuiltIn(
-    "Xenova/all-MiniLM-L6-v2",
-    "751bff37182d3f1213fa05d7196b954e230abad9",
-    24,
-    ("onnx/model_quantized.onnx", "tokenizer.json"),
-)
-ENGLISH_ORIGINAL = BuiltIn(
     "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 91
 )
 MULTILINGUAL = BuiltIn(
@@ -50,7 +44,7 @@ MULTILINGUAL = BuiltIn(
 PHOTOGRAPHS = BuiltIn(
     "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056", 88, ("model.safetensors",)
 )
-BUILT_IN = {model.name: model for model in (ENGLISH, ENGLISH_ORIGINAL, MULTILINGUAL, PHOTOGRAPHS)}
+BUILT_IN = {model.name: model for model in (ENGLISH, MULTILINGUAL, PHOTOGRAPHS)}
 CHOICES = {Role.TEXT: (ENGLISH.name, MULTILINGUAL.name), Role.PICTURE: (PHOTOGRAPHS.name,)}
 
 _INERT = ("*.safetensors", "*.json", "*.txt", "*.model")  # files that can hold no code

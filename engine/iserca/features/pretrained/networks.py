@@ -1,27 +1,31 @@
-"""BERT and DINOv2 from their published weights, on ONNX Runtime.
+"""BERT and DINOv2 from their published weights.
 
 Each takes one row at a time. An 8-bit network scales its activations by the whole input, so in a
 batch a row's vector would depend on the rows beside it.
 """
 
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
 
 from iserca.arrays import Floats, Ints
-from iserca.features.pretrained.graph import Graph, Tensor, load_network
+from iserca.features.pretrained.graph import Graph, Tensor
+from iserca.features.pretrained.numpy_graph import NumpyGraph
 
+HAS_RUNTIME = find_spec("onnxruntime") is not None  # its builds lag behind new Pythons
 _PATCH = 14
 _LARGEST_WEIGHT = 63  # 7 bits: with 8, sums of products overflow on x86 processors without VNNI
 
 
-class _Layers(Graph):
+class _Layers:
     def __init__(self, file: Path, quantized: bool, heads: int, epsilon: float) -> None:
-        super().__init__()
+        graph = Graph() if HAS_RUNTIME else NumpyGraph()
+        self.add, self.network = graph.add, graph.network
         self.weights: dict[str, Tensor] = load_file(file)
-        self._quantized, self._heads, self._epsilon = quantized, heads, epsilon
+        self._quantized, self._heads, self._epsilon = quantized and HAS_RUNTIME, heads, epsilon
 
     def blocks(self) -> list[str]:
         numbers = {name.split(".")[2] for name in self.weights if name.startswith("encoder.layer.")}
@@ -48,22 +52,10 @@ class _Layers(Graph):
         return self.add("com.microsoft.MultiHeadAttention", *parts, num_heads=self._heads)
 
 
-def exported_bert(file: Path) -> Callable[[Ints], Floats]:
-    """Token ids -> the mean of their vectors, by a ready ONNX file."""
-    network = load_network(file)
-
-    def encode(ids: Ints) -> Floats:
-        ids = ids[None]
-        states = network(input_ids=ids, attention_mask=np.ones_like(ids), token_type_ids=0 * ids)
-        return np.asarray(states[0].mean(axis=0))
-
-    return encode
-
-
 def bert(file: Path, quantized: bool) -> Callable[[Ints], Floats]:
-    """The same by the weights of a MiniLM."""
+    """Token ids -> the mean of their vectors, by the weights of a MiniLM."""
     layers = _Layers(file, quantized, heads=12, epsilon=1e-12)
-    x = layers.norm(layers.INPUT, "embeddings.LayerNorm")
+    x = layers.norm(Graph.INPUT, "embeddings.LayerNorm")
     for block in layers.blocks():
         y = layers.linear(
             layers.attention(x, x, f"{block}.attention.self"), f"{block}.attention.output.dense"
@@ -80,7 +72,7 @@ def bert(file: Path, quantized: bool) -> Callable[[Ints], Floats]:
 
     def encode(ids: Ints) -> Floats:
         tokens = words[ids] + places[: len(ids)] + kinds[0]
-        return np.asarray(network(tokens=tokens[None])[0].mean(axis=0))
+        return np.asarray(network(tokens[None])[0].mean(axis=0))
 
     return encode
 
@@ -88,7 +80,7 @@ def bert(file: Path, quantized: bool) -> Callable[[Ints], Floats]:
 def dinov2(file: Path, quantized: bool, side: int) -> Callable[[Floats], Floats]:
     """Normalized pixels, shape (side, side, 3) -> the class token of DINOv2-small."""
     layers = _Layers(file, quantized, heads=6, epsilon=1e-6)
-    weights, x = layers.weights, layers.INPUT
+    weights, x = layers.weights, Graph.INPUT
     for block in layers.blocks():
         first, second = (weights[f"{block}.layer_scale{number}.lambda1"] for number in (1, 2))
         asking = y = layers.norm(x, f"{block}.norm1")
@@ -110,7 +102,7 @@ def dinov2(file: Path, quantized: bool, side: int) -> Callable[[Floats], Floats]
     def encode(pixels: Floats) -> Floats:
         patches = pixels.reshape(grid, _PATCH, grid, -1).swapaxes(1, 2).reshape(grid * grid, -1)
         tokens = np.vstack([summary, patches @ filters + offsets])
-        return np.asarray(network(tokens=tokens[None])[0, 0])
+        return np.asarray(network(tokens[None])[0, 0])
 
     return encode
 
