@@ -5,6 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+import huggingface_hub.hf_api  # noqa: F401  It keeps the address that it finds on import
 import numpy as np
 import pytest
 from safetensors.numpy import save
@@ -24,7 +25,7 @@ WIDTH = 24
 
 def tiny_model():
     rng = np.random.default_rng(0)
-    words, vectors = ["[UNK]", "[CLS]"], [np.zeros(WIDTH)] * 2
+    words, vectors = ["[UNK]", "[CLS]"], list(rng.normal(size=(2, WIDTH)))
     for name, members in TOPICS.items():
         center = rng.normal(size=WIDTH)
         words += [name, *members.split()]

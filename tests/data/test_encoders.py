@@ -107,11 +107,12 @@ def test_a_vector_does_not_depend_on_the_rows_beside_it(hub):
 
 
 def test_numpy_gives_the_runtime_s_vectors(hub, monkeypatch):
-    model, texts = defaults.agree(MULTILINGUAL.name), pa.array(["Hund und Bank", "Brot"])
+    defaults.agree(model := MULTILINGUAL.name)
+    texts = pa.array(["Hund und Bank", "Brot"])
     vectors = encoders.encode_texts(model, texts)
     encoders._load.cache_clear()
     monkeypatch.setattr(networks, "HAS_RUNTIME", False)
-    np.testing.assert_allclose(encoders.encode_texts(model, texts), vectors, atol=2e-3)
+    np.testing.assert_allclose(encoders.encode_texts(model, texts), vectors, atol=1e-4)
 
 
 def test_encoding_shows_the_time_left_resumes_and_is_kept(german, opened, monkeypatch):
