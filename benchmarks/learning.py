@@ -50,11 +50,11 @@ def beside_a_mixture(name: str, X, y) -> None:
     )
 
 
-def at_size(n_rows: int, n_columns: int, n_links: int) -> None:
+def at_size(n_rows: int, n_columns: int, n_links: int, n_groups: int = 5) -> None:
     rng = np.random.default_rng(0)
-    y = np.arange(n_rows) % 5
+    y = np.arange(n_rows) % n_groups
     X = rng.standard_normal((n_rows, n_columns), np.float32)
-    X += rng.standard_normal((5, n_columns), np.float32)[y]
+    X += rng.standard_normal((n_groups, n_columns), np.float32)[y]
     links, sample = draw_links(y, n_links), prepare(X)
     times = [
         seconds(lambda seed: next(iterate(sample, links, Settings(seed=seed)))),
@@ -93,6 +93,7 @@ def main() -> None:
             at_size(n_rows, 50, 30)
         at_size(2_000, 784, 30)
         at_size(10_000, 50, 1000)
+        at_size(3_000, 384, 1000, n_groups=150)
 
 
 if __name__ == "__main__":

@@ -12,16 +12,14 @@ from iserca.metric.rca import within_scatter
 from iserca.metric.sample import Sample
 from iserca.metric.validation import held_out_scores
 
-# A lead in score of sqrt(links) times this multiplies a candidate's weight by e. That is over a
-# standard error, since links drawn on mistakes are no random sample of pairs.
-TEMPERATURE = 0.55
-# The more directions neighbors differ in, the less a few links can overrule them. Each this many
-# multiply the smoothed metric's prior weight by e.
-DIMENSION_SCALE = 33
-HIGH_DIMENSION = 75  # from here on that prior outweighs all other candidates together
+# A lead of this times sqrt(links), near one standard error, multiplies a weight by e.
+TEMPERATURE = 0.4
+# The more directions neighbors differ in, the less a few links can overrule them. The smoothed
+# metric's prior odds are even at this dimension, and follow this power of it.
+HIGH_DIMENSION, PRIOR_POWER = 75, 5
 GROWN_SHARE = 0.5  # grown chunklets are many but only guessed, so the links keep an equal say
 GROWN_SHRINKAGE = 0.25
-SMOOTHED_SHARE = 0.1  # keeps the local detail that no link speaks of
+UNLEARNED_SHARE = 0.1  # keeps the local detail that no link speaks of
 
 # Where groups overlap or bend, no few directions separate them, and dropping the others costs
 # purity. So the standardized space keeps up to this share, as the held-out score a link falls from
@@ -71,10 +69,11 @@ class Blend:
         scores = held_out_scores([(from_links, self._narrow), (smoothed, wide)], chunklets, rng)
         n_links = (len(chunklets.must) + len(chunklets.cannot)) / 2
         log_odds = scores / (TEMPERATURE * np.sqrt(n_links))
-        log_odds[-1] += sample.smoothing.dimension / DIMENSION_SCALE
+        prior = PRIOR_POWER * np.log(sample.smoothing.dimension / HIGH_DIMENSION)
+        log_odds[-1] += prior + np.log(len(scores) - 1)
         weights = np.exp(log_odds - log_odds.max()) + 1e-12
         weights /= weights.sum()
-        self._smoothed_share = SMOOTHED_SHARE + (1 - SMOOTHED_SHARE) * weights[-1]
+        self._smoothed_share = weights[-1]
         everything, others = np.ones(n_linked, bool), weights[:-1] / weights[:-1].sum()
         self._smoothed = to_whitened @ smoothed(everything)[0] @ to_whitened.T
         self._smoothed /= self._smoothed.diagonal() @ self.frame.variances
@@ -95,6 +94,7 @@ class Blend:
             grown = candidates.discriminant(within, freedom, GROWN_SHRINKAGE)
             grown = _mix(grown, candidates.scale_free(within, freedom), self._scale_free)
             metric = _mix(metric, grown, GROWN_SHARE)
+        metric = _mix(metric, (candidates.plain + candidates.local) / 2, UNLEARNED_SHARE)
         metric = _mix(lift @ metric @ lift.T, self._smoothed, self._smoothed_share)
         metric = _mix(metric, lift @ candidates.standard @ lift.T, self._kept)
         ridge = 1e-10 * metric.diagonal().max() * np.eye(len(metric))

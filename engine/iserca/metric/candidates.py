@@ -22,7 +22,7 @@ SHARPNESS = 2  # a direction counts as this power of the share of its variance t
 COLUMN_PRIOR = 3  # links' worth of belief that a column tells nothing
 MAX_ADDED = 8  # more informative columns than this make a leading axis anyway
 SIGNIFICANCE = 2  # log likelihood ratio needed, on top of a Bonferroni correction
-N_CENTERS = 400  # enough neighborhoods to estimate their scatter on the leading axes
+N_CENTERS, N_NEIGHBORS = 600, 5  # enough differences to estimate a scatter on the leading axes
 TINY = 1e-12
 
 
@@ -57,7 +57,7 @@ class Candidates:
         self._basis, self._variances = frame.basis, frame.variances
         self._total = np.diag(frame.variances)
         identity = np.eye(len(frame.variances))
-        neighbors = neighbors[:N_CENTERS]
+        neighbors = neighbors[:N_CENTERS, :N_NEIGHBORS]
         gaps = frame.points[: len(neighbors), None] - frame.points[neighbors]
         gaps = gaps.reshape(-1, len(identity))
         local = gaps.T @ gaps + TINY * identity

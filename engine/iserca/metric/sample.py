@@ -13,7 +13,7 @@ from iserca.metric.smoothing import Smoothing, fit_smoothing
 N_LANDMARKS = 2000  # more rows barely sharpen a covariance, and every step would pay for them
 WIDE_AXES = 160  # a hundred groups differ along more axes than links alone could sort out
 N_NEIGHBORS = 8
-LEAST_CENTERS, CENTERS_PER_AXIS = 400, 12  # enough neighborhoods to estimate their scatter
+LEAST_CENTERS, CENTERS_PER_AXIS = 600, 12  # enough neighborhoods to estimate their scatter
 # Tukey's inner and outer fences, in central ranges. Only a gross error lies past the outer one.
 INNER_FENCE, OUTER_FENCE = 0.5, 2
 
