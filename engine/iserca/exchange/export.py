@@ -87,7 +87,7 @@ def write_rows(
 
     def cells_at(name: str, some: Ints) -> pa.Array:
         if is_in_order:  # then a few rows at a time are enough in memory
-            return dataset.values(name, some[0], some[-1] + 1).take(some - some[0])
+            return dataset.values(name, int(some[0]), int(some[-1]) + 1).take(some - some[0])
         return whole(name).take(some)
 
     def batches() -> Iterator[list[pa.Array]]:

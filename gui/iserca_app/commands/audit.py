@@ -20,6 +20,7 @@ def run(args: Namespace) -> None:
     from iserca.edits import Role, Setup
     from iserca.errors import InputError, counted, listing
     from iserca.exchange.audit import write_suspects
+    from iserca.features.defaults import with_encoders
     from iserca.io.reading import read
     from iserca.io.writers import check_output
     from iserca.saved import Saved
@@ -33,7 +34,7 @@ def run(args: Namespace) -> None:
             raise InputError(
                 f"Say which labels to audit with --labels COLUMN: {listing(list(dataset.roles))}."
             )
-        setup, notes = Setup(dataset.roles), []
+        setup, notes = with_encoders(dataset, Setup(dataset.roles), args.download, progress)
         with Project.around(dataset, setup) as project:
             if len(project.history().annotations.groups) < 2:
                 raise InputError(f"{dataset.name} needs at least two different labels to audit.")
