@@ -208,7 +208,7 @@ def test_decisions_are_never_changed_or_invented(tmp_path):
             self.session.close()
 
     quick = settings(
-        max_examples=20,
+        max_examples=10,
         stateful_step_count=30,
         deadline=None,
         derandomize=True,

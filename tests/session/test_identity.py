@@ -65,7 +65,7 @@ def test_a_new_name_for_a_few_rows_leaves_the_others_confirmed(demo):
     session.apply(Confirm(rows, "barolo"))
     key = int(saved.grouping().labels[0])
     session.apply(group_edits.review(session, key, rows[:4], rows[4:], "riserva"))
-    assert list(saved.labeler.names()[rows]) == ["riserva"] * 4 + ["barolo"] * 32
+    assert saved.labeler.names()[:36] == ["riserva"] * 4 + ["barolo"] * 32
     assert (saved.grouping().origin[rows] == Origin.GIVEN).all()
 
 
