@@ -1,15 +1,15 @@
 """Where the panels lie around the map, and which of them are on show."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from iserca_app.preferences import preferences
 from iserca_app.widgets import column, holding
 
-_SIDE_WIDTH, _PRESENTED_SIDE_WIDTH = 370, 440
-_CARD_LINES = 17  # the most that the card takes when it is alone
-_PURITY_HEIGHT = 150
+_SHARES = {"side": 0.195, "card": 0.33, "browser": 0.43}  # of the room that each splitter has
 
 
 @dataclass(frozen=True)
@@ -22,27 +22,28 @@ class Guidance:
 
 
 class Arrangement(QWidget):
+    """The tabs at the left. Beside them the map and the card, above the browser."""
+
     changed = Signal()
 
-    def __init__(self, maps: QWidget, purity: QWidget, card: QWidget, tabs: QWidget) -> None:
+    def __init__(self, maps: QWidget, browser: QWidget, card: QWidget, tabs: QWidget) -> None:
         super().__init__()
-        self.presenting = False
+        self.presenting = self.tall = False
         self._guidance: Guidance | None = None
-        self._maps, self._purity, self._card, self._tabs = maps, purity, card, tabs
+        self._browsing = False  # which shows the browser even in a lesson or a talk
+        self._maps, self._browser = maps, _padded(browser)
+        self._card, self._tabs = _padded(card), _padded(tabs)
         self.below = _Stack()
-        self.below.addWidget(purity)
-        self._down = _splitter(Qt.Orientation.Vertical, maps, self.below, _PURITY_HEIGHT)
+        self.below.addWidget(self._browser)
+        self._top = _Splitter("card", Qt.Orientation.Horizontal, maps, self._card, sized=1)
+        self._down = _Splitter("browser", Qt.Orientation.Vertical, self._top, self.below, sized=1)
         self._main = column(self._down, spacing=0)
-        side = column(card, tabs, margin=8)
-        side.addStretch(0)
-        for position, part in enumerate((card, tabs)):  # half each, whatever they hold
-            part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-            side.setStretch(position, 1)
-        self._side = holding(side)
-        self._across = _splitter(
-            Qt.Orientation.Horizontal, holding(self._main), self._side, _SIDE_WIDTH
-        )
-        self.setLayout(column(self._across))
+        across = Qt.Orientation.Horizontal
+        self.setLayout(column(_Splitter("side", across, self._tabs, holding(self._main), sized=0)))
+
+    @property
+    def shown(self) -> Guidance:
+        return self._guidance or Guidance(question=True, tabs=not self.presenting)
 
     @property
     def quiet(self) -> bool:
@@ -51,8 +52,8 @@ class Arrangement(QWidget):
 
     @property
     def covered(self) -> bool:
-        """Whether another panel lies in the purity's place."""
-        return self.below.currentWidget() is not self._purity
+        """Whether another panel lies in the browser's place."""
+        return self.below.currentWidget() is not self._browser
 
     def add_caption(self, caption: QWidget) -> None:
         self._main.insertWidget(0, caption)
@@ -62,14 +63,25 @@ class Arrangement(QWidget):
         """Put one of `below`'s panels under the map, with that share of the height."""
         self.below.setCurrentWidget(panel)
         self._arrange()
-        total = sum(self._down.sizes()) or self.height()
-        height = max(int(share * total), _PURITY_HEIGHT)
-        self._down.setSizes([total - height, height])
+        self._down.give(share if self.covered else None)
 
     def close_below(self) -> None:
         if self.covered:
-            self.show_below(self._purity)
+            self.show_below(self._browser)
         self._maps.setFocus()
+
+    def browse(self, on: bool) -> None:
+        """The user has asked for rows, or is done with them."""
+        if on and self.covered:
+            self.show_below(self._browser)
+        if on != self._browsing:
+            self._browsing = on
+            self._arrange()
+
+    def make_tall(self, on: bool) -> None:
+        """Give the browser the room of the map and the card."""
+        self.tall = on
+        self._arrange()
 
     def guide(self, guidance: Guidance | None) -> None:
         self._guidance = guidance
@@ -79,21 +91,12 @@ class Arrangement(QWidget):
         """Leave only the map, the caption, the question and the purity."""
         self.presenting = on
         self._arrange()
-        width = _PRESENTED_SIDE_WIDTH if on else _SIDE_WIDTH
-        self._across.setSizes([self.width() - width, width])
 
     def _arrange(self) -> None:
-        shown = self._guidance or Guidance(question=True, tabs=not self.presenting)
-        self._card.setVisible(shown.question)
-        most = (
-            self.window().maximumHeight()
-            if shown.tabs
-            else _CARD_LINES * self.fontMetrics().height()
-        )
-        self._card.setMaximumHeight(most)
-        self._tabs.setVisible(shown.tabs)
-        self._side.setVisible(shown.question or shown.tabs)
-        self.below.setVisible(shown.purity or self.covered)
+        self._card.setVisible(self.shown.question)
+        self._tabs.setVisible(self.shown.tabs)
+        self._top.setHidden(self.tall and not self.quiet and not self.covered)
+        self.below.setVisible(self.covered or self._browsing or not self.quiet)
         self.changed.emit()
 
 
@@ -105,11 +108,30 @@ class _Stack(QStackedWidget):
         return top.minimumSizeHint() if top else QSize()
 
 
-def _splitter(way: Qt.Orientation, growing: QWidget, fixed: QWidget, size: int) -> QSplitter:
-    splitter = QSplitter(way, childrenCollapsible=False, handleWidth=1)
-    splitter.addWidget(growing)
-    splitter.addWidget(fixed)
-    splitter.setStretchFactor(0, 1)
-    splitter.setStretchFactor(1, 0)
-    splitter.setSizes([1, size])
-    return splitter
+class _Splitter(QSplitter):
+    """One of its two parts has a share of the room, which is remembered between runs."""
+
+    def __init__(self, name: str, way: Qt.Orientation, *parts: QWidget, sized: int) -> None:
+        super().__init__(way, childrenCollapsible=False, handleWidth=1)
+        self._name, self._sized = name, sized
+        for part in parts:
+            self.addWidget(part)
+        self.splitterMoved.connect(self._remember)
+        self.give()
+
+    def give(self, share: float | None = None) -> None:
+        if share is None:
+            share = cast(
+                float, preferences().value(f"panels/{self._name}", _SHARES[self._name], float)
+            )
+        sizes = [round(10_000 * (1 - share)), round(10_000 * share)]  # Qt scales them to fit
+        self.setSizes(sizes if self._sized else sizes[::-1])
+
+    def _remember(self) -> None:
+        preferences().setValue(
+            f"panels/{self._name}", self.sizes()[self._sized] / sum(self.sizes())
+        )
+
+
+def _padded(panel: QWidget) -> QWidget:
+    return holding(column(panel, margin=5))

@@ -28,17 +28,24 @@ class Items:
         self._session = session
         self.has_pictures = dataset.has_pictures
         self.truth = having(Role.TRUTH)[:1] if show_truth else []
-        self._texts = having(Role.TEXT)
+        self.text_columns = having(Role.TEXT)
         self._id = [dataset.file_column] if dataset.file_column else having(Role.ID)[:1]
+        self.has_ids = bool(self._id)
+        self.noun = "picture" if self.has_pictures else "row"
         self._of_files = bool(dataset.file_column)
         shown = having(Role.LABELS, Role.IGNORE)
         if not self.has_pictures:
             shown = having(Role.FEATURE) + shown
         shown = [name for name in shown if dataset.column(name).kind not in _UNREADABLE]
         self.fields = (self.truth + shown)[:_MOST_FIELDS]
+        self.measures = [name for name in having(Role.FEATURE) if name in self.fields]
+        worded = [name for name in shown if dataset.column(name).kind != Kind.NUMBER]
+        self.worded_columns = list(
+            dict.fromkeys(self.text_columns + having(Role.ID) + self._id + worded)
+        )
         self._tiles: OrderedDict[int, QPixmap] = OrderedDict()
         self.picture = lru_cache(20)(self._read_picture)
-        self._row = lru_cache(2000)(self._read_row)
+        self.cell = lru_cache(20_000)(self._read_cell)
 
     @property
     def dataset(self) -> Dataset:
@@ -47,19 +54,19 @@ class Items:
 
     @property
     def has_texts(self) -> bool:
-        return bool(self._texts) and not self.has_pictures
+        return bool(self.text_columns) and not self.has_pictures
 
     def title(self, row: int) -> str:
-        name = self._row(row)[self._id[0]] if self._id else ""
+        name = self.cell(row, self._id[0]) if self._id else ""
         # A file's folder may be its true class, which the title must not give away.
         return (PureWindowsPath(name).name if self._of_files else name) or f"Row {row}"
 
     def text(self, row: int) -> str:
-        return "\n".join(self._row(row)[name] for name in self._texts)
+        return "\n".join(self.cell(row, name) for name in self.text_columns)
 
     def cells(self, row: int) -> Sequence[str]:
         """One for each of `fields`."""
-        return [self._row(row)[name] for name in self.fields]
+        return [self.cell(row, name) for name in self.fields]
 
     def tile(self, row: int) -> QPixmap:
         return self.tiles(np.array([row]))[0]
@@ -81,10 +88,8 @@ class Items:
         found = self.dataset.pictures([row])
         return to_pixmap(found[0]) if found else QPixmap()
 
-    def _read_row(self, row: int) -> dict[str, str]:
-        names = self._id + self._texts + self.fields
-        cells = self.dataset.cells(np.array([row]), names)[0]
-        return {name: cell[:_LONGEST_TEXT] for name, cell in zip(names, cells, strict=True)}
+    def _read_cell(self, row: int, name: str) -> str:
+        return self.dataset.cells([row], [name])[0][0][:_LONGEST_TEXT]
 
 
 def to_pixmap(pixels: Ints) -> QPixmap:

@@ -82,6 +82,13 @@ QLabel[look="huge"] { font-size: ${huge}pt; font-weight: 600; }
 QLabel[tone="muted"] { color: $muted; }
 QLabel[tone="warning"] { color: $warning; }
 QFrame#card { background: $canvas; border: 1px solid $border; border-radius: 8px; }
+QFrame#card[keys="true"] { border-color: $accent; }
+QPushButton[flush="true"] { text-align: left; }
+QToolButton::menu-indicator { image: none; }
+QTableView#plain { background: $window; border: 0; }
+QListView#matches { border-color: $accent; border-radius: 4px; }
+QListView#matches::item { padding: 3px; }
+QFrame#notice, QFrame#problem { border: 1px solid $border; border-radius: 8px; }
 QFrame#caption { border-bottom: 1px solid $border; }
 QFrame#notice { background: $accent_soft; }
 QFrame#problem { background: $warning_soft; }

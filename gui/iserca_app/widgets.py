@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from html import escape
+from typing import TypeVar
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import (
@@ -10,11 +11,13 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
 
 Index = QModelIndex | QPersistentModelIndex
+W = TypeVar("W", bound=QWidget)
 ROOT = QModelIndex()
 STRETCH = None  # in a row or column: take up the spare room here
 
@@ -63,6 +66,13 @@ def holding(layout: QLayout) -> QWidget:
     result = QWidget()
     result.setLayout(layout)
     return result
+
+
+def shrinking(widget: W) -> W:
+    """Its text is cut short, rather than widen the panel that it is in."""
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    widget.setProperty("flush", True)
+    return widget
 
 
 def clear(layout: QLayout) -> None:

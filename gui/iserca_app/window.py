@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         self.live, self.slow = Worker(self, ("iserca_app.jobs.mirror",)), SlowJobs(self)
         self.slow.worker.warm_up()
         self.live.warm_up()
-        self.commands, self.notices = Actions(self), Notices()
+        self.commands, self.notices = Actions(self), Notices(self)
         self.opening = Opening(self, self.slow, self.notices)
         self.opening.opened.connect(self._show_project)
         self.slow.progressed.connect(self.notices.show_progress)
@@ -155,8 +155,7 @@ class MainWindow(QMainWindow):
         self.commands.bind(handlers | themes, lasting=True)
 
     def _show_start_page(self) -> None:
-        self._pages.insertWidget(0, self.notices)
-        self._pages.setStretchFactor(self.start_page, 1)
+        self.notices.float_over(self.centralWidget())
         self.start_page.show_recent(_recent())
         self.start_page.show()
         self.setWindowTitle("ISERCA")

@@ -1,28 +1,26 @@
 """The panels around one open project, wired to its session and to the learner."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from iserca.annotations.fold import Annotations
+from iserca.browsing.listing import Filter
 from iserca.edits import Edit, Link, Source
-from iserca.session.result import Asked, Grouped, Layout
+from iserca.session.result import Grouped, Layout
 from iserca.session.session import Session
 from iserca.spaces import Space
 from iserca_app.actions import Actions
 from iserca_app.arrangement import Arrangement
-from iserca_app.group_edits import DIGITS
+from iserca_app.desk import Desk
 from iserca_app.items import Items
 from iserca_app.map import marks
 from iserca_app.map.gestures import Tool
 from iserca_app.map.panes import Maps
-from iserca_app.panels.color_choice import GROUPS, Colors
+from iserca_app.panels.color_choice import Colors
 from iserca_app.panels.columns import ColumnsPanel
-from iserca_app.panels.groups import GroupsPanel
 from iserca_app.panels.links import LinksPanel
 from iserca_app.panels.notices import Notices
 from iserca_app.panels.purity import PurityPanel
-from iserca_app.panels.question import QuestionCard
 from iserca_app.panels.status import StatusLine
 from iserca_app.panels.toolbar import Toolbar
 from iserca_app.services import Services
@@ -37,7 +35,7 @@ _ZOOM_STEP = 1.4
 
 class Workspace(QWidget):
     items_changed = Signal(object)  # Items
-    escaped = Signal()  # Esc, with no gesture, sheet or text box to leave
+    escaped = Signal()  # Esc, with no gesture, selection or text box to leave
 
     def __init__(
         self, session: Session, live: Worker, slow: SlowJobs, actions: Actions, notices: Notices
@@ -48,10 +46,12 @@ class Workspace(QWidget):
         self.learning = Learning(self, live, session)
         self.services = Services(session, self.learning, slow, actions, notices, self)
         self.items = Items(session, show_truth=True)
-        self.toolbar, self.status = Toolbar(actions), StatusLine()
+        self.toolbar, self.status = Toolbar(actions), StatusLine(session)
         self.colors = Colors(self.toolbar.color_box, session, self.learning)
-        self.maps, self.card, self.purity = Maps(self.items), QuestionCard(), PurityPanel()
-        self.groups, self.links, self.columns = GroupsPanel(), LinksPanel(), ColumnsPanel()
+        self.maps, self.purity = Maps(self.items), PurityPanel()
+        self.links, self.columns = LinksPanel(), ColumnsPanel()
+        self.desk = Desk(self, session, self.items, actions)
+        self.card, self.browser, self.groups = self.desk.card, self.desk.browser, self.desk.sidebar
         self._lay_out()
         self._wire_user()
         self._wire_learner()
@@ -63,6 +63,8 @@ class Workspace(QWidget):
         self.commands["pictures"].setChecked(True)
         self.commands["pictures"].setEnabled(self.items.has_pictures)
         self.commands["tool_same"].setChecked(True)
+        self.commands["tall"].setChecked(False)
+        self._follow_arrangement()
         self._show_items()
         self._show_saving()
         self.session.on_edit.emit(None)
@@ -75,28 +77,26 @@ class Workspace(QWidget):
         self._autosave.stop()
         self.session.close()
 
-    def apply(self, edit: Edit, source: Source = Source.REVIEW) -> None:
-        """Make an edit that was not drawn on the map."""
-        self.colors.suggest_groups()
-        self.session.apply(edit, source)
-        if not self.card.name_box.hasFocus():
-            self.maps.view.setFocus()
-
     def _lay_out(self) -> None:
         self.tabs = QTabWidget()
         panels = {"Groups": self.groups, "Links": self.links, "Columns": self.columns}
         for title, panel in panels.items():
             self.tabs.addTab(panel, title)
             panel.setContentsMargins(0, 6, 0, 0)
-        self.arrangement = Arrangement(self.maps, self.purity, self.card, self.tabs)
+        self.arrangement = Arrangement(self.maps, self.browser, self.card, self.tabs)
         self.arrangement.changed.connect(self._follow_arrangement)
-        layout = column(self.toolbar, self.notices, self.arrangement, self.status, spacing=0)
-        layout.setStretch(2, 1)
+        layout = column(self.toolbar, self.arrangement, self.status, spacing=0)
+        layout.setStretch(1, 1)
+        self.purity.hide()
         self.setLayout(layout)
 
     def _follow_arrangement(self) -> None:
-        for part in (self.toolbar, self.status, self.card.shortcuts):
-            part.setHidden(self.arrangement.presenting)
+        arrangement = self.arrangement
+        self.toolbar.setHidden(arrangement.presenting)
+        self.status.setVisible(arrangement.shown.purity)
+        self.status.show_only_lead(arrangement.presenting)
+        self.card.guide(arrangement.quiet)
+        self.notices.float_over(self.browser if arrangement.tall else self.maps)
         self.purity.check_button.setHidden(self.arrangement.quiet)
         self._mark_question()
         self._show_hint()
@@ -110,32 +110,27 @@ class Workspace(QWidget):
         self.maps.spaces_chosen.connect(lambda: self.learning.show(*self.maps.spaces))
         self.links.edited.connect(self.session.apply)
         self.links.chosen.connect(lambda links: self.maps.set_overlay("chosen", marks.links(links)))
-        self.card.answered.connect(lambda edit: self.apply(edit, Source.ASKED))
+        self.card.asked.connect(self._mark_question)
+        self.browser.listed.connect(self._follow_browser)
+        self.browser.grid.pointed.connect(self.maps.point_at)
         self.columns.picked.connect(self.colors.choose_feature)
         self.toolbar.space_box.currentTextChanged.connect(self.maps.main.space_box.setCurrentText)
-        self.groups.edited.connect(self.apply)
         self.colors.changed.connect(self.maps.show_coloring)
-        self.colors.changed.connect(
-            lambda colors: self.groups.table.show_colors(
-                not colors.legend or self.colors.choice == GROUPS
-            )
-        )
         self.session.on_rebuild.connect(self._show_items)
-        self.session.on_edit.connect(lambda _: self._show_edits())
+        self.session.on_edit.connect(self._show_edits)
         self.session.on_save.connect(self._show_saving)
 
     def _wire_learner(self) -> None:
         session, learning = self.session, self.learning
         learning.restarted.connect(lambda: self.status.learning.setText("Learning…"))
         session.on_layout.connect(self._show_layout)
-        session.on_asked.connect(self._show_question)
         session.on_grouped.connect(self._show_groups)
         session.on_purity.connect(lambda _: self.show_purity())
         learning.finished.connect(self._show_settled)
         learning.failed.connect(self._show_failure)
 
     def _bind_actions(self) -> None:
-        card, maps = self.card, self.maps
+        maps = self.maps
         handlers = {
             "undo": self.session.undo,
             "redo": self.session.redo,
@@ -144,11 +139,7 @@ class Workspace(QWidget):
             "tool_same": lambda: maps.set_tool(Tool.SAME),
             "tool_different": lambda: maps.set_tool(Tool.DIFFERENT),
             "tool_lasso": lambda: maps.set_tool(Tool.LASSO),
-            "yes": lambda: card.answer(True),
-            "no": lambda: card.answer(False),
-            "unsure": lambda: card.answer(None),
-            "type_name": card.name_box.setFocus,
-            "set_aside": card.set_aside,
+            "tall": self._make_tall,
             "fit": maps.camera.reset,
             "zoom_in": lambda: maps.zoom(_ZOOM_STEP),
             "zoom_out": lambda: maps.zoom(1 / _ZOOM_STEP),
@@ -157,13 +148,22 @@ class Workspace(QWidget):
             "compare": lambda: maps.compare(self.commands["compare"].isChecked()),
         }
         self.commands.bind(handlers)
-        for digit in DIGITS:
-            shortcut = QShortcut(digit, self, autoRepeat=False)
-            shortcut.activated.connect(lambda digit=digit: card.answer_digit(digit))
+
+    def _make_tall(self) -> None:
+        self.arrangement.make_tall(self.commands["tall"].isChecked())
+        self.browser.setFocus()
+
+    def _follow_browser(self) -> None:
+        wanted = self.browser.filter
+        self.arrangement.browse(wanted != Filter())
+        is_lit = wanted != Filter(order=wanted.order) and self.session.focus is None
+        self.maps.spotlight(self.browser.grid.rows if is_lit else None)
 
     def _cancel(self) -> None:
-        if self.maps.cancel_gesture():
+        if self.maps.cancel_gesture() or self.desk.step_back():
             return
+        if self.arrangement.tall:
+            self.commands["tall"].trigger()
         if self.arrangement.covered or self.links.table.selected() or not self.maps.hasFocus():
             self.links.choose(None)
             self.arrangement.close_below()
@@ -179,17 +179,17 @@ class Workspace(QWidget):
         revealed = self.commands["reveal"].isChecked()
         self.items = Items(self.session, revealed)
         self.maps.show_items(self.items)
-        self.card.show_items(self.items)
+        self.desk.show_items(self.items)
         self.colors.list_choices(revealed)
         self.items_changed.emit(self.items)
 
-    def _show_edits(self) -> None:
+    def _show_edits(self, edit: Edit | None) -> None:
         session, annotations = self.session, self.session.annotations
-        self.card.expire()
+        if edit and edit.stamp.source != Source.DRAWN:
+            self.colors.suggest_groups()
         self.notices.dismiss("learning")
         self.maps.show_links(annotations.pairs)
         self.links.show_annotations(annotations, self.items)
-        self.status.show_annotations(annotations)
         self.commands["undo"].setEnabled(session.cursor > session.floor)
         self.commands["redo"].setEnabled(session.cursor < len(session.edits))
         self._show_hint()
@@ -221,19 +221,12 @@ class Workspace(QWidget):
         iterations = self.session.result.purity.n_iterations if self.session.result.purity else 0
         self.status.learning.setText(f"Iteration {iterations}, settled" if iterations else "Ready")
 
-    def _show_question(self, asked: Asked) -> None:
-        self.card.show_question(asked)
-        self._mark_question()
-
     def _mark_question(self) -> None:
-        question = None if self.card.isHidden() else self.card.question
-        mark = marks.question(question.row, question.other) if question else None
-        self.maps.set_overlay("question", mark)
+        rows = self.card.rows if self.arrangement.shown.question else ()
+        self.maps.set_overlay("question", marks.question(*rows) if rows else None)
 
     def _show_groups(self, grouped: Grouped) -> None:
         grouping = self.maps.grouping = grouped.grouping
-        self.groups.show_groups(grouped, self.items)
-        self.card.show_grouping(grouping)
         had_conflict = self.links.has_conflict
         self.links.show_grouping(grouping)
         chain = [step.link for conflict in grouping.conflicts[:1] for step in conflict.steps]

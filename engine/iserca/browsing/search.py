@@ -73,7 +73,9 @@ def _compare(values: Floats, name: str, sign: str, written: str) -> Mask:
     except ValueError:
         raise InputError(f"{name} holds numbers, and “{written}” is not one.") from None
     if sign in ("=", "==", "!="):  # a file may keep fewer digits than were typed
-        return _COMPARE[sign](np.isclose(values, number, rtol=1e-7 * bool(number % 1), atol=0), True)
+        return _COMPARE[sign](
+            np.isclose(values, number, rtol=1e-7 * bool(number % 1), atol=0), True
+        )
     return _COMPARE[sign](values, number)
 
 

@@ -26,6 +26,11 @@ def declared_id(session: Session, key: int) -> GroupId | None:
     return session.annotations.follow(group)
 
 
+def description(session: Session, key: int) -> str:
+    group = declared_id(session, key)
+    return "" if group is None else session.annotations.groups[group].description
+
+
 def put_into(session: Session, rows: Ints, key: int) -> Edit:
     group, declaring = _declare(session, key, rows)
     return Batch((*declaring, Confirm(rows, group=group)))

@@ -17,7 +17,13 @@ _GESTURES = (
     ("Drag the background", "Pan"),
     ("Space or middle drag", "Pan"),
     ("Wheel or pinch", "Zoom"),
-    ("0 to 9", "Put A into that group"),
+    ("0 to 9", "The group that shows the digit"),
+)
+_IN_THE_BROWSER = (
+    ("Click, Ctrl, Shift, sweep", "Select"),
+    ("Ctrl+A", "Select all"),
+    ("Click a suggestion", "Take it"),
+    ("Right-click", "Its nearest neighbors"),
 )
 _COLUMNS = (("answer",), ("edit", "view"), ("file", "teach"))
 
@@ -35,6 +41,7 @@ class KeysDialog(QDialog):
             for names in _COLUMNS
         ]
         sections[0].insert(0, ("On the map", _GESTURES))
+        sections[2].append(("In the browser", _IN_THE_BROWSER))
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.reject)
         grids = (column(_grid(part), STRETCH) for part in sections)

@@ -6,12 +6,12 @@ from iserca.session.result import Grouped
 from iserca_app.flows.adding import Adding
 from iserca_app.flows.encoding import Encoding
 from iserca_app.flows.exporting import Exporting
+from iserca_app.flows.finding import Finding
 from iserca_app.flows.importing import Importing
 from iserca_app.flows.opening import Opening, OpenRequest
 from iserca_app.flows.quality import QualityChecks
 from iserca_app.flows.ranking import ColumnRanking
 from iserca_app.flows.setup import SetupChanges, with_role
-from iserca_app.flows.sheets import Sheets
 from iserca_app.teaching.teaching import Teaching
 from iserca_app.workspace import Workspace
 
@@ -20,7 +20,7 @@ class Flows:
     def __init__(self, workspace: Workspace, opening: Opening) -> None:
         self._workspace = workspace
         services = workspace.services
-        self.sheets = Sheets(workspace)
+        self.finding = Finding(services, workspace.desk, workspace.maps)
         self.setup = SetupChanges(services, opening)
         self.encoding = Encoding(services)
         self.adding = Adding(services)
@@ -46,6 +46,7 @@ class Flows:
         if dataset.sources and not session.edits and not request.lesson:
             choices = {"Table and roles…": workspace.commands["table"].trigger}
             workspace.notices.tell("read", dataset.summary(session.setup.roles), choices)
+            self.finding.offer_audit()
 
     def _report_newer_learner(self, grouped: Grouped) -> None:
         session = self._workspace.session

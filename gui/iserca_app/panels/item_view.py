@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from iserca_app import theme
 from iserca_app.items import Items, draw_picture
 
 _GUTTER = 10
-_MOST_ENLARGED = 13  # times; tiny pictures are harder to read when blown up further
 _NAME_SHARE = 0.42  # of the width, for the columns' names
 _MARKED_GAP = 1.0  # standard deviations from which two values count as far apart
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
@@ -27,18 +26,23 @@ class ItemView(QScrollArea):
 
     def show_items(self, items: Items) -> None:
         self._canvas.items = items
-        self.show_rows(self._canvas.rows, self._canvas.gaps)
+        self.show_rows(self._canvas.rows, self._canvas.gaps, self._canvas.group)
 
-    def show_rows(self, rows: Sequence[int], gaps: Mapping[str, float] | None = None) -> None:
-        """`gaps` tells how far apart the rows are in each column; the widest are marked."""
+    def show_rows(
+        self, rows: Sequence[int], gaps: Mapping[str, float] | None = None, group: str = ""
+    ) -> None:
+        """The widest `gaps` between the rows' cells are marked. `group` is the last row's."""
         canvas = self._canvas
-        canvas.rows, canvas.gaps = rows, gaps or {}
+        canvas.rows, canvas.gaps, canvas.group = rows, gaps or {}, group
         canvas.fit_height()
         canvas.update()
         self.verticalScrollBar().setValue(0)
 
     def sizeHint(self) -> QSize:
         return QSize(300, 170)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, 40)
 
 
 class _Canvas(QWidget):
@@ -47,15 +51,26 @@ class _Canvas(QWidget):
         self.items: Items | None = None
         self.rows: Sequence[int] = ()
         self.gaps: Mapping[str, float] = {}
+        self.group = ""
 
     @property
     def _line(self) -> int:
         return self.fontMetrics().height() + 3
 
+    @property
+    def _is_titled(self) -> bool:
+        return len(self.rows) > 1 or bool(self.items and self.items.has_ids)
+
+    @property
+    def _text_font(self) -> QFont:
+        return theme.font(1.15 if len(self.rows) == 1 else 1)
+
     def fit_height(self) -> None:
         items, height = self.items, 0
         if items and self.rows and not items.has_pictures:
-            height = self._line * (1 + len(items.fields)) + self._text_height(items, self.width())
+            height = self._line * (self._is_titled + len(items.fields)) + self._text_height(
+                items, self.width()
+            )
         self.setMinimumHeight(height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -71,40 +86,37 @@ class _Canvas(QWidget):
         current, line = theme.current(), self._line
         beside_names = not items.has_pictures and not items.has_texts
         left = _NAME_SHARE * self.width() if beside_names else 0
-        for letter, row, box in zip("AB", self.rows, self._boxes(left, 0, line), strict=False):
-            self._write(painter, box, f"{letter}  {items.title(row)}", current.accent)
+        top = line * self._is_titled
+        titles = [items.title(row) for row in self.rows]
+        if len(titles) == 2:
+            titles = [f"A  {titles[0]}", f"B  in {self.group}" if self.group else f"B  {titles[1]}"]
+        for title, box in zip(titles, self._boxes(left, 0, top), strict=True):
+            self._write(painter, box, title * self._is_titled, current.accent)
         if items.has_pictures:
-            for row, box in zip(self.rows, self._boxes(0, line, self.height() - line), strict=True):
-                largest = _MOST_ENLARGED * items.picture(row).height()
-                box.setHeight(min(box.height(), box.width(), largest))
-                box.setWidth(
-                    min(
-                        box.width(),
-                        box.height() * items.picture(row).width() / items.picture(row).height(),
-                    )
-                )
+            for row, box in zip(self.rows, self._boxes(0, top, self.height() - top), strict=True):
                 draw_picture(painter, box, items.picture(row))
             return
         text_height = self._text_height(items, self.width())
         painter.setPen(QColor(current.text))
-        for row, box in zip(self.rows, self._boxes(0, line, text_height), strict=True):
+        painter.setFont(self._text_font)
+        for row, box in zip(self.rows, self._boxes(0, top, text_height), strict=True):
             painter.drawText(box, _WRAPPED, items.text(row))
-        self._paint_fields(painter, items, line + text_height)
+        painter.setFont(self.font())
+        self._paint_fields(painter, items, top + text_height)
 
     def _paint_fields(self, painter: QPainter, items: Items, top: float) -> None:
         current, line, left = theme.current(), self._line, _NAME_SHARE * self.width()
         fields = list(zip(items.fields, *map(items.cells, self.rows), strict=True))
         viewport = self.parentWidget()
         if viewport and self.height() > viewport.height():  # what matters must not need scrolling
-            fields.sort(key=lambda f: (f[0] not in items.truth, -self.gaps.get(f[0], 0) * all(f)))
+            fields.sort(key=lambda f: -self.gaps.get(f[0], 0) * all(f))
         for name, *cells in fields:
             marked = self.gaps.get(name, 0) >= _MARKED_GAP and all(cells)
             if marked:
                 painter.fillRect(
                     QRectF(0, top, self.width(), line - 1), QColor(current.warning_soft)
                 )
-            title = f"{name} (truth)" if name in items.truth else name
-            self._write(painter, QRectF(3, top, left - _GUTTER, line), title, current.muted)
+            self._write(painter, QRectF(3, top, left - _GUTTER, line), name, current.muted)
             for cell, box in zip(cells, self._boxes(left, top, line), strict=True):
                 self._write(painter, box, cell, current.warning if marked else current.text)
             top += line
@@ -113,7 +125,7 @@ class _Canvas(QWidget):
         if not items.has_texts:
             return 0
         each = (width - _GUTTER * (len(self.rows) - 1)) // len(self.rows)
-        measure = self.fontMetrics().boundingRect
+        measure = QFontMetrics(self._text_font).boundingRect
         heights = (measure(0, 0, each, 0, _WRAPPED, items.text(row)).height() for row in self.rows)
         return max(heights) + 6
 

@@ -1,29 +1,39 @@
-"""A box for typing one group name after another."""
+"""A box that finds a group from any part of its name, or founds one."""
 
-from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QLineEdit, QListWidget
+
+from iserca.annotations.groups import name_key
+from iserca.browsing.names import matching
+
+_MOST_MATCHES = 8
 
 
 class NameBox(QLineEdit):
-    """Keeps the keyboard after Enter, or the next name would be taken for shortcuts."""
+    """Enter takes the marked match. A new name takes Shift+Enter, or a second Enter."""
 
     entered = Signal(str)
+    passed = Signal()  # Enter in the empty box
 
     def __init__(self, invitation: str) -> None:
         super().__init__(placeholderText=invitation)
-        self._invitation = invitation
-        self._names = QStringListModel(self)
-        completer = QCompleter(self._names, self)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        self.setCompleter(completer)
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance(invitation) + 24)
-        # Queued, so that a name picked from the completions is in the box by then.
-        self.returnPressed.connect(self._enter, Qt.ConnectionType.QueuedConnection)
+        self._names: Sequence[str] = ()
+        self.matches: list[str] = []  # as listed; they change only with the text
+        self._list = QListWidget(self)
+        self._list.setObjectName("matches")
+        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._list.hide()
+        self._list.clicked.connect(lambda index: self.entered.emit(self.matches[index.row()]))
+        self.destroyed.connect(self._list.deleteLater)
+        self.textChanged.connect(self._match)
 
-    def suggest(self, names: list[str]) -> None:
-        if names != self._names.stringList():
-            self._names.setStringList(names)
+    def suggest(self, names: Sequence[str]) -> None:
+        """The likeliest first."""
+        self._names = names
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -33,14 +43,46 @@ class NameBox(QLineEdit):
                 self.setText("")
         return super().event(event)
 
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        self.setPlaceholderText("Name, then Enter. Esc leaves")
-        super().focusInEvent(event)
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        marked, typed = self._list.currentRow(), self.text().strip()
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.matches:
+            step = 1 if event.key() == Qt.Key.Key_Down else -1
+            self._list.setCurrentRow((marked + step) % len(self.matches))
+        elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif event.isAutoRepeat():
+            return
+        elif not typed:
+            self.passed.emit()
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.entered.emit(typed)
+        elif marked < 0:
+            self._list.setCurrentRow(0)
+            self._list.item(0).setText(f"New group “{typed}”: press Enter again")
+        else:
+            self.entered.emit(self.matches[marked])
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self.setPlaceholderText(self._invitation)
+        self._list.hide()
         super().focusOutEvent(event)
 
-    def _enter(self) -> None:
-        if name := self.text().strip():
-            self.entered.emit(name)
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._match()
+        super().focusInEvent(event)
+
+    def _match(self) -> None:
+        typed, names = self.text().strip(), dict(enumerate(self._names))
+        found = [names[at] for at in matching(typed, names)[:_MOST_MATCHES]] if typed else []
+        is_new = bool(typed) and name_key(typed) not in map(name_key, found)
+        self.matches = found + [typed] * is_new
+        self._list.clear()
+        self._list.addItems(found + [f"New group “{typed}” (Shift+Enter)"] * is_new)
+        self._list.setCurrentRow(0 if found or not names else -1)
+        self._list.setParent(window := self.window())
+        height = len(self.matches) * self._list.sizeHintForRow(0) + 4
+        width = max(self.width(), self._list.sizeHintForColumn(0) + 12)
+        corner = self.mapTo(window, QPoint(0, self.height() + 2))
+        if corner.y() + height > window.height():
+            corner -= QPoint(0, height + self.height() + 4)
+        self._list.setGeometry(min(corner.x(), window.width() - width), corner.y(), width, height)
+        self._list.setVisible(bool(self.matches) and self.hasFocus())

@@ -1,7 +1,7 @@
-"""The toolbar: tools, the space to show, what to color by, and search."""
+"""The toolbar: tools, the space to show, and what to color by."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from iserca.spaces import Space
 from iserca_app.actions import Actions
@@ -26,8 +26,6 @@ class Toolbar(QToolBar):
             self.space_box.addItem(text, str(space))
             self.space_box.setItemData(position, tooltip(tip), Qt.ItemDataRole.ToolTipRole)
         self.color_box = _box("Color", 10)
-        self.find_box = QLineEdit(placeholderText="Find a row", clearButtonEnabled=True)
-        self.find_box.setMaximumWidth(150)
         self._add(actions, "open", "table")
         self.addSeparator()
         self._add(actions, "tool_same", "tool_different", "tool_lasso", worded=True)
@@ -41,8 +39,7 @@ class Toolbar(QToolBar):
         spacer = QWidget()
         spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(spacer)
-        self.addWidget(self.find_box)
-        self._add(actions, "export", worded=True)
+        self._add(actions, "check_quality", "export", worded=True)
 
     def choose_space(self, space: str) -> None:
         self.space_box.setCurrentIndex(self.space_box.findData(str(space)))

@@ -1,0 +1,345 @@
+"""Lists a queue, a group, a lasso or a search, and holds it still while the user works on it."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from time import monotonic
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QMenu, QSlider, QToolButton
+
+from iserca.arrays import Ints, Mask
+from iserca.browsing.cells import Cells
+from iserca.browsing.labels import Labels
+from iserca.browsing.listing import Filter, Listing, Order, Picked
+from iserca.browsing.queues import Queue, strays_first
+from iserca.edits import Edit
+from iserca.errors import InputError, counted
+from iserca.session.result import Grouped
+from iserca.session.session import Session
+from iserca_app.browser.forms import Gallery, RowTable
+from iserca_app.browser.grid import Grid
+from iserca_app.browser.verdicts import Verdicts
+from iserca_app.items import Items
+from iserca_app.panels.choices import described
+from iserca_app.panels.picture_view import PictureView
+from iserca_app.preferences import preferences
+from iserca_app.widgets import button, column, label, row, shrinking, tooltip
+
+_TYPING_MS = 250  # a pause this long starts the search
+_KEPT_PLACES = 10  # each holds arrays as long as the table
+_ADVICE = {
+    Queue.REVIEW: "Select the strays, then press Enter",
+    Queue.SUSPECTS: "Click a suggestion to take it. Enter keeps the rest",
+    Queue.DISAGREEMENTS: "Click their label to take it. Enter keeps yours",
+    Queue.NO_FIT: "They may be of a kind that has no group yet",
+}
+_SEARCH_TIP = (
+    'Whole words, "a phrase", an id or a row’s number.\n'
+    "Or conditions: tenure > 60 and plan = basic, or confidence < 50%."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Place:
+    """Somewhere to come back to."""
+
+    listing: Listing
+    chosen: Mask
+    top: int
+
+
+class Browser(QFrame):
+    listed = Signal()
+    meaning_wanted = Signal(str)
+
+    def __init__(self, session: Session, items: Items) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._session, self._items, self._cells = session, items, Cells(session)
+        self.filter = Filter()
+        self.shown_at = 0.0
+        self._shared = session.selection
+        self._problem = ""
+        self._came_from: _Place | None = None
+        self._undone_to: deque[tuple[int, _Place]] = deque(maxlen=_KEPT_PLACES)  # by cursor
+        self.grid = Grid(RowTable(items))
+        self.verdicts = Verdicts(session, self.grid)
+        self._build()
+        self.grid.roomier.connect(self._refill_page)
+        self.grid.chose.connect(self._share_selection)
+        self.grid.pointed.connect(self._preview_row)
+        self.verdicts.deciding.connect(self._remember_place)
+        self.verdicts.page_done.connect(self._turn_page)
+        session.on_view.connect(self._follow_view)
+        session.on_edit.connect(self._follow_edit)
+        session.on_grouped.connect(self._follow_result)
+        session.on_rebuild.connect(self._start_over)
+        self.show_items(items)
+
+    @property
+    def has_keys(self) -> bool:
+        return self.isVisible() and self.isAncestorOf(QApplication.focusWidget() or self.window())
+
+    def show_items(self, items: Items) -> None:
+        self._items = items
+        self.grid.form = Gallery(items) if items.has_pictures else RowTable(items)
+        self._preview.setVisible(items.has_pictures)
+        self._size.setVisible(items.has_pictures or items.has_texts)
+        self._size.setValue(int(str(preferences().value(f"size/{items.noun}", 0))))
+        self.grid.form.size = self._size.value()
+        self._sort_button.setVisible(items.has_pictures)
+        self._show(self._place)
+
+    def show_scope(self, scope: Queue | Picked | int) -> None:
+        """A key stands for that group. Picked rows are a detour, with a way back."""
+        is_detour = isinstance(scope, Picked) and not scope.lassoed
+        self._came_from = (self._came_from or self._place) if is_detour else None
+        self.filter = Filter(scope)
+        self.refresh()
+
+    def awaited(self) -> Callable[[Picked], None]:
+        """For rows that a worker is finding. They are dropped if the user has gone on by then."""
+        listing, chosen = self.grid.listing, self.grid.chosen
+
+        def show(picked: Picked) -> None:
+            if self.grid.listing is listing and np.array_equal(self.grid.chosen, chosen):
+                self.show_scope(picked)
+
+        return show
+
+    def refresh(self, top: int = 0) -> None:
+        """List the rows anew, from the latest result."""
+        listing, self._problem = None, ""
+        try:
+            if self._session.grouping:
+                # A gallery's page depends on whether its tiles show a suggestion.
+                self.grid.form.scope = self.filter.scope
+                worded, size = self._items.worded_columns, self.grid.page_size
+                listing = Listing.of(self.filter, self._cells, worded, size)
+        except InputError as error:
+            self._problem = str(error)
+        self._show(listing and _Place(listing, np.zeros(len(listing.rows), bool), top))
+
+    def find_row(self) -> None:
+        if self.filter.scope != Queue.ALL:
+            self.show_scope(Queue.ALL)
+        self.search_box.setFocus()
+        self.search_box.selectAll()
+
+    def step_back(self) -> bool:
+        """Give up the selection, the search or the detour. False if there is none."""
+        scope = self.filter.scope
+        if self.grid.chosen.any() and not (isinstance(scope, Picked) and scope.lassoed):
+            self.grid.choose(False)
+        elif self.filter.query:
+            self.search_box.setText("")
+            self._search()
+        elif self._came_from:
+            place, self._came_from = self._came_from, None
+            self._show(place)
+        elif scope != Queue.ALL:
+            self.show_scope(Queue.ALL)
+        else:
+            return False
+        return True
+
+    def sort(self, by: Order) -> None:
+        """Again for the other way round."""
+        order = replace(by, descending=self.filter.order == by)
+        if listing := self.grid.listing:
+            listing, selected = listing.sorted(order, self._cells), self.verdicts.selected
+            self._show(_Place(listing, np.isin(listing.rows, selected), 0))
+
+    def _build(self) -> None:
+        self.title, self.summary = label(look="bold"), shrinking(label(tone="muted"))
+        self.title.setMaximumWidth(360)
+        self.back_button = button("← Back", self.step_back, look="quiet", tip="Esc")
+        tip = "More has been learned since these rows were listed"
+        self.refresh_button = button("Refresh", self.refresh, look="quiet", tip=tip)
+        self.search_box = QLineEdit(clearButtonEnabled=True, toolTip=tooltip(_SEARCH_TIP))
+        self.search_box.setFixedWidth(220)
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self._typing.timeout.connect(self._search)
+        self.search_box.textEdited.connect(lambda: self._typing.start())
+        self.search_box.returnPressed.connect(self._enter_search)
+        self.meaning_button = QToolButton(text="By meaning", checkable=True)
+        self.meaning_button.setToolTip(tooltip("Describe what you look for, then press Enter"))
+        self.meaning_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.meaning_button.clicked.connect(self._enter_search)
+        self.meaning_button.hide()
+        self._size = QSlider(Qt.Orientation.Horizontal, maximum=6, pageStep=1, toolTip="Size")
+        self._size.setFixedWidth(70)
+        self._size.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._size.valueChanged.connect(self._resize_rows)
+        self._sort_button = QToolButton(text="Sort")
+        self._sort_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._sort_button.setMenu(menu := QMenu(self))
+        for order in Gallery.orders:
+            menu.addAction(order.by, partial(self.sort, order))
+        self.heading = row(self.back_button, self.title, self.summary, self.refresh_button)
+        self.heading.setStretch(2, 1)
+        for part in (self.search_box, self.meaning_button, self._sort_button, self._size):
+            self.heading.addWidget(part)
+        header = self.grid.horizontalHeader()
+        header.sectionClicked.connect(lambda at: self.sort(self.grid.form.orders[at]))
+        self._preview = PictureView()
+        body = row(self.grid, self._preview)
+        body.setStretch(0, 4)
+        body.setStretch(1, 1)
+        self.setLayout(column(self.heading, body, self.verdicts, margin=6, spacing=4))
+        self.setFocusProxy(self.grid)
+
+    @property
+    def _place(self) -> _Place | None:
+        grid = self.grid
+        return grid.listing and _Place(grid.listing, grid.chosen, grid.top)
+
+    def _show(self, place: _Place | None) -> None:
+        if place:
+            self.filter = place.listing.filter
+            place.listing.labels.follow_edits()
+            self.grid.show_listing(place.listing, place.chosen, place.top)
+        else:
+            self.grid.show_listing(None, None, 0)
+        scope, order, orders = self.filter.scope, self.filter.order, list(self.grid.form.orders)
+        if not self.search_box.hasFocus():
+            self.search_box.setText(self.filter.query)
+        is_whole = scope == Queue.ALL
+        self.search_box.setPlaceholderText("Search (Ctrl+F)" if is_whole else "Search these")
+        header, ways = self.grid.horizontalHeader(), list(Qt.SortOrder)
+        by = order and replace(order, descending=False)
+        header.setSortIndicatorShown(by in orders)
+        if order and by in orders:
+            header.setSortIndicator(orders.index(by), ways[order.descending])
+        self._preview_row(int(self.grid.rows[self.grid.top]) if len(self.grid.rows) else None)
+        self._session.isolate(scope if isinstance(scope, int) else None)
+        self.shown_at = monotonic()
+        self.listed.emit()
+
+    def _describe(self) -> None:
+        grid, scope, grouping = self.grid, self.filter.scope, self._session.grouping
+        listing, noun, n_selected = grid.listing, self._items.noun, int(grid.chosen.sum())
+        title = scope.title if isinstance(scope, Picked) else str(scope).replace("row", noun)
+        keys = [scope] if isinstance(scope, int) else []
+        if listing and scope == Queue.REVIEW:
+            keys = np.unique(listing.labels.grouping.labels[grid.rows]).tolist()
+        if listing and grouping and len(keys) == 1:
+            is_on_show = keys[0] in grouping.by_key
+            name = described(self._session, keys[0]) if is_on_show else listing.labels.name(keys[0])
+            title = f"All {name}?" if scope == Queue.REVIEW else name
+        parts = [counted(len(grid.rows), noun), f"{n_selected:,} selected" * bool(n_selected)]
+        if listing and listing.in_part and len(grid.rows):
+            parts.append("as part of longer words")
+        elif isinstance(scope, Picked) and scope.lassoed:
+            parts.append("Click or sweep to drop strays, then type a name")
+        elif isinstance(scope, Queue) and len(grid.rows):
+            parts.append(_ADVICE.get(scope, ""))
+        self.title.setText(
+            self.title.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, 340)
+        )
+        self.summary.setText(self._problem or " · ".join(filter(None, parts)))
+        self.summary.setToolTip(tooltip(self.summary.text()))
+        self.back_button.setVisible(self._came_from is not None)
+        is_stale = listing is not None and listing.labels.grouping is not grouping
+        self.refresh_button.setVisible(is_stale and scope != Queue.REVIEW)
+
+    def _search(self) -> None:
+        self._typing.stop()
+        query = "" if self.meaning_button.isChecked() else self.search_box.text()
+        if query != self.filter.query:
+            self.filter = replace(self.filter, query=query)
+            self.refresh()
+
+    def _enter_search(self) -> None:
+        query = self.search_box.text().strip()
+        self._search()
+        if query and self.meaning_button.isChecked():
+            self.meaning_wanted.emit(query)
+        (self.grid if query else self.search_box).setFocus()
+        self.shown_at = monotonic()
+
+    def _resize_rows(self, size: int) -> None:
+        preferences().setValue(f"size/{self._items.noun}", size)
+        self.grid.form.size = size
+        self.grid.lay_out(self.grid.top)
+        self._refill_page()
+
+    def _refill_page(self) -> None:
+        """After the room for rows has changed."""
+        if self.filter.scope == Queue.REVIEW and not self.grid.chosen.any():
+            self.refresh()
+
+    def _preview_row(self, row: int | None) -> None:
+        if row is not None and self._items.has_pictures:
+            self._preview.show_picture(self._items.picture(row))
+
+    def _remember_place(self) -> None:
+        if place := self._place:
+            self._undone_to.append((self._session.cursor, place))
+
+    def _turn_page(self) -> None:
+        """Rows that are done leave a queue. Other listings keep them, and scroll on."""
+        if isinstance(self.filter.scope, Queue) and self.filter.scope not in (
+            Queue.ALL,
+            Queue.ASIDE,
+        ):
+            self.refresh(self.grid.top)
+        else:
+            self.grid.scroll_to(self.grid.on_screen.stop)
+            self.shown_at = monotonic()
+
+    def _share_selection(self) -> None:
+        self._shared = self.verdicts.selected
+        self._session.select(self._shared)
+        self._describe()
+
+    def _follow_view(self) -> None:
+        session, scope = self._session, self.filter.scope
+        if not session.grouping:
+            return
+        if not np.array_equal(session.selection, self._shared):
+            self._show_lassoed(session.selection[session.annotations.usable[session.selection]])
+        elif session.focus not in (None, scope):
+            self.show_scope(session.focus)
+
+    def _show_lassoed(self, rows: Ints) -> None:
+        if len(rows):
+            self.show_scope(Picked("Lassoed", strays_first(rows, Labels(self._session)), True))
+        self.grid.choose(bool(len(rows)))
+        if len(rows):
+            self.verdicts.type_name()
+
+    def _follow_edit(self, edit: Edit | None) -> None:
+        cursor, undone = self._session.cursor, None
+        while self._undone_to and self._undone_to[-1][0] >= cursor:
+            at, place = self._undone_to.pop()
+            undone = place if at == cursor else None
+        if undone:  # back to the rows that the undone edit was about
+            self._show(undone)
+        else:
+            self._repaint()
+
+    def _follow_result(self, grouped: Grouped) -> None:
+        in_hand = self.has_keys or self.underMouse() or self.grid.chosen.any()
+        if not len(self.grid.rows) or (self.filter == Filter() and not in_hand):
+            self.refresh(self.grid.top)
+        else:
+            self._repaint()
+
+    def _repaint(self) -> None:
+        if self.grid.listing:
+            self.grid.listing.labels.follow_edits()
+        self.grid.viewport().update()
+        self.verdicts.count()
+        self._describe()
+
+    def _start_over(self) -> None:
+        self._cells, self._came_from = Cells(self._session), None
+        self._undone_to.clear()
+        self.filter = Filter(
+            self.filter.scope if isinstance(self.filter.scope, Queue) else Queue.ALL
+        )
+        self._show(None)

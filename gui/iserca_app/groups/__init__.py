@@ -1,0 +1,1 @@
+"""The queues, the list of groups, and the details of one."""
