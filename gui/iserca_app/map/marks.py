@@ -40,16 +40,16 @@ def links(chosen: Sequence[Link], warning: bool = False) -> Overlay:
     return paint
 
 
-def question(row: int, other: int) -> Overlay:
-    """The pair on the question card, tagged A and B as it is there."""
+def question(*rows: int) -> Overlay:
+    """The row on the card, or the pair, tagged A and B as it is there."""
 
     def paint(painter: QPainter, view: MapView) -> None:
         current = theme.current()
         painter.setPen(QPen(QColor(current.accent), 2, Qt.PenStyle.DotLine))
-        painter.drawLine(view.line(row, other))
-        paint_rings(painter, view, np.array([row, other]), current.accent, 2.5)
+        painter.drawLine(view.line(rows[0], rows[-1]))
+        paint_rings(painter, view, np.array(rows), current.accent, 2.5)
         side = painter.fontMetrics().height() + 2
-        for each, letter in ((row, "A"), (other, "B")):
+        for each, letter in zip(rows, "AB" if len(rows) > 1 else "?", strict=True):
             corner = view.point(each) + QPointF(1, -1) * (view.points.radius + 3)
             tag = QRectF(corner.x(), corner.y() - side, side, side)
             painter.setPen(Qt.PenStyle.NoPen)
