@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QApplication, QLineEdit, QToolButton, QWidget
 
+from iserca.browsing.listing import Picked
 from iserca.browsing.queues import Queue
 from iserca.session.looks import DIGITS
 from iserca.session.session import Session
@@ -59,8 +60,8 @@ class Desk(QObject):
         is_browsing = self.browser.has_keys or self.sidebar.list.hasFocus()
         return self.browser.verdicts if is_browsing else self.card
 
-    def open(self, queue: Queue) -> None:
-        self.browser.show_scope(queue)
+    def open(self, scope: Queue | Picked) -> None:
+        self.browser.show_scope(scope)
         self.browser.setFocus()
 
     def show_items(self, items: Items) -> None:

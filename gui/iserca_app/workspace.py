@@ -44,7 +44,6 @@ class Workspace(QWidget):
         self.session, self.slow, self.commands, self.notices = session, slow, actions, notices
         self._autosave = Autosave(self, session)
         self.learning = Learning(self, live, session)
-        self.services = Services(session, self.learning, slow, actions, notices, self)
         self.items = Items(session, show_truth=True)
         self.toolbar, self.status = Toolbar(actions), StatusLine(session)
         self.colors = Colors(self.toolbar.color_box, session, self.learning)
@@ -52,6 +51,8 @@ class Workspace(QWidget):
         self.links, self.columns = LinksPanel(), ColumnsPanel()
         self.desk = Desk(self, session, self.items, actions)
         self.card, self.browser, self.groups = self.desk.card, self.desk.browser, self.desk.sidebar
+        browse = self.desk.open
+        self.services = Services(session, self.learning, slow, actions, notices, self, browse)
         self._lay_out()
         self._wire_user()
         self._wire_learner()

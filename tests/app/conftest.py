@@ -9,6 +9,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton
 
+from iserca.browsing.queues import Queue
+from iserca_app.desk import Desk
 from iserca_app.launch import application
 from iserca_app.window import MainWindow
 
@@ -42,6 +44,34 @@ class User:
     @property
     def classes(self):
         return self.session.dataset.categories(self.session.truth)[0]
+
+    @property
+    def grid(self):
+        return self.browser.grid
+
+    @property
+    def verdicts(self):
+        return self.browser.verdicts
+
+    def label(self, row):
+        group = self.grouping.by_key.get(int(self.grouping.labels[row]))
+        return group.name if group else ""
+
+    def given(self):
+        """The name that a person gave each row, for those that have one."""
+        annotations = self.session.annotations
+        rows = np.flatnonzero(annotations.group_of >= 0).tolist()
+        return {row: annotations.groups[annotations.group_of[row]].name for row in rows}
+
+    def click_row(self, position, modifier=PLAIN, suggestion=False):
+        self.click(self.grid.viewport(), self.grid.point(position, suggestion), modifier)
+
+    def click_group(self, key, modifier=PLAIN):
+        self.groups.list.scroll_to_row(at := self.groups.list.keys.index(key))
+        self.click_cell(self.groups.list, at, modifier=modifier)
+
+    def click_queue(self, queue):
+        self.click_cell(self.groups.queues, list(Queue).index(queue))
 
     def wait(self, condition):
         def reached():
@@ -121,9 +151,9 @@ class User:
             self.wait(self.window.isActiveWindow)
         QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
 
-    def type(self, text):
+    def type(self, text, modifier=PLAIN):
         QTest.keyClicks(QApplication.focusWidget(), text)
-        QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+        QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return, modifier)
         self.settle()
 
     def answer_truly(self, count):
@@ -155,6 +185,7 @@ class User:
 def window(qapp, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ISERCA_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setattr(Desk, "reaction_time", 0)
         application()
         before = set(multiprocessing.active_children())
         window = MainWindow()

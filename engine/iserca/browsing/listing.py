@@ -33,7 +33,7 @@ class Order:
 
 
 LABEL_ORDERS = ROW, LABEL, SUGGESTED, CONFIDENCE, ORIGIN = (
-    "Row", "Label", "Or else", "Confidence", "Origin",
+    "Row", "Label", "Or else", "Sure", "Origin",
 )  # fmt: skip
 
 

@@ -87,9 +87,9 @@ class Browser(QFrame):
         self._items = items
         self.grid.form = Gallery(items) if items.has_pictures else RowTable(items)
         self._preview.setVisible(items.has_pictures)
-        self._size.setVisible(items.has_pictures or items.has_texts)
-        self._size.setValue(int(str(preferences().value(f"size/{items.noun}", 0))))
-        self.grid.form.size = self._size.value()
+        self.size_slider.setVisible(items.has_pictures or items.has_texts)
+        self.size_slider.setValue(int(str(preferences().value(f"size/{items.noun}", 0))))
+        self.grid.form.size = self.size_slider.value()
         self._sort_button.setVisible(items.has_pictures)
         self._show(self._place)
 
@@ -170,10 +170,10 @@ class Browser(QFrame):
         self.meaning_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.meaning_button.clicked.connect(self._enter_search)
         self.meaning_button.hide()
-        self._size = QSlider(Qt.Orientation.Horizontal, maximum=6, pageStep=1, toolTip="Size")
-        self._size.setFixedWidth(70)
-        self._size.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._size.valueChanged.connect(self._resize_rows)
+        self.size_slider = QSlider(Qt.Orientation.Horizontal, maximum=6, pageStep=1, toolTip="Size")
+        self.size_slider.setFixedWidth(70)
+        self.size_slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.size_slider.valueChanged.connect(self._resize_rows)
         self._sort_button = QToolButton(text="Sort")
         self._sort_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._sort_button.setMenu(menu := QMenu(self))
@@ -181,7 +181,7 @@ class Browser(QFrame):
             menu.addAction(order.by, partial(self.sort, order))
         self.heading = row(self.back_button, self.title, self.summary, self.refresh_button)
         self.heading.setStretch(2, 1)
-        for part in (self.search_box, self.meaning_button, self._sort_button, self._size):
+        for part in (self.search_box, self.meaning_button, self._sort_button, self.size_slider):
             self.heading.addWidget(part)
         header = self.grid.horizontalHeader()
         header.sectionClicked.connect(lambda at: self.sort(self.grid.form.orders[at]))

@@ -23,7 +23,8 @@ from iserca_app.panels.choices import group_color, paint_patch
 from iserca_app.panels.table import write
 
 _CHECK = 24  # pixels around the check box
-_LETTERS = {ROW: 11, LABEL: 25, SUGGESTED: 23, CONFIDENCE: 12, ORIGIN: 14}  # of each column
+_LETTERS = {ROW: 10, LABEL: 24, SUGGESTED: 22, CONFIDENCE: 8, ORIGIN: 18}  # of each column
+_WIDE = 1300  # pixels; from here on, texts leave room for more beside them
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
 
 
@@ -107,11 +108,12 @@ class RowTable(_Form):
         widths = [
             max(view.fontMetrics().horizontalAdvance(header) + 26, 11 * letter)
             if order.is_column
-            else _LETTERS[order.by] * letter + (room > 1300 and order.by != ROW) * 40
+            else _LETTERS[order.by] * letter + (room > _WIDE and order.by != ROW) * 40
             for order, header in zip(self.orders, self.headers(1), strict=True)
         ]
         widths[0] += 6 * letter * self.items.has_ids
-        spare = room - widths[0] - sum(widths[1 + len(texts) : 5 + len(texts)])
+        beside = widths[1 + len(texts) : len(texts) + (5 if room > _WIDE else 4)]
+        spare = room - widths[0] - sum(beside)
         widths[1 : 1 + len(texts)] = [max(spare // len(texts), 240) for _ in texts]
         for column, width in enumerate(widths):
             view.setColumnWidth(column, width)
@@ -133,7 +135,8 @@ class RowTable(_Form):
             return self.items.cell(row, order.by)
         if order.by == CONFIDENCE:
             return _confidence(labels, row)
-        own = {ROW: self.items.title, LABEL: labels.label, SUGGESTED: self._suggestion}
+        title = self.items.title if self.items.has_ids else str
+        own = {ROW: title, LABEL: labels.label, SUGGESTED: self._suggestion}
         return own.get(order.by, labels.origin)(row)
 
     def tip(self, row: int, column: int) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
+from iserca.browsing.queues import Queue
 from iserca.data.new_rows import add_rows
 from iserca.edits import AddRows
 from iserca.errors import InputError
@@ -58,7 +59,7 @@ class Adding(QObject):
             return
         if len(odd):
             text += f" Unlike any group: {len(odd):,}. The next questions are about those."
-            choices["Show them"] = partial(self._session.select, odd)
+            choices["Show them"] = partial(self._services.browse, Queue.NO_FIT)
         self._report = ""
         self._services.notices.tell(_TOPIC, text, choices)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Qt
 
+from iserca.browsing.queues import Queue
 from iserca.edits import Source
 from iserca.errors import counted
 from iserca.exchange.checks import describe_row
@@ -60,6 +61,6 @@ class Importing(QObject):
         if found.edit.edits:
             self._session.apply(found.edit, Source.IMPORT)
         disputed = np.flatnonzero(self._session.annotations.disputed)
-        choices = {"Show the differences": partial(self._session.select, disputed)}
+        choices = {"Show the differences": partial(self._services.browse, Queue.DISAGREEMENTS)}
         text = " ".join([f"Imported {path.name}: {found.summary}", *notes])
         self._services.notices.tell(_TOPIC, text, choices if len(disputed) else {}, problem)

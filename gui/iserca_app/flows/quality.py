@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject
 
+from iserca.browsing.listing import Picked
 from iserca.edits import Source, parts
 from iserca.errors import InputError
 from iserca.evaluation.quality import AccuracyCheck
@@ -96,7 +97,7 @@ class QualityChecks(QObject):
 
     def _show_errors(self, rows: list[int]) -> None:
         self._dialog.accept()
-        self._session.select(np.intersect1d(rows, np.flatnonzero(self._session.annotations.usable)))
+        self._services.browse(Picked("Errors that the check found", np.array(rows, np.intp)))
 
     def _finish(self) -> None:
         for job in (live.settle, live.check_purity):

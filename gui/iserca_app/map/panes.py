@@ -12,7 +12,6 @@ from iserca.arrays import Ints
 from iserca.session.result import Layout, Purity
 from iserca.snapshot import Grouping, Origin
 from iserca.spaces import Space
-from iserca_app import group_edits
 from iserca_app.items import Items
 from iserca_app.map import hover, marks
 from iserca_app.map.camera import Camera
@@ -180,9 +179,9 @@ class Maps(QWidget):
         grouping = self.grouping
         if grouping is None or row >= len(grouping.labels) or len(grouping.groups) < 2:
             return ""
-        name = group_edits.group_name(grouping, row)
         if grouping.labels[row] < 0:
-            return name
+            return "Set aside"
+        name = grouping.by_key[int(grouping.labels[row])].name
         if row in grouping.unfamiliar:
             return "Unlike any group"
         if grouping.origin[row] != Origin.PREDICTED:

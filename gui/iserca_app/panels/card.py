@@ -198,9 +198,10 @@ class Card(QFrame):
     def _ask(self) -> None:
         has_names = any(group.name for group in self._session.annotations.groups.values())
         naming = has_names and not self._prefers_pairs and not self._guided
-        if self.rows or not (self._grouped if naming else self._pair):
+        asked = self._grouped.row_question if naming and self._grouped else None
+        if self.rows or (naming and not self._grouped) or not (asked or self._pair):
             return
-        if naming and self._grouped and (asked := self._grouped.row_question):
+        if (naming := asked is not None) and asked and self._grouped:
             chances, is_chance = dict(asked.likeliest), self._grouped.grouping.calibrated
             self.rows = (asked.row,)
             self.choices = [
@@ -210,7 +211,7 @@ class Card(QFrame):
             self.choices[:1] = [replace(c, note=f"{c.note}  Enter") for c in self.choices[:1]]
             self.title.setText("What is this?")
             self._view.show_rows(self.rows)
-        elif not naming and (pair := self.question):
+        elif pair := self.question:
             self.rows = (pair.row, pair.other)
             self.title.setText("Once more: the same kind?" if pair.recheck else "The same kind?")
             self._show_pair()

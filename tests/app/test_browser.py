@@ -1,0 +1,272 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QSplitter
+
+from iserca.browsing.listing import Picked
+from iserca.browsing.queues import Queue
+from iserca.edits import Batch, Confirm, Link, SetAside, Source, Stamp
+from iserca.snapshot import Origin
+
+CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+
+
+@pytest.fixture
+def plants(user, write_table):
+    """Even rows are of the kind "a", and odd ones of "b". Two of each are named."""
+    user.open(write_table())
+    user.session.apply(Batch((Confirm([0, 2], "a"), Confirm([1, 3], "b"))))
+    user.settle()
+    return user
+
+
+def key_of(user, name):
+    return next(group.key for group in user.grouping.groups if group.name == name)
+
+
+def on_screen(user):
+    return user.grid.rows[user.grid.on_screen].tolist()
+
+
+def choose(user, entry):
+    menu = user.verdicts.menu
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if action.text().startswith(entry)).trigger()
+
+
+def test_enter_accepts_only_the_rows_on_the_screen_and_rejects_the_selected(plants):
+    before = plants.given()
+    plants.click_group(key_of(plants, "a"))
+    page = on_screen(plants)
+    assert len(page) < len(plants.grid.rows)
+    plants.click_row(1)
+    plants.click_row(3, CTRL)
+    assert plants.verdicts.accept_button.text() == f"Accept {len(page) - 2}, reject 2"
+    plants.press("Return")
+    plants.settle()
+    strays = [page[1], page[3]]
+    assert plants.given() == before | {row: "a" for row in page if row not in strays}
+    assert "a" not in map(plants.label, strays)
+    assert plants.session.edits[-1].stamp.source == Source.REVIEW
+    assert not set(on_screen(plants)) & set(page)
+    plants.press("Ctrl+Z")
+    assert (on_screen(plants), plants.verdicts.selected.tolist()) == (page, strays)
+
+
+def test_one_key_a_page_reviews_every_row(plants):
+    plants.press("V")
+    assert len({plants.label(row) for row in on_screen(plants)}) == 1
+    for _ in range(12):
+        plants.press("Return")
+    plants.settle()
+    assert plants.given() == {row: "ab"[row % 2] for row in range(60)}
+    assert plants.status.progress.text().startswith("60 of 60 reviewed")
+
+
+def test_links_drawn_elsewhere_do_not_change_what_an_open_group_confirms(wine):
+    wine.click_group(wine.grouping.groups[0].key)
+    rows, page = wine.grid.rows.copy(), on_screen(wine)
+    kind = np.bincount(wine.classes[page]).argmax()
+    others = np.flatnonzero((wine.classes != kind) & ~np.isin(np.arange(178), page))
+    a, b, c = others[wine.classes[others] == wine.classes[others[-1]]][:3].tolist()
+    for link in (Link(a, b, True), Link(b, c, True)):
+        wine.session.apply(link)
+        wine.settle()
+    np.testing.assert_array_equal(wine.grid.rows, rows)
+    wine.click(wine.verdicts.accept_button)
+    wine.settle()
+    assert set(wine.given()) == set(page)
+    assert len(set(wine.grouping.labels[page])) == 1
+    assert wine.grouping.labels[a] != wine.grouping.labels[page[0]]
+
+
+def test_a_late_result_does_not_change_what_keys_and_clicks_mean(plants):
+    plants.click_queue(Queue.LEAST_SURE)
+    page = on_screen(plants)
+    shown = {row: plants.label(row) for row in page}
+    plants.click_row(0)
+    offered = plants.verdicts.choices[0]
+    grouping = plants.grouping
+    swapped = replace(grouping, labels=grouping.runner_up, runner_up=grouping.labels)
+    late = replace(plants.session.result.grouped, grouping=swapped)
+    plants.session.result = replace(plants.session.result, grouped=late)
+    plants.session.on_grouped.emit(late)
+    assert on_screen(plants) == page
+    plants.press(offered.digit)
+    plants.press("Return")
+    assert {row: plants.given()[row] for row in page} == shown | {page[0]: offered.name}
+
+
+def test_late_neighbors_do_not_replace_rows_that_are_being_selected(plants):
+    show = plants.browser.awaited()
+    plants.click_row(2)
+    show(Picked("Late", np.array([9])))
+    assert plants.verdicts.selected.tolist() == [2]
+
+
+def test_a_new_name_or_set_aside_touches_only_the_selected_rows(plants):
+    plants.session.apply(Confirm(np.arange(0, 60, 2), "a"))
+    plants.settle()
+    before = plants.given()
+    plants.click_group(key_of(plants, "a"))
+    page = on_screen(plants)
+    plants.click_row(0)
+    plants.click_row(3, SHIFT)
+    assert plants.verdicts.name_box.placeholderText().startswith("Move 4 to")
+    plants.press("T")
+    plants.type("new", SHIFT)
+    assert plants.given() == before | dict.fromkeys(page[:4], "new")
+    plants.click_row(5)
+    plants.click_button("Set 1 aside")
+    assert np.flatnonzero(~plants.session.annotations.usable).tolist() == [page[5]]
+    assert on_screen(plants) == page
+
+
+def test_a_click_on_a_suggestion_takes_it(plants):
+    plants.click_row(4, suggestion=True)
+    assert plants.given()[4] == "b"
+
+
+def test_a_lasso_less_its_strays_is_named_in_one_undo_step(wine):
+    wine.session.apply(SetAside([5]))
+    wine.settle()
+    wine.lasso(1, 1, wine.view.width() - 2, wine.view.height() - 2)
+    lassoed = wine.grid.rows.tolist()
+    assert len(lassoed) > 100
+    assert 5 not in lassoed
+    wine.click_row(0)
+    wine.click_row(2)
+    assert set(wine.session.selection) == set(lassoed) - {lassoed[0], lassoed[2]}
+    wine.type("left")
+    assert set(wine.given()) == set(lassoed) - {lassoed[0], lassoed[2]}
+    assert set(wine.given().values()) == {"left"}
+    wine.press("Ctrl+Z")
+    assert wine.given() == {}
+
+
+def test_a_search_finds_ids_and_conditions_and_a_detour_keeps_the_selection(plants):
+    plants.press("Ctrl+F")
+    plants.type("007")
+    assert plants.grid.rows.tolist() == [7]
+    plants.press("Ctrl+F")
+    plants.type("height > 3")
+    rows = np.flatnonzero(plants.session.dataset.numbers("height") > 3).tolist()
+    assert plants.grid.rows.tolist() == rows
+    plants.click_row(1)
+    QTest.mouseClick(plants.grid.viewport(), Qt.MouseButton.RightButton, pos=plants.grid.point(2))
+    plants.settle()
+    assert plants.grid.rows[0] == rows[2]
+    assert (plants.grid.rows[:5] % 2 == 1).all()
+    plants.press("Esc")
+    assert (plants.grid.rows.tolist(), plants.verdicts.selected.tolist()) == (rows, [rows[1]])
+    plants.press("Ctrl+F")
+    plants.type("height > tall")
+    assert "“tall” is not one" in plants.browser.summary.text()
+
+
+def test_a_click_on_a_header_sorts_either_way(plants):
+    header, heights = plants.grid.horizontalHeader(), plants.session.dataset.numbers("height")
+    at = plants.grid.form.headers(1).index("height")
+    plants.grid.scrollTo(plants.grid.model().index(0, at))
+    for sign in (1, -1):
+        plants.click(header.viewport(), QPoint(header.sectionViewportPosition(at) + 15, 8))
+        np.testing.assert_array_equal(plants.grid.rows, np.argsort(sign * heights))
+
+
+def test_groups_are_named_in_place_described_split_and_merged(wine):
+    key = wine.grouping.groups[0].key
+    wine.click_group(key)
+    wine.press("F2")
+    QTest.keyClicks(wine.groups.list.editor, "given up")
+    wine.press("Esc")
+    assert not wine.session.edits
+    wine.press("F2")
+    wine.type("<b>barolo")
+    assert wine.grouping.by_key[key].name == "<b>barolo"
+    assert not (wine.grouping.origin == Origin.GIVEN).any()
+    wine.click(wine.groups.details.description)
+    wine.type("Dark and heavy")
+    assert [g.description for g in wine.session.annotations.groups.values()] == ["Dark and heavy"]
+    assert wine.groups.details.traits
+
+    wine.click_row(0)
+    wine.click_row(2, SHIFT)
+    leaving = wine.verdicts.selected
+    choose(wine, "Split 3")
+    wine.settle()
+    (new_key,) = set(wine.grouping.labels[leaving].tolist())
+    assert new_key != key
+    wine.click_group(new_key)
+    wine.click_group(key, CTRL)
+    wine.click_button("Merge 2")
+    wine.settle()
+    assert set(map(wine.label, leaving)) == {"<b>barolo"}
+
+
+def test_a_labeled_file_offers_its_suspects_and_each_is_settled_once(user, write_table):
+    path = write_table()
+    lines = path.read_text().splitlines()
+    for row in (10, 20):
+        lines[1 + row] = lines[1 + row][:-1] + "b"
+    path.write_text("\n".join(lines))
+    user.open(path)
+    user.click_button("Look for wrong labels")
+    user.settle()
+    assert set(user.grid.rows[:2]) == {10, 20}
+    mended, kept = user.grid.rows[:2].tolist()
+    user.click_row(0, suggestion=True)
+    user.press("Return")
+    user.settle()
+    assert (user.given()[mended], user.given()[kept]) == ("a", "b")
+    assert user.groups.queues.counts[Queue.SUSPECTS] == 0
+
+
+def test_disagreements_are_settled_either_way(plants):
+    theirs = Stamp("ana", source=Source.IMPORT)
+    plants.session.apply(Confirm([0, 2], "b", stamp=theirs), Source.IMPORT)
+    plants.settle()
+    plants.click_queue(Queue.DISAGREEMENTS)
+    assert plants.grid.rows.tolist() == [0, 2]
+    assert plants.grid.form.text(0, plants.grid.form.column(suggestion=True)) == "ana: b"
+    plants.click_row(0, suggestion=True)
+    plants.press("Return")
+    assert (plants.given()[0], plants.given()[2]) == ("b", "a")
+    assert not plants.session.annotations.disputed.any()
+
+
+def test_a_gallery_calls_pictures_pictures_and_grows_them(user):
+    user.open_demo("digits")
+    assert user.browser.title.text() == "All pictures"
+    user.click_row(3)
+    user.press("Down")
+    (below,) = user.verdicts.selected
+    assert user.grid.point(below).x() == user.grid.point(3).x()
+    n_shown = user.grid.page_size
+    user.browser.size_slider.setValue(3)
+    assert user.grid.page_size < n_shown
+    user.browser.size_slider.setValue(0)
+
+
+def test_notices_show_one_at_a_time_and_move_nothing(wine):
+    places = [part.geometry() for part in (wine.arrangement, wine.maps, wine.browser)]
+    wine.notices.warn("first", "A problem. " * 30)
+    wine.notices.tell("second", "News")
+    wine.settle()
+    assert wine.notices.topic == "first"
+    assert places == [part.geometry() for part in (wine.arrangement, wine.maps, wine.browser)]
+    wine.click_button("Dismiss")
+    assert wine.notices.topic == "second"
+    assert wine.window.minimumSizeHint().width() <= 1280
+
+
+def test_panel_sizes_are_remembered(wine):
+    splitter = wine.arrangement.findChild(QSplitter)
+    width = splitter.sizes()[0]
+    splitter.moveSplitter(width + 30, 1)
+    wine.open_demo("iris")
+    splitter = wine.arrangement.findChild(QSplitter)
+    assert splitter.sizes()[0] == pytest.approx(width + 30, abs=2)
+    splitter.moveSplitter(width, 1)
