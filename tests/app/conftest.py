@@ -9,7 +9,6 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton
 
-from iserca.browsing.queues import Queue
 from iserca_app.desk import Desk
 from iserca_app.launch import application
 from iserca_app.window import MainWindow
@@ -71,7 +70,9 @@ class User:
         self.click_cell(self.groups.list, at, modifier=modifier)
 
     def click_queue(self, queue):
-        self.click_cell(self.groups.queues, list(Queue).index(queue))
+        model = self.groups.queues.model()
+        (index,) = model.match(model.index(0, 0), Qt.ItemDataRole.DisplayRole, str(queue))
+        self.click_cell(self.groups.queues, index.row())
 
     def wait(self, condition):
         def reached():

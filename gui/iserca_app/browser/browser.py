@@ -91,6 +91,7 @@ class Browser(QFrame):
         self.size_slider.setValue(int(str(preferences().value(f"size/{items.noun}", 0))))
         self.grid.form.size = self.size_slider.value()
         self._sort_button.setVisible(items.has_pictures)
+        self.meaning_button.setVisible(items.has_texts)
         self._show(self._place)
 
     def show_scope(self, scope: Queue | Picked | int) -> None:
@@ -107,6 +108,7 @@ class Browser(QFrame):
         def show(picked: Picked) -> None:
             if self.grid.listing is listing and np.array_equal(self.grid.chosen, chosen):
                 self.show_scope(picked)
+                self.setFocus()
 
         return show
 
@@ -169,7 +171,6 @@ class Browser(QFrame):
         self.meaning_button.setToolTip(tooltip("Describe what you look for, then press Enter"))
         self.meaning_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.meaning_button.clicked.connect(self._enter_search)
-        self.meaning_button.hide()
         self.size_slider = QSlider(Qt.Orientation.Horizontal, maximum=6, pageStep=1, toolTip="Size")
         self.size_slider.setFixedWidth(70)
         self.size_slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -235,6 +236,8 @@ class Browser(QFrame):
             parts.append("as part of longer words")
         elif isinstance(scope, Picked) and scope.lassoed:
             parts.append("Click or sweep to drop strays, then type a name")
+        elif isinstance(scope, Picked) and scope.sets is not None:
+            parts.append("A click selects a whole set")
         elif isinstance(scope, Queue) and len(grid.rows):
             parts.append(_ADVICE.get(scope, ""))
         self.title.setText(

@@ -44,7 +44,7 @@ class _Form:
         assert self.listing
         return self.listing.labels
 
-    def _suggestion(self, row: int) -> str:
+    def suggestion(self, row: int) -> str:
         labels = self._labels
         is_open = labels.unreviewed[row] or self._is_audit
         return labels.objectors(row) or labels.name(int(labels.suggested[row])) * bool(is_open)
@@ -54,7 +54,7 @@ class _Form:
         return self.scope in (Queue.SUSPECTS, Queue.DISAGREEMENTS)
 
     def _takes_suggestion(self, row: int) -> bool:
-        return bool(self._suggestion(row)) and self._labels.suggested[row] != NO_GROUP
+        return bool(self.suggestion(row)) and self._labels.suggested[row] != NO_GROUP
 
     def _starts_set(self, at: int) -> bool:
         scope = self.scope
@@ -74,7 +74,7 @@ class _Form:
     def _paint_suggestion(self, painter: QPainter, box: QRect, row: int, hovered: bool) -> None:
         current = theme.current()
         color = current.accent if hovered or self._is_audit else current.muted
-        write(painter, box, (text := self._suggestion(row)) and f"→ {text}", color)
+        write(painter, box, (text := self.suggestion(row)) and f"→ {text}", color)
 
 
 class RowTable(_Form):
@@ -136,7 +136,7 @@ class RowTable(_Form):
         if order.by == CONFIDENCE:
             return _confidence(labels, row)
         title = self.items.title if self.items.has_ids else str
-        own = {ROW: title, LABEL: labels.label, SUGGESTED: self._suggestion}
+        own = {ROW: title, LABEL: labels.label, SUGGESTED: self.suggestion}
         return own.get(order.by, labels.origin)(row)
 
     def tip(self, row: int, column: int) -> str:
@@ -206,7 +206,7 @@ class Gallery(_Form):
         return f"{self.items.title(row)}: {self._labels.label(row)}"
 
     def tip(self, row: int, column: int) -> str:
-        labels, other = self._labels, self._suggestion(row)
+        labels, other = self._labels, self.suggestion(row)
         about = f"{_confidence(labels, row)} {labels.origin(row)}".strip()
         return f"{self.text(row, column)}\n{about}" + f"\nOr else: {other}" * bool(other)
 

@@ -1,19 +1,27 @@
 """Brings rows to the browser that a worker must find, and takes lists of group names."""
 
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject
 
+from iserca.arrays import Ints
 from iserca.browsing.listing import Picked
 from iserca.browsing.queues import Queue
-from iserca.edits import Role
+from iserca.edits import AddGroup, Batch, Role, Source
+from iserca.errors import counted
 from iserca.table.columns import columns_with
 from iserca_app.desk import Desk
+from iserca_app.dialogs.names import NamesDialog
 from iserca_app.dialogs.picture import PictureDialog
 from iserca_app.flows.setup import with_role
-from iserca_app.jobs import live
+from iserca_app.jobs import live, meaning
 from iserca_app.map.panes import Maps
 from iserca_app.services import Services
+from iserca_app.worker import Job
 
 _FULLY_LABELED = 0.9  # of the rows; with fewer, the job is to label the rest
 
@@ -25,7 +33,15 @@ class Finding(QObject):
         self._session, self._browser = services.session, desk.browser
         maps.opened.connect(self.show_neighbors)
         self._browser.grid.neighbors_wanted.connect(self.show_neighbors)
-        services.commands.bind({"suspects": self.look_for_wrong_labels})
+        self._browser.meaning_wanted.connect(self._search_by_meaning)
+        self._browser.verdicts.similar_wanted.connect(self._show_similar)
+        handlers = {
+            "suspects": self.look_for_wrong_labels,
+            "similar": lambda: self._show_similar(np.array(self._rows_in_hand, np.intp)),
+            "duplicates": self._show_duplicates,
+            "add_groups": self._ask_for_names,
+        }
+        services.commands.bind(handlers)
         if desk.items.has_pictures:
             services.commands.bind({"original": self._show_original})
             self._browser.grid.opened.connect(self._show_original)
@@ -53,9 +69,60 @@ class Finding(QObject):
         job = partial(live.neighbors, row=row, space=self._maps.main.space)
         self._services.learning.query(job, lambda rows: show(Picked(title, rows)))
 
+    def add_groups(self, listed: str | Path) -> None:
+        basis = self._services.learning.basis
+
+        def add(edits: list[AddGroup]) -> None:
+            if basis != self._services.learning.basis:  # such as an encoder that came meanwhile
+                self.add_groups(listed)
+            elif edits:
+                self._session.apply(Batch(tuple(edits)), Source.REVIEW)
+
+        self._run("Reading the names", add, meaning.groups_named, listed)
+
+    def _ask_for_names(self) -> None:
+        sorts_rows = self._desk.items.has_texts and bool(self._session.setup.encoders)
+        dialog = NamesDialog(self._services.parent, sorts_rows)
+        dialog.listed.connect(self.add_groups)
+        dialog.open()
+
+    def _search_by_meaning(self, text: str) -> None:
+        title, show = f"Closest in meaning to “{text}”", self._browser.awaited()
+        self._run("Searching", lambda rows: show(Picked(title, rows)), meaning.closest_to, text)
+
+    def _show_similar(self, rows: Ints) -> None:
+        items, show = self._desk.items, self._browser.awaited()
+        if len(rows):
+            these = counted(len(rows), items.noun) if len(rows) > 1 else items.title(int(rows[0]))
+            title = f"More like {these}"
+            self._run(
+                "Searching", lambda found: show(Picked(title, found)), meaning.more_like, rows
+            )
+
+    def _show_duplicates(self) -> None:
+        show = self._browser.awaited()
+
+        def take(found: tuple[Ints, Ints]) -> None:
+            title = f"{counted(int(found[1].max()) + 1, 'set')} of near-duplicates"
+            show(Picked(title, found[0], sets=found[1]))
+
+        self._run("Looking for near-duplicates", take, meaning.duplicates)
+
+    def _run(
+        self, doing: str, then: Callable[[Any], None], job: Callable[..., object], *given: object
+    ) -> None:
+        services = self._services
+        services.notices.dismiss("finding")
+        call = partial(job, services.learning.basis, *given)
+        services.slow.run(doing, Job(call, then, partial(services.notices.warn, "finding")))
+
+    @property
+    def _rows_in_hand(self) -> list[int]:
+        """The selected ones, or else those on the card."""
+        return self._session.selection.tolist() or list(self._desk.card.rows)
+
     def _show_original(self, row: int | None = None) -> None:
-        """Of the row under the pointer, or else of the selected or asked ones."""
+        """Of the row under the pointer, if there is one."""
         row = self._maps.pointed_row if row is None else row
-        rows = self._session.selection[:2].tolist() or self._desk.card.rows
-        if rows := rows if row is None else [row]:
+        if rows := self._rows_in_hand[:2] if row is None else [row]:
             PictureDialog(self._services.parent, self._desk.items, rows).open()

@@ -57,6 +57,11 @@ class Card(QFrame):
         """The pair that the learner would ask about."""
         return self._pair.question if self._pair else None
 
+    @property
+    def is_current(self) -> bool:
+        """Whether the labels and questions of the present edits have arrived."""
+        return bool(self._pair and self._grouped)
+
     def show_items(self, items: Items) -> None:
         self._items = items
         self._view.show_items(items)
