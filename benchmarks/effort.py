@@ -1,7 +1,7 @@
 """How many decisions a simulated person needs in the real window: a key, a click or a typed name.
 
 The person knows each row's true kind, makes no slips, and acts only on what is on the screen.
-Give a CSV file of texts with a column of classes, or an NPZ file with pictures in X and classes in y.
+Give a CSV file of texts with a column of classes, or an NPZ file of pictures X and classes y.
 """
 
 import argparse
