@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from iserca.projection.layout import aligned, frame
+from iserca.projection.layout import alignment, frame
 
 
 @settings(derandomize=True, max_examples=25)
@@ -11,7 +11,7 @@ from iserca.projection.layout import aligned, frame
 def test_aligning_undoes_any_turn_or_mirror(angle, mirror):
     previous = np.random.default_rng(0).normal(size=(40, 2))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * [1, mirror]
-    np.testing.assert_allclose(aligned(previous @ turn, previous), previous, atol=1e-9)
+    np.testing.assert_allclose(alignment(previous @ turn, previous), turn, atol=1e-9)
 
 
 def test_the_frame_holds_every_row_but_a_far_outlier():

@@ -44,15 +44,15 @@ def test_the_push_on_a_grid_is_that_of_all_pairs():
 def test_it_shows_kinds_that_two_axes_cannot():
     X, y = kinds()
     assert neighbor_purity(X[:, :2], y) < 0.4
-    assert not axes_suffice(X, weighing([1] * 20))
+    assert not axes_suffice(X, weighing([1] * 20), lambda: y)
     assert neighbor_purity(settled(NeighborMap(X, weighing([1] * 20))), y) > 0.97
 
 
 def test_axes_suffice_unless_they_hide_the_neighbors_or_a_group():
     X = np.random.default_rng(0).normal(size=(200, 3))
     X[:, 2] = np.sign(X[:, 2])
-    assert axes_suffice(X, weighing([1, 1, 0.25]), X[:, 0] > 0)
-    assert not axes_suffice(X, weighing([1, 1, 0.25]), X[:, 2] > 0)
+    assert axes_suffice(X, weighing([1, 1, 0.25]), lambda: X[:, 0] > 0)
+    assert not axes_suffice(X, weighing([1, 1, 0.25]), lambda: X[:, 2] > 0)
 
 
 @pytest.mark.parametrize("most_anchors", [400, 200])

@@ -1,5 +1,7 @@
 """The default map: the two leading axes where they keep the neighbors, else the neighbor map."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from iserca.annotations.answers import LinkTable
@@ -15,7 +17,7 @@ _LEAST_NEAR = 0.8  # of those shown: wine and iris have more, and digits has a t
 _LEAST_PURITY = 0.97  # of the space's, by the groups found
 
 
-def axes_suffice(X: Floats, linear_map: LinearMap, labels: Ints | None = None) -> bool:
+def axes_suffice(X: Floats, linear_map: LinearMap, labels: Callable[[], Ints]) -> bool:
     """Whether neighbors on the leading axes are near in the space, and as often of one group."""
     rows = survey(len(X), _SURVEYED)
     space, probes = linear_map.apply(X[rows]), survey(len(rows), _PROBES)
@@ -24,14 +26,13 @@ def axes_suffice(X: Floats, linear_map: LinearMap, labels: Ints | None = None) -
     shown, near = nearest(space[:, :2], probes, _SHOWN), nearest(space, probes, _NEAR)
     if (shown[:, :, None] == near[:, None]).any(axis=2).mean() < _LEAST_NEAR:
         return False
-    if labels is None:
-        return True
-    is_alike = labels[rows[np.array([shown, near[:, :_SHOWN]])]] == labels[rows[probes], None]
+    groups = labels()[rows]
+    is_alike = groups[np.array([shown, near[:, :_SHOWN]])] == groups[probes, None]
     return bool(is_alike[0].mean() >= _LEAST_PURITY * is_alike[1].mean())
 
 
 def default_map(
-    X: Floats, linear_map: LinearMap, labels: Ints, links: LinkTable, seed: int
+    X: Floats, linear_map: LinearMap, labels: Callable[[], Ints], links: LinkTable, seed: int
 ) -> Floats:
     """Laid out afresh, shape (rows, 2)."""
     if axes_suffice(X, linear_map, labels):

@@ -1,5 +1,7 @@
 """Places rows on the 2-D map. NumPy only: the window aligns each layout to the one it shows."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from iserca.arrays import Floats, Ints
@@ -12,8 +14,9 @@ _FARTHEST_FRAMED = 1.5
 _FLAT = 1e-5
 
 
+@lru_cache(16)
 def survey(n_rows: int, most: int = _SURVEYED_ROWS) -> Ints:
-    """All rows, or a fixed random `most` of them, in order."""
+    """All rows, or a fixed random `most` of them, in order. Do not change it."""
     if n_rows <= most:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))
@@ -36,14 +39,13 @@ def on_map(axes: Floats) -> Floats:
     return np.column_stack([along, across]).astype(np.float32)
 
 
-def aligned(layout: Floats, previous: Floats) -> Floats:
-    """The layout turned or mirrored to lie as near the previous one as it can (Procrustes)."""
+def alignment(layout: Floats, previous: Floats) -> Floats:
+    """The turn or mirroring (2, 2) that takes a layout nearest the previous one (Procrustes)."""
     rows = survey(len(layout))
-    new, old = (each[rows] - each[rows].mean(axis=0) for each in (layout, previous))
-    left, _, right = np.linalg.svd(new.T @ old)
-    # Computed axis by axis, which is how the map stores it.
-    by_axis: Floats = (left @ right).T.astype(layout.dtype) @ layout.T
-    return by_axis.T
+    new, old = (each[rows] - each[rows].mean(axis=0, dtype=float) for each in (layout, previous))
+    left, _, right = np.linalg.svd(old.T @ new)
+    turn: Floats = left @ right
+    return turn
 
 
 def frame(layout: Floats) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from iserca.metric.linear_map import LinearMap
 from iserca.metric.neighbors import nearest
 from iserca.projection import forces
 from iserca.projection.interpolation import interpolate
-from iserca.projection.layout import survey
+from iserca.projection.layout import on_map, survey
 from iserca.projection.ties import Ties, tie
 
 _MOST_ANCHORS = 4000  # rows that feel forces: so many settle within a second
@@ -18,6 +18,7 @@ _NEIGHBORS = 15
 _MOST_LOST = 0.25  # of a row's neighbors since it last moved. Until then it stays put
 _FIRST_STEPS, _LATER_STEPS = 300, 60
 _GATHERING_STEPS, _EXAGGERATION = 50, 8.0  # at first, a stronger pull lets the clusters form
+_FORMING_STEPS = 100  # by then the clusters have their places, and the map only spreads
 _MOMENTUM = 0.85
 _PLACING_AXES, _PLACED_AT_ONCE = 64, 1 << 16
 
@@ -45,6 +46,7 @@ class NeighborMap:
         self._hosts[self._anchors] = np.arange(n)
         self._offsets = np.zeros(len(X), np.complex64)
         self._unplaced: Mask = self._hosts < 0
+        self._axes = on_map(linear_map.apply(X, 2)) if self._n_hosts else None
         self._links = Links(*np.empty((2, 0, 2), np.intp))  # between anchors, by position
         self._ties: Ties | None = None  # chosen once the clusters have formed
 
@@ -52,18 +54,10 @@ class NeighborMap:
     def moving(self) -> bool:
         return bool(self._steps_left.any() or self._unplaced.any())
 
-    @property
-    def has_formed(self) -> bool:
-        """Whether the clusters have found their places. From here on the map only spreads."""
-        return self._age >= 2 * _GATHERING_STEPS
-
-    @property
-    def has_points(self) -> bool:
-        """False until every row has had a place."""
-        return bool(self._hosts.min() >= 0)
-
     def points(self) -> Floats:
-        """Shape (rows, 2)."""
+        """Shape (rows, 2). Until every row has had a place, those on the two leading axes."""
+        if self._axes is not None:
+            return self._axes
         places = self._places.take(self._hosts)
         places += self._offsets
         return places.view(np.float32).reshape(-1, 2)
@@ -78,8 +72,8 @@ class NeighborMap:
             self._unplaced |= has_changed[self._hosts]
             self._unplaced[self._anchors] = False
 
-    def tie(self, ends: Ints, same: Mask) -> None:
-        """Take all the links there are, oldest first. Wakes the rows that gain or lose one."""
+    def tie(self, ends: Ints, same: Mask) -> bool:
+        """Take all links, oldest first. Wake the rows that gain or lose one, and tell if any do."""
         must, cannot = ends[same][-_MOST_TIES:], ends[~same][-_MOST_TIES:]
         # A linked row gets an anchor of its own, so that it takes no guests along.
         self._add_anchors(np.setdiff1d(np.r_[must, cannot], self._anchors[self._n_hosts :]))
@@ -90,11 +84,16 @@ class NeighborMap:
             rows = np.array(list(changed))[:, :2]
             chunklet = components(self._links.must, len(self._places))
             self._wake(np.flatnonzero(np.isin(chunklet, chunklet[rows])))
+        return bool(changed)
 
     def advance(self) -> None:
-        """Move the anchors a step. Once they rest, place a block of the other rows."""
+        """Move the anchors a step, or place a block of the other rows."""
         checkpoint()
-        if self._steps_left.any():
+        if self._axes is not None and self._age >= _FORMING_STEPS:
+            # A first placing lets the map be seen. The rows are placed again once it rests.
+            self._place(np.flatnonzero(self._hosts < 0)[:_PLACED_AT_ONCE])
+            self._axes = self._axes if self._hosts.min() < 0 else None
+        elif self._steps_left.any():
             self._step()
         else:
             rows = np.flatnonzero(self._unplaced)[:_PLACED_AT_ONCE]
@@ -111,7 +110,7 @@ class NeighborMap:
         cooling = np.minimum(self._steps_left[awake] / 10, 1)
         self._velocity[awake] = cooling * (_MOMENTUM * self._velocity[awake] + 0.7 * step)
         places[awake] += self._velocity[awake]
-        if self.has_formed:
+        if self._age >= _FORMING_STEPS:
             self._ties = self._ties or tie(places, self._weights, self._links)
             places[awake] += self._ties.corrections(places)[awake]
         self._steps_left[awake] -= 1

@@ -1,12 +1,21 @@
 """The parts in which a result reaches a session, and the latest of each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from iserca.arrays import Floats, Ints
 from iserca.metric.linear_map import LinearMap
 from iserca.snapshot import Grouping, Question, RowQuestion
 from iserca.spaces import Space
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A column on the map. A coordinate stands for the value `origin + unit * coordinate`."""
+
+    name: str
+    origin: float
+    unit: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,9 +25,11 @@ class Layout:
     space: Space
     points: Floats  # (rows, 2)
     note: str  # what the axes are, where that needs saying
-    linear_map: LinearMap | None = None  # of the learned space
+    linear_map: LinearMap | None = None  # whose two leading axes these are, if any
     iteration: int = 0
     settled: bool = True
+    axes: tuple[Axis, ...] = ()  # across and up, in the original space
+    columns: Sequence[str] = ()  # that could be shown instead
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,12 @@ class Result:
     asked: Asked | None = None
     grouped: Grouped | None = None
     purity: Purity | None = None
+
+    @property
+    def points(self) -> Floats | None:
+        """The rows on the map that best shows which groups adjoin."""
+        layout = self.layouts.get(Space.NEIGHBORS) or self.layouts.get(Space.ISERCA)
+        return layout.points if layout else None
 
     @property
     def keywords(self) -> Mapping[int, tuple[str, ...]]:

@@ -13,6 +13,7 @@ import numpy as np
 from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
 from iserca.edits import Edit
+from iserca.projection.layout import on_map
 from iserca.session.result import Update
 from iserca.spaces import Space
 from iserca_app.jobs.messages import Basis, Sync
@@ -53,30 +54,35 @@ def in_step(sync: Sync, job: Callable[[Mirror], T]) -> T:
     return job(_wanted.mirror)
 
 
-def refresh(mirror: Mirror, spaces: tuple[Space, ...], question_first: bool) -> Iterator[Update]:
-    """Everything that the window shows, with what the user is looking at first."""
+def refresh(
+    mirror: Mirror, spaces: tuple[Space, ...], columns: tuple[str, ...], question_first: bool
+) -> Iterator[Update]:
+    """What the user waits for, in the order they look at it. No `spaces` means the default."""
     if question_first:
         yield mirror.asked()
         yield mirror.grouped()
-    for space in spaces:
-        if space != Space.ISERCA:
-            yield mirror.baseline_layout(space)
-    maps = []
-    for step in mirror.labeler.iterate():
-        maps.append(step.map)
-        if Space.ISERCA in spaces:
-            yield mirror.learned_layout(step)
+    for space in spaces or [mirror.layouts.default()]:
+        yield from mirror.layouts.first(space, columns)
     if not question_first:
         yield mirror.asked()
         yield mirror.grouped()
-    yield mirror.scorer.purity(maps, spaces)
+
+
+def follow_up(mirror: Mirror, spaces: tuple[Space, ...]) -> Iterator[Update]:
+    """The rest of a result. It gives way to any other job, and goes on afterwards."""
+    if Space.NEIGHBORS in spaces:
+        yield from mirror.layouts.settle()
+    maps = [step.map for step in mirror.labeler.iterate()]
+    yield mirror.scorer.purity(maps, [space.measured for space in spaces or [Space.ISERCA]])
 
 
 def neighbors(mirror: Mirror, row: int, space: Space) -> Ints:
-    from iserca.metric.neighbors import nearest
+    return np.append(row, mirror.layouts.neighbors(row, space, _NEIGHBORS_SHOWN))
 
-    points = mirror.linear_map(space).apply(mirror.X)
-    return np.append(row, nearest(points, np.array([row]), _NEIGHBORS_SHOWN)[0])
+
+def true_neighbors(mirror: Mirror, row: int, spaces: tuple[Space, ...]) -> list[Ints]:
+    """In each space, the seven that neighbor purity counts."""
+    return [mirror.layouts.neighbors(row, space, 7) for space in spaces]
 
 
 def settle(mirror: Mirror) -> None:
@@ -109,7 +115,6 @@ def least_typical_first(mirror: Mirror, rows: Ints) -> Ints:
 
 def stages(mirror: Mirror) -> list[Stage]:
     from iserca.study.stages import tell_stages
-    from iserca_app.jobs.mirror import on_map
 
     steps = list(mirror.labeler.iterate())
-    return tell_stages(steps, lambda linear_map: on_map(linear_map.apply(mirror.X, 2))[0])
+    return tell_stages(steps, lambda linear_map: on_map(linear_map.apply(mirror.X, 2)))

@@ -15,10 +15,10 @@ from iserca.saved import labeler_for
 from iserca.session.result import Asked, Grouped, Layout
 from iserca.snapshot import Group
 from iserca.spaces import Space
+from iserca_app.jobs.layouts import Layouts
 from iserca_app.jobs.messages import Basis
 from iserca_app.jobs.scoring import Scorer
 
-_FLAT_NOTE = "The rows vary in one direction only; they are spread upward to be seen"
 _MOST_GAPS = 200
 
 
@@ -37,37 +37,9 @@ class Mirror:
                 for name in self.features.sources
             ]
         self.X = self.features.X
+        self.layouts = Layouts(self.labeler, self.features)
         self.scorer = Scorer(self.labeler, truth, classes)
         self._spreads = self.X[layout.survey(len(self.X), 1000)].std(axis=0, dtype=np.float64)
-
-    def linear_map(self, space: Space) -> LinearMap:
-        match space:
-            case Space.ISERCA:
-                return self.labeler.linear_map()
-            case Space.RCA:
-                return baselines.plain_rca(self.labeler.sample, self.labeler.links())
-            case _:  # the original columns have the same neighbors as their principal axes
-                return baselines.principal(self.labeler.sample)
-
-    def learned_layout(self, step: Step) -> Layout:
-        points, note = on_map(step.map.apply(self.X, 2))
-        return Layout(Space.ISERCA, points, note, step.map, step.iteration, step.settled)
-
-    def baseline_layout(self, space: Space) -> Layout:
-        if space != Space.ORIGINAL:
-            return Layout(space, *on_map(self.linear_map(space).apply(self.X, 2)))
-        sample = self.labeler.sample
-        scaled_spreads = (
-            self._spreads * sample.gain if self.features.scale == "common" else sample.gain > 0
-        )
-        shown = np.argsort(-scaled_spreads.astype(float).round(6), kind="stable")[:2]
-        points, note = on_map((self.X[:, shown] - sample.mean[shown]) * sample.gain[shown])
-        axes = zip(("Across", "up"), shown, strict=False)
-        return Layout(
-            space,
-            points,
-            note or "; ".join(f"{way}: {self.features.names[at]}" for way, at in axes),
-        )
 
     def asked(self) -> Asked:
         question = self.labeler.question()
@@ -98,10 +70,3 @@ class Mirror:
             for at, offset in group.traits
             if self._is_readable[at] and (names[at] == sources[at] or " = " in names[at])
         ]
-
-
-def on_map(axes: Floats) -> tuple[Floats, str]:
-    """Two coordinates for each row, and what needs saying about them."""
-    if layout.is_flat(axes):
-        return layout.on_map(axes), _FLAT_NOTE
-    return axes.astype(np.float32, copy=False), ""

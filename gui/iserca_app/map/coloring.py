@@ -8,14 +8,24 @@ from PySide6.QtGui import QColor
 
 from iserca.arrays import Floats, Ints
 from iserca.projection.layout import survey
-from iserca.snapshot import Grouping
+from iserca.session.palette import NO_COLOR, PALETTE
 from iserca_app import theme
 
 BLANK = 0  # the code of a row with no value
-_DISTINCT_COLORS = 30
 _SHADES = 48
 # Stops along viridis, short of its ends, which vanish on a dark or a white canvas.
 _RAMP = np.array([(72, 50, 140), (49, 104, 142), (33, 145, 140), (83, 190, 103), (232, 212, 30)])
+
+
+@dataclass(frozen=True)
+class Category:
+    """A group, or a value of a column."""
+
+    key: int
+    name: str
+    color: int  # a position in the groups' palette
+    detail: str = ""  # shown under the name on zooming in
+    guessed: bool = False  # the name is no person's
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +33,9 @@ class Coloring:
     codes: Ints  # (rows,) positions in the palette
     palette: tuple[QColor, ...]
     title: str = ""
-    legend: tuple[tuple[str, QColor], ...] = ()
+    legend: tuple[Category, ...] = ()
+    keys: Ints | None = None  # (rows,) each row's category
+    of_groups: bool = False
     ends: tuple[str, str] | None = None  # of a continuous scale, in place of a legend
 
 
@@ -32,17 +44,15 @@ def plain(n_rows: int) -> Coloring:
     return Coloring(np.ones(n_rows, np.uint8), (QColor(current.blank), QColor(current.muted)))
 
 
-def by_category(title: str, codes: Ints, names: Sequence[tuple[int, str]]) -> Coloring:
-    """`codes` holds -1 for no value; `names` lists (code, name) for the legend."""
-    palette = (QColor(theme.current().blank), *map(theme.group_color, range(_DISTINCT_COLORS)))
-    legend = tuple((name, palette[1 + code % _DISTINCT_COLORS]) for code, name in names)
-    lookup = np.append(1 + np.arange(codes.max() + 1) % _DISTINCT_COLORS, BLANK).astype(np.uint8)
-    return Coloring(lookup[codes], palette, title, legend)
-
-
-def by_group(grouping: Grouping) -> Coloring:
-    names = [(group.key, group.name) for group in grouping.groups]
-    return by_category("Groups", grouping.labels, names)
+def by_category(
+    title: str, keys: Ints, legend: Sequence[Category] = (), of_groups: bool = False
+) -> Coloring:
+    """`keys` holds -1 for no value. One that is not in the legend is its own color."""
+    colors = np.arange(max([keys.max(), *(each.key for each in legend)]) + 1)
+    colors[[each.key for each in legend]] = [each.color for each in legend]
+    codes = np.append(1 + colors % len(PALETTE), BLANK).astype(np.uint8)[keys]
+    palette = tuple(map(theme.group_color, [NO_COLOR, *range(len(PALETTE))]))
+    return Coloring(codes, palette, title, tuple(legend), keys, of_groups)
 
 
 def by_value(title: str, values: Floats, span: tuple[float, float] | None = None) -> Coloring:

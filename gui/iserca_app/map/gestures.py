@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QInputDevice,
@@ -46,14 +46,16 @@ class _Lassoing:
     outline: QPolygonF
 
 
+@dataclass
 class _Panning:
-    pass
+    name: int | None = None  # the key of the name that it began on, in case it is a click
 
 
 class Gestures(QObject):
     linked = Signal(object)  # a Link
     picked = Signal(object)  # a Link, or None for a click on nothing
     lassoed = Signal(object)  # rows
+    named = Signal(int)  # the key of a name that was clicked
     opened = Signal(int)  # a row, by a double click
     hovered = Signal(object, QPointF)  # a row or None, and where the pointer is
     began = Signal(str)  # how to finish the gesture in hand, or "" when it is over
@@ -65,6 +67,7 @@ class Gestures(QObject):
         self._view = view
         self._gesture: _Linking | _Lassoing | _Panning | None = None
         self._hovered_link: Link | None = None
+        self._hovered_name: QRectF | None = None
         self._pointer = self._pressed_at = QPointF()
         self._dragged = False
         self._space_down = False
@@ -96,7 +99,7 @@ class Gestures(QObject):
             if not event.isAutoRepeat():
                 self._space_down = kind != QEvent.Type.KeyRelease
         elif kind == QEvent.Type.Leave:
-            self._hover(None, None)
+            self._hover()
         elif kind == QEvent.Type.FocusOut:
             self._space_down = False
             self.cancel()
@@ -117,6 +120,8 @@ class Gestures(QObject):
             self._begin(_Panning())
         elif button == _Button.LeftButton and (shift or self.tool == Tool.LASSO):
             self._begin(_Lassoing(QPolygonF([self._pointer])))
+        elif button == _Button.LeftButton and (name := self._view.name_at(self._pointer)):
+            self._begin(_Panning(name[1]))
         elif row is not None:
             same = (self.tool != Tool.DIFFERENT) == (button == _Button.LeftButton)
             self._begin(_Linking(row, same))
@@ -143,11 +148,15 @@ class Gestures(QObject):
                 self._view.update()
             case _Linking() as linking:
                 linking.target = self._target(linking)
-                self._hover(linking.target, None)
+                self._hover(linking.target)
                 self._view.update()
             case None:
-                row = self._view.row_at(self._pointer)
-                self._hover(row, self._link_at_pointer() if row is None else None)
+                if name := self._view.name_at(self._pointer):
+                    self._hover(name=name[0])
+                elif (row := self._view.row_at(self._pointer)) is not None:
+                    self._hover(row)
+                else:
+                    self._hover(link=self._view.link_at(self._pointer))
 
     def _release(self, event: QMouseEvent) -> None:
         self._pointer, gesture = event.position(), self._gesture
@@ -159,19 +168,20 @@ class Gestures(QObject):
                 self.linked.emit(Link(start, target, same))
             case _Lassoing(outline) if self._dragged:
                 self.lassoed.emit(self._view.rows_within(outline))
+            case _Panning(int(key)) if not self._dragged:
+                self.named.emit(key)
             case _Panning() | _Lassoing() if not self._dragged:
-                self.picked.emit(self._link_at_pointer())
+                self.picked.emit(self._view.link_at(self._pointer))
 
     def _target(self, linking: _Linking) -> int | None:
         """Coming back to the first point must not link it to whatever lies beside it."""
         row = self._view.row_at(self._pointer)
         return None if row == linking.start else row
 
-    def _link_at_pointer(self) -> Link | None:
-        return self._view.lines.at(self._pointer, self._view.locate)
-
     def _scroll(self, event: QWheelEvent) -> None:
-        trackpad = event.device().type() == QInputDevice.DeviceType.TouchPad
+        # On Wayland every pointer is called a touchpad, but only fingers give phases or pixels.
+        smooth = event.phase() != Qt.ScrollPhase.NoScrollPhase or not event.pixelDelta().isNull()
+        trackpad = smooth and event.device().type() == QInputDevice.DeviceType.TouchPad
         if trackpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             step = event.angleDelta() / 2 if event.pixelDelta().isNull() else event.pixelDelta()
             self._view.camera.pan(QPointF(step), self._view.transform[0])
@@ -183,7 +193,7 @@ class Gestures(QObject):
 
     def _begin(self, gesture: _Linking | _Lassoing | _Panning | None) -> None:
         self._gesture = gesture
-        self._hover(None, None)
+        self._hover()
         self._view.motion.hold(gesture is not None)
         match gesture:
             case _Linking(same=same):
@@ -197,23 +207,28 @@ class Gestures(QObject):
                 self.began.emit("")
         self._view.update()
 
-    def _hover(self, row: int | None, link: Link | None) -> None:
-        if (row, link) != (self.hovered_row, self._hovered_link):
-            self.hovered_row, self._hovered_link = row, link
-            self._view.update()
+    def _hover(
+        self, row: int | None = None, link: Link | None = None, name: QRectF | None = None
+    ) -> None:
+        self.hovered_row, self._hovered_link, self._hovered_name = row, link, name
+        self._view.update()
         shape = Qt.CursorShape
         idle = shape.CrossCursor if self.tool == Tool.LASSO else shape.ArrowCursor
-        self._view.setCursor(idle if row is None and link is None else shape.PointingHandCursor)
+        is_idle = row is None and link is None and name is None
+        self._view.setCursor(idle if is_idle else shape.PointingHandCursor)
         self.hovered.emit(row, self._pointer)
 
     def _leave_moved_point(self) -> None:
-        if self.hovered_row is not None:
-            self._hover(None, None)
+        if self.hovered_row is not None or self._hovered_name:
+            self._hover()
 
     def _paint(self, painter: QPainter, view: MapView) -> None:
         current = theme.current()
         if link := self._hovered_link:
             paint_emphasis(painter, view.line(link.a, link.b), link.same, current.muted)
+        if box := self._hovered_name:
+            painter.setPen(QPen(QColor(current.accent), 1.5))
+            painter.drawRoundedRect(box, 4, 4)
         match self._gesture:
             case _Linking(start, same, target):
                 paint_rings(painter, view, np.array([start]), current.text, 2)

@@ -3,12 +3,13 @@
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from iserca.snapshot import NO_GROUP, Grouping, Origin
 from iserca_app import theme
 from iserca_app.items import Items, draw_picture
 from iserca_app.map.view import MapView, Overlay
 
 _PAD = 8
-_GAP = 16  # from the pointer, so that the card hides neither the point nor a link to it
+_GAP = 36  # from the pointer, so that the card hides neither the point nor its neighbors
 _MOST_FIELDS = 9
 _MOST_TEXT_LINES = 7
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
@@ -63,6 +64,20 @@ def card(items: Items, row: int, pointer: QPointF, status: str) -> Overlay:
             write(area.adjusted(0, 0, -used - _PAD, 0), name, current.muted)
 
     return paint
+
+
+def status(grouping: Grouping | None, row: int) -> str:
+    """The row's group, and how that is known."""
+    if grouping is None or row >= len(grouping.labels) or len(grouping.groups) < 2:
+        return ""
+    if grouping.labels[row] == NO_GROUP:
+        return "Set aside"
+    if row in grouping.unfamiliar:
+        return "Unlike any group"
+    name = grouping.by_key[int(grouping.labels[row])].name
+    if grouping.origin[row] != Origin.PREDICTED:
+        return f"{name} ({Origin(grouping.origin[row]).name.lower()})"
+    return f"{name}, {grouping.confidence[row]:.0%} sure"
 
 
 def _place(size: QSizeF, pointer: QPointF, within: QRectF) -> QRectF:

@@ -14,7 +14,7 @@ from iserca_app import theme
 Locate = Callable[[Ints], Floats]  # rows -> pixels, with a first axis of x and y
 
 _REACH = 6.0  # pixels within which the pointer is on a line
-_MOST_WIDE_LINES = 12  # more would hide the points
+_MOST_WIDE_LINES = 24  # more would hide the points
 _MOST_SMOOTH_LINES = 300  # more would miss a frame
 
 
@@ -23,7 +23,7 @@ def link_pen(same: bool, width: float = 1.6, opacity: float = 1.0) -> QPen:
     current = theme.current()
     pen = QPen(theme.faded(current.text if same else current.different, opacity), width)
     if not same:
-        pen.setDashPattern([4, 3])
+        pen.setDashPattern([3, 2])
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     return pen
 
@@ -39,13 +39,13 @@ class LinkLines:
         self._same = np.fromiter(pairs.values(), bool, len(pairs))
 
     def paint(self, painter: QPainter, locate: Locate, magnify: float) -> None:
-        """The newest links are drawn wide, and the older ones faint and thin."""
+        """The newest links are drawn wide with rings at their ends, and the older ones faint and thin."""
         older = max(0, len(self._ends) - _MOST_WIDE_LINES)
         faint = float(np.clip(2 / np.sqrt(older + 1), 0.05, 0.5))
         painter.save()
         for part, width, opacity in (
             (slice(older), 0, faint),
-            (slice(older, None), 1.3 * magnify, 0.75),
+            (slice(older, None), 2.2 * magnify, 0.9),
         ):
             painter.setRenderHint(
                 QPainter.RenderHint.Antialiasing, width > 0 or older <= _MOST_SMOOTH_LINES
@@ -57,6 +57,11 @@ class LinkLines:
                     self._lines.ndarray()[:] = locate(ends).transpose(1, 2, 0).reshape(-1, 4)
                     painter.setPen(link_pen(same, width, opacity))
                     painter.drawLines(*self._lines.drawargs())
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for ends, same in zip(self._ends[older:], self._same[older:], strict=True):
+            painter.setPen(QPen(link_pen(same).color(), 1.5 * magnify))
+            for x, y in locate(ends).T.tolist():
+                painter.drawEllipse(QPointF(x, y), 4.5 * magnify, 4.5 * magnify)
         painter.restore()
 
     def at(self, pointer: QPointF, locate: Locate) -> Link | None:

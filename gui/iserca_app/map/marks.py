@@ -19,13 +19,25 @@ def paint_rings(
     painter.setPen(QPen(QColor(color), width))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     radius = view.points.radius + 1.5 * width
-    for x, y in view.locate(rows).T.tolist():
+    for x, y in view.locate(rows[rows < view.n_rows]).T.tolist():
         painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
 def rings(rows: Ints, width: float = 1.0) -> Overlay:
     def paint(painter: QPainter, view: MapView) -> None:
         paint_rings(painter, view, rows, theme.faded(theme.current().text, 0.8), width)
+
+    return paint
+
+
+def neighbors(row: int, rows: Ints) -> Overlay:
+    """A row's nearest in the whole space, wherever the map has put them."""
+
+    def paint(painter: QPainter, view: MapView) -> None:
+        accent = theme.current().accent
+        painter.setPen(QPen(theme.faded(accent, 0.7), 1.2))
+        painter.drawLines([view.line(row, other) for other in rows.tolist()])
+        paint_rings(painter, view, rows, accent, 1.5)
 
     return paint
 
@@ -45,9 +57,9 @@ def question(*rows: int) -> Overlay:
 
     def paint(painter: QPainter, view: MapView) -> None:
         current = theme.current()
-        painter.setPen(QPen(QColor(current.accent), 2, Qt.PenStyle.DotLine))
+        painter.setPen(QPen(theme.faded(current.accent, 0.6), 1, Qt.PenStyle.DotLine))
         painter.drawLine(view.line(rows[0], rows[-1]))
-        paint_rings(painter, view, np.array(rows), current.accent, 2.5)
+        paint_rings(painter, view, np.array(rows), current.accent, 1.5)
         side = painter.fontMetrics().height() + 2
         for each, letter in zip(rows, "AB" if len(rows) > 1 else "?", strict=True):
             corner = view.point(each) + QPointF(1, -1) * (view.points.radius + 3)

@@ -1,13 +1,14 @@
 """Draws the points: as thumbnails, discs or single dots, by how many are in view."""
 
 from collections.abc import Callable
+from enum import IntEnum
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen, QPixmap
 
-from iserca.arrays import Floats, Ints
+from iserca.arrays import Floats, Ints, Mask
 from iserca_app import theme
 from iserca_app.items import draw_picture
 from iserca_app.map.coloring import BLANK, Coloring
@@ -15,18 +16,26 @@ from iserca_app.map.coloring import BLANK, Coloring
 Pictures = Callable[[Ints], list[QPixmap]]
 
 _MOST_DISCS = 30_000  # more would miss a frame, and overlap too much to look like discs
-_MOST_THUMBNAILS = 250
-# Sample thumbnails show what lies where: small, and far enough apart to leave the dots visible.
-_SAMPLE_SIDE, _SAMPLE_SPACING, _SAMPLE_CANDIDATES = 26, 1.7, 100
+_MOST_THUMBNAILS = 200
+# Sample thumbnails show what lies where, far enough apart to leave the dots visible.
+_SAMPLE_SIDES, _SAMPLE_SPACING, _SAMPLE_CANDIDATES = (30, 52), 1.5, 200
 _MOST_COARSE_DOTS = 150_000  # up to here a dot is two pixels wide
 _BLOCK = 1 << 16  # rows whose temporaries stay in the processor's cache
+_LOOKS = 64  # codes for each emphasis
+
+
+class Emphasis(IntEnum):
+    PLAIN = 0
+    CONFIRMED = 1
+    FADED = 2
+    HIDDEN = 3
 
 
 class Points:
     def __init__(self) -> None:
         self.coloring = Coloring(np.empty(0, np.uint8), ())
         self.pictures: Pictures | None = None
-        self.samples = True
+        self.hidden: Mask = np.empty(0, bool)
         self.magnify = 1.0
         self._boxes: dict[int, QRectF] = {}  # of the thumbnails, as last drawn
         self.radius = 4.0  # as last drawn
@@ -35,14 +44,16 @@ class Points:
         self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
         self._sprites: tuple[tuple[float, float], QPixmap] | None = None
 
-    def set_coloring(self, coloring: Coloring) -> None:
-        codes = coloring.codes
+    def set_coloring(self, coloring: Coloring, emphasis: Ints | int) -> None:
+        codes = coloring.codes + np.uint8(_LOOKS) * np.uint8(emphasis)
         if len(codes) != len(self._shuffle):
-            self._shuffle = np.random.default_rng(0).integers(1, 1 << 22, len(codes), np.uint32)
+            self._shuffle = np.random.default_rng(0).integers(3, 1 << 22, len(codes), np.uint32)
             self._shuffle <<= 8
-        # A row's depth decides what covers what, and its low byte is its color. Random depths
-        # keep the last group from hiding the others; rows without a value go underneath.
-        self._depth = np.where(codes == BLANK, np.uint32(1 << 8), self._shuffle | codes)
+        # A row's depth decides what covers what, and its low byte is its look. Random depths
+        # keep the last group from hiding the others; faded and blank rows go underneath.
+        self.hidden = codes >= Emphasis.HIDDEN * _LOOKS
+        is_low = (codes == BLANK) | (codes >= Emphasis.FADED * _LOOKS)
+        self._depth = (np.where(is_low, np.uint32(1 << 8), self._shuffle) | codes) * ~self.hidden
         self.coloring, self._sprites = coloring, None
 
     def paint(
@@ -52,7 +63,9 @@ class Points:
         transform: tuple[Floats, Floats],
         size: QSize,
         zoomed: bool,
-    ) -> None:
+        samples: bool,
+    ) -> Ints:
+        """Returns the rows in view that are not faded, or a sample of them if they are many."""
         scale, offset = transform
         self._boxes = {}
         # Counting a sample is enough to tell that most of a large set is in view.
@@ -61,23 +74,26 @@ class Points:
         crowded = stride * len(rows) > _MOST_DISCS
         if crowded:
             self._paint_dots(painter, positions, transform, size, stride * len(rows))
-            if not self.pictures:
-                return
         else:
             rows = _in_view(positions * scale + offset, size)
-        rows = rows[np.argsort(self._depth[rows])]
-        pixels = positions[:, rows] * scale + offset
+        if not crowded or self.pictures:
+            rows = rows[np.argsort(self._depth[rows])]
+        rows = rows[~self.hidden[rows]]
         if not crowded:
-            self._paint_discs(painter, pixels, rows, size)
-        all_pictured = zoomed and len(rows) <= _MOST_THUMBNAILS
-        if self.pictures and (all_pictured or self.samples):
-            side = self.magnify * _SAMPLE_SIDE
+            self._paint_discs(painter, positions[:, rows] * scale + offset, rows, size)
+        lit = rows[self._depth[rows].astype(np.uint8) < Emphasis.FADED * _LOOKS]
+        all_pictured = zoomed and len(lit) <= _MOST_THUMBNAILS
+        if self.pictures and len(lit) and (all_pictured or samples):
+            # Small pictures, such as digits, show no more for being larger.
+            width = self.pictures(lit[-1:])[0].width()
+            side = self.magnify * float(np.clip(2 * width, *_SAMPLE_SIDES))
+            pixels = positions[:, lit] * scale + offset
             if all_pictured:
                 side = float(np.clip(0.6 * _room(size, len(rows)), side, 3 * side))
-            else:
-                apart = _apart(pixels, _SAMPLE_SPACING * side)
-                rows, pixels = rows[apart], pixels[:, apart]
-            self._paint_thumbnails(painter, pixels, rows, self.pictures(rows), side)
+            apart = _apart(pixels, (0.6 if all_pictured else _SAMPLE_SPACING) * side)
+            pictured, pixels = lit[apart], pixels[:, apart]
+            self._paint_thumbnails(painter, pixels, pictured, self.pictures(pictured), side)
+        return lit
 
     def pictured_at(self, pointer: QPointF) -> int | None:
         """The row whose thumbnail is on top there."""
@@ -86,23 +102,32 @@ class Points:
         )
 
     def _paint_discs(self, painter: QPainter, pixels: Floats, rows: Ints, size: QSize) -> None:
-        fitting = np.clip(0.68 * np.sqrt(_room(size, len(rows))), 1.5, 5.5)
+        fitting = np.clip(0.8 * np.sqrt(_room(size, len(rows))), 1.5, 5.5)
         self.radius = self.magnify * round(2 * fitting) / 2
-        codes = self.coloring.codes[rows]
+        codes = self._depth[rows].astype(np.uint8)
         if painter.paintEngine().type() == QPaintEngine.Type.SVG:
             for (x, y), code in zip(pixels.T, codes, strict=True):
-                self._paint_disc(painter, QPointF(x, y), self.coloring.palette[code])
+                self._paint_disc(painter, QPointF(x, y), int(code))
         elif len(rows):
             self._paint_sprites(painter, pixels, codes)
 
-    def _paint_disc(self, painter: QPainter, center: QPointF, color: QColor) -> None:
-        painter.setPen(QPen(theme.faded(theme.current().canvas, 0.7), self.radius / 6))
-        painter.setBrush(theme.faded(color, 0.9))
+    def _color(self, code: int) -> QColor:
+        emphasis, position = divmod(code, _LOOKS)
+        palette = self.coloring.palette
+        return theme.faded(palette[position % len(palette)], (0.85, 1, 0.13, 0)[emphasis])
+
+    def _paint_disc(self, painter: QPainter, center: QPointF, code: int) -> None:
+        """A confirmed row has a strong outline."""
+        current, color = theme.current(), self._color(code)
+        edge = QPen(theme.faded(current.canvas, 0.7 * color.alphaF()), self.radius / 6)
+        is_confirmed = code // _LOOKS == Emphasis.CONFIRMED
+        painter.setPen(QPen(QColor(current.text), self.radius / 3) if is_confirmed else edge)
+        painter.setBrush(color)
         painter.drawEllipse(center, self.radius, self.radius)
 
     def _paint_sprites(self, painter: QPainter, pixels: Floats, codes: Ints) -> None:
         ratio = painter.device().devicePixelRatioF()
-        side = 2 * int(self.radius * ratio + 2)
+        side = 2 * int(1.2 * self.radius * ratio + 1.5)
         if self._sprites is None or self._sprites[0] != (self.radius, ratio):
             self._sprites = (self.radius, ratio), self._draw_sprites(side, ratio)
         self._fragments.resize(len(codes))
@@ -118,13 +143,14 @@ class Points:
         painter.restore()
 
     def _draw_sprites(self, side: int, ratio: float) -> QPixmap:
-        sprites = QPixmap(side * len(self.coloring.palette), side)
+        sprites = QPixmap(side * Emphasis.HIDDEN * _LOOKS, side)
         sprites.fill(Qt.GlobalColor.transparent)
         with QPainter(sprites) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(ratio, ratio)
-            for code, color in enumerate(self.coloring.palette):
-                self._paint_disc(painter, QPointF(code + 0.5, 0.5) * (side / ratio), color)
+            for emphasis, position in np.ndindex(Emphasis.HIDDEN, len(self.coloring.palette)):
+                code = emphasis * _LOOKS + position
+                self._paint_disc(painter, QPointF(code + 0.5, 0.5) * (side / ratio), code)
         return sprites
 
     def _paint_thumbnails(
@@ -135,6 +161,8 @@ class Points:
             box = self._boxes[row] = QRectF(QPointF(), shape)
             box.moveCenter(QPointF(x, y))
             color = self.coloring.palette[self.coloring.codes[row]]
+            if self._depth[row] % 256 // _LOOKS == Emphasis.CONFIRMED:
+                painter.fillRect(box.adjusted(-4, -4, 4, 4), QColor(theme.current().text))
             painter.fillRect(box.adjusted(-2, -2, 2, 2), color)
             draw_picture(painter, box, picture)
 
@@ -161,8 +189,10 @@ class Points:
         codes = top.astype(np.uint8)
         codes += top > 0  # 0 is left for empty cells
         image = QImage(codes.data, width, height, width, QImage.Format.Format_Indexed8)
-        colors = (QColor(theme.current().canvas), *self.coloring.palette)
-        image.setColorTable([color.rgb() for color in colors])
+        colors = [self._color(code) for code in range(Emphasis.HIDDEN * _LOOKS)]
+        # A dot has no room for an outline, so a confirmed one is darker.
+        colors[_LOOKS : 2 * _LOOKS] = [color.darker(150) for color in colors[_LOOKS : 2 * _LOOKS]]
+        image.setColorTable([0, *(color.rgba() for color in colors)])
         shown = QRectF(1, 1, width - 2, height - 2)
         painter.drawImage(QRectF(QPointF(), shown.size() * cell), image, shown)
 
@@ -186,4 +216,4 @@ def _apart(pixels: Floats, gap: float) -> list[int]:
     for at in reversed(range(len(close))):
         if not close[at, chosen].any():
             chosen.append(at)
-    return [first + at for at in chosen]
+    return [first + at for at in reversed(chosen)]

@@ -8,17 +8,21 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPixmap, QPolyg
 from PySide6.QtWidgets import QWidget
 
 from iserca.arrays import Floats, Ints
+from iserca.edits import Link
+from iserca.session.result import Axis
 from iserca_app import theme
 from iserca_app.map import captions, coloring
 from iserca_app.map.camera import Camera
 from iserca_app.map.links import LinkLines
 from iserca_app.map.motion import Motion
-from iserca_app.map.points import Points
+from iserca_app.map.points import Emphasis, Points
+from iserca_app.map.names import Names
 
 Overlay = Callable[[QPainter, "MapView"], None]
 
 _SNAP = 12.0  # pixels within which the pointer is on a point
-_THUMBNAIL_ZOOM = 1.5  # the whole map stays a map of colors, however few its rows
+_DETAIL_ZOOM = 1.5  # the whole map stays a map of colors, however few its rows
+_MOST_TEXTS = 120  # rows in view, up to which their texts are written
 
 
 class MapView(QWidget):
@@ -32,6 +36,13 @@ class MapView(QWidget):
         self.lines = LinkLines()
         self.hint = ""
         self.note = ""
+        self.axes: tuple[Axis, ...] = ()
+        self.texts: Callable[[int], str] | None = None
+        self.focus: int | None = None  # the key of the category that is shown alone
+        self.hidden: set[str] = set()  # of "links", "names" and "pictures"
+        self.card: Overlay | None = None  # on top of the overlays
+        self.name_boxes: list[tuple[QRectF, int]] = []  # with their keys, as last drawn
+        self._names = Names()
         self._overlays: dict[str, Overlay] = {}
         self._backdrop: QPixmap | None = None  # points and links, which overlays leave as is
         self.setMinimumSize(240, 160)
@@ -56,11 +67,21 @@ class MapView(QWidget):
         margin = 1.5 * self.fontMetrics().height() + 14  # clear of the legend and the hint
         return self.camera.transform(self.size(), self.motion.extent, margin)
 
-    def show_layout(self, layout: Floats, align: bool = True) -> None:
-        self.motion.move_to(layout, align)
+    def show_layout(
+        self, layout: Floats, align: bool = True, continued: bool = False, settled: bool = True
+    ) -> None:
+        is_new = not continued or len(layout) != self.n_rows
+        self.motion.move_to(layout, align, continued)
+        if settled or is_new:
+            self._names.find_clusters(self.points.coloring, self.motion.target)
+            self.redraw()
 
-    def show_coloring(self, colors: coloring.Coloring) -> None:
-        self.points.set_coloring(colors)
+    def show_coloring(
+        self, colors: coloring.Coloring, emphasis: Ints | int = Emphasis.PLAIN
+    ) -> None:
+        if colors is not self.points.coloring:
+            self._names.find_clusters(colors, self.motion.target)
+        self.points.set_coloring(colors, emphasis)
         self.redraw()
 
     def show_links(self, pairs: Mapping[tuple[int, int], bool]) -> None:
@@ -89,6 +110,12 @@ class MapView(QWidget):
         pixels: Floats = (positions.reshape(2, -1) * scale + offset).reshape(positions.shape)
         return pixels
 
+    def pixels(self, points: Floats) -> Floats:
+        """The pixels, shape (2, m), of any points (m, 2) in the coordinates of the layout."""
+        scale, offset = self.transform
+        pixels: Floats = self.motion.place(points) * scale + offset
+        return pixels
+
     def point(self, row: int) -> QPointF:
         return QPointF(*self.locate(np.array([row])).ravel().tolist())
 
@@ -100,6 +127,16 @@ class MapView(QWidget):
         position: Floats = (np.array([pointer.x(), pointer.y()]) - offset.ravel()) / scale.ravel()
         return position
 
+    def name_at(self, pointer: QPointF) -> tuple[QRectF, int] | None:
+        """The name under the pointer, unless a point shows through just there."""
+        found = next((each for each in self.name_boxes if each[0].contains(pointer)), None)
+        if found and self.points.radius > 2 and (row := self.row_at(pointer)) is not None:
+            return found if QLineF(pointer, self.point(row)).length() > 2 else None
+        return found
+
+    def link_at(self, pointer: QPointF) -> Link | None:
+        return None if "links" in self.hidden else self.lines.at(pointer, self.locate)
+
     def row_at(self, pointer: QPointF) -> int | None:
         """The nearest point, if the pointer is close enough to snap to it."""
         if (pictured := self.points.pictured_at(pointer)) is not None:
@@ -108,6 +145,7 @@ class MapView(QWidget):
         x, y = self.position_at(pointer).tolist()
         xs, ys = self.motion.positions
         near = np.flatnonzero((xs > x - reach) & (xs < x + reach))
+        near = near[~self.points.hidden[near]]
         gaps = np.hypot(xs[near] - x, ys[near] - y)
         return int(near[gaps.argmin()]) if len(near) and gaps.min() <= reach else None
 
@@ -122,6 +160,7 @@ class MapView(QWidget):
         inside = np.frombuffer(region.constBits(), np.uint8).reshape(region.height(), -1)
         x, y = self.locate(slice(None))
         rows = np.flatnonzero((x >= 0) & (x < self.width()) & (y >= 0) & (y < self.height()))
+        rows = rows[~self.points.hidden[rows]]
         return np.compress(inside[y[rows].astype(np.intp), x[rows].astype(np.intp)], rows)
 
     def reveal(self, row: int) -> None:
@@ -130,16 +169,28 @@ class MapView(QWidget):
             self.camera.look_at(self.motion.target[:, row].astype(float), self.camera.zoom)
 
     def paint_map(self, painter: QPainter) -> None:
-        """The picture that is exported: points, links and legend."""
+        """The picture that is exported: points, links, names and legend."""
         painter.fillRect(self.rect(), QColor(theme.current().canvas))
         if not self.ready:
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        zoomed = self.camera.zoom >= _THUMBNAIL_ZOOM
-        self.points.paint(painter, self.motion.positions, self.transform, self.size(), zoomed)
-        self.lines.paint(painter, self.locate, self.points.magnify)
         painter.setFont(self.font())
-        captions.paint_legend(painter, QRectF(self.rect()), self.points.coloring)
+        zoomed, transform = self.camera.zoom >= _DETAIL_ZOOM, self.transform
+        line = self.fontMetrics().height() + 12
+        free = QRectF(self.rect()).adjusted(0, line, 0, -line)  # of the legend and the hint
+        captions.paint_axes(painter, free, self.axes, self.pixels(np.array([[0, 0], [1.0, 1]])))
+        positions, samples = self.motion.positions, "pictures" not in self.hidden
+        rows = self.points.paint(painter, positions, transform, self.size(), zoomed, samples)
+        if "links" not in self.hidden:
+            self.lines.paint(painter, self.locate, self.points.magnify)
+        self.name_boxes = []
+        if "names" not in self.hidden:
+            scale = float(transform[0][0, 0])
+            self.name_boxes = self._names.paint(painter, free, self.locate, scale, zoomed, self.focus)
+        if self.texts and zoomed and len(rows) <= _MOST_TEXTS:
+            texts, taken = map(self.texts, rows.tolist()), [box for box, _ in self.name_boxes]
+            captions.paint_texts(painter, self.locate(rows), list(texts), taken)
+        self.name_boxes += captions.paint_legend(painter, QRectF(self.rect()), self.points.coloring)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         ratio = self.devicePixelRatioF()
@@ -151,7 +202,7 @@ class MapView(QWidget):
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._backdrop)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for overlay in self._overlays.values() if self.ready else ():
+            for overlay in filter(None, [*self._overlays.values(), self.card] if self.ready else ()):
                 painter.save()
                 overlay(painter, self)
                 painter.restore()

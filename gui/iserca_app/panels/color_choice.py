@@ -4,18 +4,22 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtCore import Signal
 
 from iserca.arrays import Floats
 from iserca.edits import Role
+from iserca.session.palette import NO_COLOR, PALETTE, fill_in
+from iserca.session.result import Grouped
 from iserca.session.session import Session
 from iserca.table.columns import Kind
 from iserca_app.jobs import live
 from iserca_app.map import coloring
+from iserca_app.map.coloring import Category
+from iserca_app.map.space_choice import Box
 from iserca_app.state.learning import Learning
 
 _MOST_COLUMNS = 100  # in the list; the Columns panel reaches the others
+_MOST_NAMED = 1000  # values of a column; more have no names on the map
 _FEW_VALUES = 12  # numbers with no more are shown as categories
 
 
@@ -28,23 +32,24 @@ class Choice:
 GROUPS, CONFIDENCE, PURITY, NOTHING = map(Choice, ("Groups", "Confidence", "Purity", "Nothing"))
 
 
-class Colors(QObject):
+class Colors(Box):
     changed = Signal(object)  # a Coloring
 
-    def __init__(self, box: QComboBox, session: Session, learning: Learning) -> None:
-        super().__init__(box)
-        self._box, self._session, self._learning = box, session, learning
+    def __init__(self, session: Session, learning: Learning) -> None:
+        super().__init__("Color", 10)
+        self._session, self._learning = session, learning
         self._choices: list[Choice] = []
         self._user_chose = False
+        self._colors: dict[str, dict[int, int]] = {}  # of each column's values
         self.paused = False  # while something else colors the map
-        box.currentIndexChanged.connect(self.repaint)
-        box.activated.connect(self._note_choice)
-        session.on_grouped.connect(lambda _: self._repaint_if(GROUPS, CONFIDENCE))
-        session.on_purity.connect(lambda _: self._repaint_if(PURITY))
+        self.currentIndexChanged.connect(self.recolor)
+        self.activated.connect(self._note_choice)
+        session.on_grouped.connect(self._follow_groups)
+        session.on_purity.connect(lambda _: self.choice == PURITY and self.recolor())
 
     @property
     def choice(self) -> Choice:
-        return self._choices[self._box.currentIndex()]
+        return self._choices[self.currentIndex()]
 
     def list_choices(self, show_truth: bool) -> None:
         """Until there are links, the truth says more than the groups do."""
@@ -68,19 +73,16 @@ class Colors(QObject):
             and not column.common_scale
         ]
         self._choices = [GROUPS, CONFIDENCE, PURITY, NOTHING, *truth, *others[:_MOST_COLUMNS]]
-        self._box.blockSignals(True)
-        self._box.clear()
-        self._box.addItems([choice.name or choice.kind for choice in self._choices])
-        self._box.setCurrentIndex(self._choices.index(wanted) if wanted in self._choices else 0)
-        self._box.blockSignals(False)
-        self.repaint()
+        names = [choice.name or choice.kind for choice in self._choices]
+        self.fill(names, self._choices.index(wanted) if wanted in self._choices else 0)
+        self.recolor()
 
     def choose(self, choice: Choice) -> None:
         if choice not in self._choices:
             self._choices.append(choice)
-            self._box.addItem(choice.name)
+            self.addItem(choice.name)
         self._user_chose = True
-        self._box.setCurrentIndex(self._choices.index(choice))
+        self.setCurrentIndex(self._choices.index(choice))
 
     def choose_feature(self, name: str) -> None:
         column = Choice("column", name)
@@ -89,9 +91,9 @@ class Colors(QObject):
     def suggest_groups(self) -> None:
         """The user has begun to label, so show them the groups unless they chose otherwise."""
         if not self._user_chose:
-            self._box.setCurrentIndex(0)
+            self.setCurrentIndex(0)
 
-    def repaint(self) -> None:
+    def recolor(self) -> None:
         if self.paused:
             return
         choice, n_rows = self.choice, self._session.dataset.n_rows
@@ -104,7 +106,7 @@ class Colors(QObject):
                 partial(live.feature, name=choice.name), partial(self._show_feature, choice)
             )
         elif choice == GROUPS and groups:
-            colors = coloring.by_group(groups.grouping)
+            colors = self._by_group(groups)
         elif choice == CONFIDENCE and groups:
             colors = coloring.by_value("Confidence", groups.grouping.confidence, (0, 1))
         elif choice == PURITY and purity:
@@ -113,6 +115,17 @@ class Colors(QObject):
             title = "Own purity" if purity.truth else "Own purity, estimated"
             colors = coloring.by_value(title, values, (0, 1))
         self.changed.emit(colors)
+
+    def _by_group(self, grouped: Grouped) -> coloring.Coloring:
+        """The groups that have names come first. The others go by their keywords."""
+        legend = []
+        for group in sorted(grouped.grouping.groups, key=lambda group: not group.named):
+            words = grouped.keywords.get(group.key, ())
+            name, more = (group.name, words) if group.named or not words else (words[0], words[1:])
+            detail = f"{group.size:,} rows" + ": " * bool(more) + ", ".join(more[:2])
+            color = self._session.looks.color(group.key)
+            legend.append(Category(group.key, name, color, detail, not group.named))
+        return coloring.by_category("Groups", grouped.grouping.labels, legend, of_groups=True)
 
     def _by_column(self, name: str) -> coloring.Coloring:
         dataset = self._session.dataset
@@ -124,16 +137,24 @@ class Colors(QObject):
         order = sorted(
             range(len(names)), key=lambda at: (len(names[at]) * names[at].isdigit(), names[at])
         )
-        ranks = np.append(np.argsort(order), -1).astype(np.int32)
-        return coloring.by_category(title, ranks[codes], list(enumerate(names[at] for at in order)))
+        keys = np.append(np.argsort(order), -1).astype(np.int32)[codes]
+        order = order[:_MOST_NAMED]
+        colors = self._colors.get(name, {})
+        if len(order) > len(PALETTE) and self._session.grouping:  # by then the map has formed
+            wanted = {key: colors.get(key, NO_COLOR) for key in range(len(order))}
+            colors = self._colors[name] = fill_in(wanted, keys, self._session.result.points)
+        legend = [Category(key, names[at], colors.get(key, key)) for key, at in enumerate(order)]
+        return coloring.by_category(title, keys, legend)
 
     def _show_feature(self, choice: Choice, values: Floats) -> None:
         if choice == self.choice:
             self.changed.emit(coloring.by_value(choice.name, values))
 
-    def _repaint_if(self, *choices: Choice) -> None:
-        if self.choice in choices:
-            self.repaint()
+    def _follow_groups(self, _: Grouped) -> None:
+        is_first = self.choice.name not in self._colors
+        if self.choice in (GROUPS, CONFIDENCE) or (self.choice.kind == "column" and is_first):
+            self.recolor()
+            self._colors.setdefault(self.choice.name, {})
 
     def _note_choice(self) -> None:
         self._user_chose = True

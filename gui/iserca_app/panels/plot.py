@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from iserca_app import theme
+from iserca_app.map.captions import round_step
 from iserca_app.widgets import column
 
 _MOST_MARKED = 25  # points on a line that get a dot each
@@ -65,7 +66,7 @@ class Plot(QWidget):
         counts = [x for line in lines if len(line.x) for x in (line.x[0], line.x[-1])] or [0]
         first, last = int(min(counts)), int(max(min(counts) + 1, *counts))
         self._plot.setRange(xRange=(first, last), yRange=span, padding=0.06)
-        step = int(_round_step((last - first) / max(2, self.width() // 70), 1))
+        step = int(round_step(max(1, (last - first) / max(2, self.width() // 70))))
         ticks = range(-(-first // step) * step, last + 1, step)
         self._plot.getAxis("bottom").setTicks([[(x, f"{x:,}") for x in ticks]])
         levels = (span[0], sum(span) / 2, span[1])
@@ -93,8 +94,3 @@ def span_of(lines: Sequence[Line]) -> tuple[float, float]:
     high = min(1.0, np.ceil(max(values) * 50 + 0.25) / 50)
     low = max(0.0, min(high - 0.04, np.floor(min(values) * 50) / 50))
     return float(low), float(high)
-
-
-def _round_step(wanted: float, least: float) -> float:
-    magnitude = 10 ** np.floor(np.log10(max(wanted, least)))
-    return float(next(size * magnitude for size in (1, 2, 5, 10) if size * magnitude >= wanted))

@@ -1,96 +1,130 @@
-"""Neighbor purity: the figure now, how it grew with the links, and over the last fit."""
+"""Neighbor purity: one figure and one curve, with the comparisons a click away."""
 
-from collections.abc import Mapping, Sequence
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLabel, QWidget
-
-from iserca.session.result import Purity, Score
+from iserca.session.result import Purity
+from iserca.session.session import Session
 from iserca.spaces import Space
 from iserca_app import theme
 from iserca_app.panels.plot import Line, Plot, span_of
 from iserca_app.widgets import STRETCH, button, column, holding, label, row, tooltip
 
-History = Sequence[tuple[int, Mapping[Space, Score]]]  # by the number of answers given
+_MEANING = "Of each row’s 7 nearest neighbors, the share that are of its own kind."
+_NAMES = {
+    Space.ISERCA: "Learned (ISERCA)",
+    Space.RCA: "Same-links alone (RCA)",
+    Space.PCA: "Before learning",
+}
 
-_MEANING = "p(7): of a row's 7 nearest neighbors in the whole space, the share of its own kind."
 
-
-class PurityPanel(QWidget):
+class PurityStrip(QWidget):
     check_wanted = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._caption = label("Neighbor purity", tone="muted")
-        self.figure = label("–", look="huge")
-        self.detail = label(tone="muted", wrap=True)
+        self._session = session
+        self.figure, self.curve = label("–", look="bold"), _Sparkline()
+        self.details = PurityDetails(session)
+        self._popup = QFrame(self, Qt.WindowType.Popup, objectName="card")
+        check = button("Check quality…", self._check, tip="Measure it on a random sample (Q)")
+        self._popup.setLayout(column(self.details, row(STRETCH, check), margin=12))
+        more = button("Compare", self._open, look="quiet", tip="With no learning, and with RCA")
+        self.setLayout(row(label("Neighbor purity", tone="muted"), self.figure, self.curve, more))
+        session.on_purity.connect(self._show)
+
+    def _show(self, purity: Purity) -> None:
+        score, session = purity.spaces.get(Space.ISERCA), self._session
+        self.figure.setText(f"{'' if purity.truth else '≈ '}{score.p7:.2f}" if score else "–")
+        self.setToolTip(tooltip(f"{_MEANING}\n{_source(purity, session.dataset.n_rows)}"))
+        history = session.purity_history.curve(session.annotations.edits)
+        self.curve.values = [at[Space.ISERCA].p7 for _, at in history if Space.ISERCA in at]
+        self.curve.update()
+
+    def _open(self) -> None:
+        self._popup.resize(self._popup.sizeHint().expandedTo(QSize(620, 320)))
+        self._popup.move(self.mapToGlobal(QPoint(0, -self._popup.height() - 6)))
+        self._popup.show()
+
+    def _check(self) -> None:
+        self._popup.hide()
+        self.check_wanted.emit()
+
+
+class PurityDetails(QWidget):
+    """The learned space beside the others by answers, and over the iterations of the last fit."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
         self.history_plot, self.iteration_plot = Plot(), Plot()
         self._legend = QLabel(textFormat=Qt.TextFormat.RichText)
-        self._legend.setMinimumWidth(1)
-        self.check_button = button(
-            "Check quality…", self.check_wanted.emit, tip="Measure it on a random sample (Q)"
-        )
-        self._summary = holding(
-            column(self._caption, self.figure, self.detail, STRETCH, self.check_button, spacing=1)
-        )
-        self._summary.setToolTip(tooltip(_MEANING))
-        self._iterations = holding(
-            column(label("By iteration", tone="muted"), self.iteration_plot, spacing=0)
-        )
-        heading = row(label("By answers", tone="muted"), STRETCH, self._legend)
-        history = column(heading, self.history_plot, spacing=0)
-        layout = row(self._summary, history, self._iterations, margin=10, spacing=16)
-        layout.setStretch(1, 4)
+        self._source = label(tone="muted", wrap=True)
+        history = column(label("As you gave answers", tone="muted"), self.history_plot, spacing=0)
+        steps = label("By iteration of the last fit", tone="muted")
+        self._iterations = holding(column(steps, self.iteration_plot, spacing=0))
+        plots = row(history, self._iterations, spacing=12)
+        plots.setStretch(0, 2)
+        plots.setStretch(1, 1)
+        layout = column(self._source, self._legend, plots, spacing=8)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        self._fit_summary()
+        session.on_purity.connect(lambda _: self.isVisible() and self._plot())
 
-    def show_purity(self, purity: Purity, history: History, shown: Space, n_rows: int) -> None:
-        shown = shown if shown in purity.spaces else Space.ISERCA
-        score = purity.spaces.get(shown)
-        self._fit_summary()
-        self._caption.setText("Neighbor purity" if purity.truth else "Estimated purity")
-        self.figure.setText(f"{'' if purity.truth else '≈ '}{score.p7:.2f}" if score else "–")
-        if purity.truth and score:
-            before = f"{purity.spaces[Space.PCA].p7:.2f} before learning"
-            sample = f", on {len(purity.rows):,} rows" if len(purity.rows) < n_rows else ""
-            first = before if shown == Space.ISERCA else f"in the {shown} space"
-            self.detail.setText(f"{first}\nby {purity.truth[:24]}{sample}")
-        else:
-            self.detail.setText(
-                "The model’s own guess" if score else "Appears once two rows are known to differ"
-            )
-        self._plot(purity, history)
+    def showEvent(self, event: object) -> None:
+        self._plot()
 
-    def _fit_summary(self) -> None:
-        self._summary.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 24)
-
-    def _plot(self, purity: Purity, history: History) -> None:
-        current = theme.current()
-        series = {
-            Space.PCA: ("unlearned", current.muted),
-            Space.RCA: ("RCA", current.warning),
-            Space.ISERCA: ("ISERCA" if purity.truth else "estimate", current.accent),
-        }
-        series = {space: look for space, look in series.items() if space in purity.spaces}
-        lines = [
-            line
-            for space, (_, color) in series.items()
-            for line in _both([(x, at[space]) for x, at in history if space in at], color)
-        ]
-        iterations = _both(list(enumerate(purity.iterations)), current.accent)
-        span = span_of(lines + iterations)
-        self.history_plot.show_lines(lines, span)
-        self._iterations.setVisible(bool(purity.iterations))
-        self.iteration_plot.show_lines(iterations, span)
-        keys = [f'<span style="color:{color}">●</span> {name}' for name, color in series.values()]
-        styles = f'<span style="color:{current.muted}">— p(7) &nbsp;··· p(1)</span>'
-        self._legend.setText(" &nbsp;".join([*reversed(keys), styles]) if keys else "")
+    def _plot(self) -> None:
+        session, current = self._session, theme.current()
+        if not (purity := session.result.purity):
+            return
+        history = session.purity_history.curve(session.annotations.edits)
+        lines, keys = [], []
+        for space, color in zip(_NAMES, (current.accent, current.warning, current.muted), strict=True):
+            if score := purity.spaces.get(space):
+                known = [(count, at[space].p7) for count, at in history if space in at]
+                lines.append(Line([x for x, _ in known], [y for _, y in known], color))
+                keys.append(
+                    f'<tr><td style="color:{color}">● </td><td>{_NAMES[space]} &nbsp;</td>'
+                    f'<td><b>{score.p7:.2f}</b></td><td style="color:{current.muted}">'
+                    f" &nbsp; {score.p1:.2f} for the nearest neighbor alone</td></tr>"
+                )
+        steps = [score.p7 for score in purity.iterations]
+        iterations = Line(range(len(steps)), steps, current.accent)
+        span = span_of([*lines, iterations])
+        self.history_plot.show_lines(lines[::-1], span)
+        self.iteration_plot.show_lines([iterations], span)
+        self._iterations.setVisible(bool(steps))
+        self._legend.setText(f"<table>{''.join(keys)}</table>")
+        self._source.setText(f"{_MEANING} {_source(purity, session.dataset.n_rows)}")
 
 
-def _both(scores: Sequence[tuple[int, Score]], color: str) -> list[Line]:
-    x = [count for count, _ in scores]
-    return [
-        Line(x, [score.p1 for _, score in scores], color, dotted=True),
-        Line(x, [score.p7 for _, score in scores], color),
-    ]
+class _Sparkline(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.values: list[float] = []
+        self.setFixedSize(90, 22)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self.values:
+            return
+        low, high = span_of([Line((), self.values, "")])
+        x = np.linspace(3, self.width() - 4, min(max(len(self.values), 2), self.width()))
+        y = np.interp(x, np.linspace(x[0], x[-1], len(self.values)), self.values)
+        points = list(map(QPointF, x, np.interp(y, (low, high), (self.height() - 3, 3))))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(theme.current().accent), 1.6))
+            painter.drawPolyline(points)
+            painter.drawEllipse(points[-1], 1.4, 1.4)
+
+
+def _source(purity: Purity, n_rows: int) -> str:
+    if purity.truth:
+        sample = f", on {len(purity.rows):,} rows" if len(purity.rows) < n_rows else ""
+        return f"Measured by the column {purity.truth[:40]}{sample}."
+    if purity.spaces:
+        return "This is the model’s own estimate. A quality check measures it."
+    return "An estimate appears once two rows are known to differ."

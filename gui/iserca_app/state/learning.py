@@ -41,8 +41,10 @@ class Learning(QObject):
 
     def __init__(self, parent: QObject, worker: Worker, session: Session) -> None:
         super().__init__(parent)
-        self.spaces: tuple[Space, ...] = (Space.ISERCA,)  # those on show, the main one first
-        self.complete = False
+        self.spaces: tuple[Space, ...] = ()  # on show, the main one first; none for the default
+        self.complete = False  # the session has the question and the groups
+        self._settled = False  # and the purity, and the map rests
+        self._columns: tuple[str, ...] = ()
         self._question_first = False
         self._worker, self._session = worker, session
         self._basis: Basis | None = None
@@ -61,10 +63,15 @@ class Learning(QObject):
 
     @property
     def idle(self) -> bool:
-        return self.complete and not self._queries
+        return self._settled and not self._queries
 
     def show(self, *spaces: Space) -> None:
         self.spaces = spaces
+        self._restart()
+
+    def show_columns(self, columns: tuple[str, ...]) -> None:
+        """Choose the two that the original space shows."""
+        self._columns = columns
         self._restart()
 
     @property
@@ -78,7 +85,7 @@ class Learning(QObject):
 
         It replaces a waiting call of that function, unless that one is `promised`, as an export
         is. Those also outlast a change of roles and a restart of the worker. The session has the
-        whole result of the same edits when `then` is called.
+        groups of the same edits when `then` is called.
         """
         self.withdraw(job)
         self._queries.append(_Query(job, then, promised))
@@ -104,7 +111,7 @@ class Learning(QObject):
         self._restart()
 
     def _restart(self) -> None:
-        self.complete = False
+        self.complete = self._settled = False
         self._submit()
         self.restarted.emit()
 
@@ -116,17 +123,19 @@ class Learning(QObject):
         sync = Sync(basis if basis != self._basis else None, keep, tuple(edits[keep:]))
         self._basis, self._sent = basis, edits
         self._given_up = False
-        refresh = partial(live.refresh, spaces=self.spaces, question_first=self._question_first)
-        query = self._queries[0] if self.complete else _Query(refresh, self._complete)
-        call = partial(live.in_step, sync, query.job)
-        self._worker.submit(
-            Job(call, partial(self._finish, query), self._fail, self._session.receive)
-        )
+        job: Callable[[Mirror], object] = partial(live.follow_up, spaces=self.spaces)
+        done: Callable[[Any], None] = self._rest
+        if not self.complete:
+            first, columns, done = self._question_first, self._columns, self._complete
+            job = partial(live.refresh, spaces=self.spaces, columns=columns, question_first=first)
+        elif self._queries:
+            job, done = self._queries[0].job, partial(self._finish, self._queries[0])
+        call = partial(live.in_step, sync, job)
+        self._worker.submit(Job(call, done, self._fail, self._session.receive))
 
     def _finish(self, query: _Query, result: object) -> None:
-        wanted = not self.complete or any(each is query for each in self._queries)
+        wanted = any(each is query for each in self._queries)
         self._queries = [each for each in self._queries if each is not query]
-        self.complete = True
         self._submit()
         if self.idle:
             self._retries = 0
@@ -134,6 +143,11 @@ class Learning(QObject):
             query.then(result)
 
     def _complete(self, _: None) -> None:
+        self.complete = True
+        self._submit()
+
+    def _rest(self, _: None) -> None:
+        self._settled, self._retries = True, 0
         self.finished.emit()
 
     def _fail(self, error: Exception) -> None:

@@ -1,0 +1,111 @@
+"""Writes each group's name beside its rows: as many as fit, and more about them on zooming in."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPixmap
+
+from iserca.arrays import Floats, Ints
+from iserca.projection.layout import survey
+from iserca_app import theme
+from iserca_app.map.coloring import Category, Coloring
+from iserca_app.map.links import Locate
+
+_SURVEYED, _SURVEYED_EACH = 20_000, 40  # rows in all, and in a group
+_CLUSTER = 0.12  # of the map's half width: rows this near each other look like one cluster
+_MOST_COVERED = 0.16  # of the map's area
+_LONGEST = 13  # in line heights
+_HIGHEST = 26  # pixels above a cluster's densest row
+
+
+class Names:
+    def __init__(self) -> None:
+        self._legend: dict[int, Category] = {}
+        self._rows: Ints = np.empty(0, np.intp)  # in each category, the most crowded first
+        self._keys = self._rows
+        self._tops: Floats = np.empty(0)  # how far each row's cluster reaches above it
+
+    def find_clusters(self, coloring: Coloring, positions: Floats) -> None:
+        self._legend, self._rows = {}, self._rows[:0]
+        if coloring.keys is None or len(coloring.keys) != positions.shape[1]:
+            return
+        rows = survey(len(coloring.keys), _SURVEYED)
+        rows = rows[np.random.default_rng(0).permutation(len(rows))]
+        keys = coloring.keys[rows]
+        sizes = np.bincount(keys + 1, minlength=2 + max([0, *(c.key for c in coloring.legend)]))
+        ranked = sorted(coloring.legend, key=lambda each: (each.guessed, -sizes[each.key + 1]))
+        self._legend = {each.key: each for each in ranked if sizes[each.key + 1]}
+        found, tops = [self._rows], [self._tops[:0]]
+        for key in self._legend:
+            members = rows[keys == key][:_SURVEYED_EACH]
+            x, y = positions[:, members]
+            gaps = np.hypot(x - x[:, None], y - y[:, None]) / _CLUSTER
+            order = np.argsort(-np.exp(-gaps).sum(axis=1), kind="stable")
+            found.append(members[order])
+            tops.append(np.where(gaps < 0.5, y - y[:, None], 0).max(axis=1)[order])
+        self._rows, self._tops = np.concatenate(found), np.concatenate(tops)
+        self._keys = coloring.keys[self._rows]
+
+    def paint(
+        self, painter: QPainter, area: QRectF, locate: Locate, scale: float, detailed: bool,
+        focus: int | None,
+    ) -> list[tuple[QRectF, int]]:  # fmt: skip
+        """Returns where each was written, with its key."""
+        x, y = locate(self._rows)
+        in_view = (x > area.left()) & (x < area.right()) & (y > area.top()) & (y < area.bottom())
+        seen = np.flatnonzero(in_view)
+        seen = np.sort(seen[np.unique(self._keys[seen], return_index=True)[1]])
+        seen = seen[np.argsort(self._keys[seen] != focus, kind="stable")]
+        y -= np.minimum(self._tops[: len(y)] * scale, _HIGHEST * (1 + detailed)) + 6
+        written: list[tuple[QRectF, int]] = []
+        room = _MOST_COVERED * area.width() * area.height()
+        style = painter.font().toString(), theme.current(), painter.device().devicePixelRatioF()
+        for at in seen.tolist():
+            category = self._legend[int(self._keys[at])]
+            tag = _tag(category, detailed or category.key == focus, *style)
+            box = QRectF(QPointF(), tag.deviceIndependentSize())
+            left = min(x[at] - box.width() / 2, area.right() - box.width())
+            box.moveTo(round(max(left, area.left())), round(max(y[at] - box.height(), area.top())))
+            if not any(box.intersects(other) for other, _ in written):
+                painter.setOpacity(1 if focus in (None, category.key) else 0.4)
+                painter.drawPixmap(box.topLeft(), tag)
+                written.append((box, category.key))
+                if (room := room - box.width() * box.height()) < 0:
+                    break
+        painter.setOpacity(1)
+        return written
+
+
+@lru_cache(1000)
+def _tag(
+    category: Category, detailed: bool, described_font: str, current: theme.Theme, ratio: float
+) -> QPixmap:
+    """A person's name is bold, and a guess is in italics."""
+    plain = QFont()
+    plain.fromString(described_font)
+    plain.setPointSizeF(0.88 * plain.pointSizeF())
+    strong = QFont(plain)
+    strong.setItalic(category.guessed)
+    strong.setWeight(QFont.Weight.Normal if category.guessed else QFont.Weight.DemiBold)
+    height = QFontMetricsF(plain).height()
+    lines = [(category.name, strong, current.text), (category.detail, plain, current.muted)]
+    lines = lines[: 1 + bool(detailed and category.detail)]
+    width = max(QFontMetricsF(font).horizontalAdvance(text) for text, font, _ in lines)
+    width = min(width + 1, _LONGEST * height)
+    box = QRectF(QPointF(), QSizeF(width + 10, len(lines) * height + 2))
+    tag = QPixmap((box.size() * ratio).toSize())
+    tag.setDevicePixelRatio(ratio)
+    tag.fill(Qt.GlobalColor.transparent)
+    with QPainter(tag) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(theme.group_color(category.color))
+        painter.setBrush(theme.faded(current.canvas, 0.85))
+        painter.drawRoundedRect(box.adjusted(0.5, 0.5, -1, -1), 4, 4)
+        for at, (text, font, color) in enumerate(lines):
+            painter.setFont(font)
+            painter.setPen(QColor(color))
+            text = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, width)
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine
+            painter.drawText(QRectF(0, at * height + 0.5, box.width(), height), flags, text)
+    return tag
