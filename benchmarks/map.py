@@ -1,0 +1,69 @@
+"""How quickly the neighbor map follows a link in the real window, beside a fresh openTSNE run."""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+from driver import Driver, ms, print_table, scratch_folder, write_generated
+from openTSNE import TSNE
+
+from iserca import neighbor_purity
+from iserca.spaces import Space
+
+N_LINKS = 8
+MOST_FOR_PEER = 20_000  # rows; openTSNE takes many minutes on a million
+
+
+def measure(driver: Driver, path: Path) -> dict[str, str]:
+    classes, rng = np.load(path)["y"], np.random.default_rng(0)
+    driver.window.opening.open_path(path)
+    driver.until(lambda: driver.window.workspace)
+    stored = time.perf_counter()  # the features are, and the learner starts
+    driver.watch_map()
+    first_map = time.perf_counter() - stored
+    driver.workspace.maps.show_space(Space.NEIGHBORS)
+    driver.rest()
+    driver.frames.clear()
+    first, settled = np.transpose([driver.draw_link(classes, rng, n % 2) for n in range(N_LINKS)])
+    session = driver.workspace.session
+    points = session.result.layouts[Space.NEIGHBORS].points
+    figures = {
+        "Features to first map (ms)": ms(first_map),
+        "Link to first redraw, median / worst (ms)": ms(np.median(first), max(first)),
+        "Link to settled, median / worst (ms)": ms(np.median(settled), max(settled)),
+        "Frame, median / 95th percentile (ms)": ms(*np.quantile(driver.frames, [0.5, 0.95])),
+        "Rows with a place of their own": f"{len(np.unique(points.view(np.int64))):,}",
+    }
+    peer = dict.fromkeys(("Fresh openTSNE (ms)", "Its time over ours, to redraw / to settled"), "")
+    peer["Purity of the space / our map / openTSNE's"] = ""
+    if len(classes) <= MOST_FOR_PEER:
+        from iserca.saved import open_project
+
+        space = open_project(session.project.path).labeler.space()
+        began = time.perf_counter()
+        theirs = np.array(TSNE(random_state=0).fit(space))
+        took = time.perf_counter() - began
+        ratios = f"{took / np.median(first):.0f}× / {took / np.median(settled):.0f}×"
+        purities = " / ".join(f"{neighbor_purity(each, classes):.3f}" for each in (space, points, theirs))
+        peer = dict(zip(peer, (ms(took), ratios, purities), strict=True))
+    driver.window.close_project()
+    return figures | peer
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="*", default=[3000, 1_000_000])
+    parser.add_argument("--data", type=Path, nargs="*", default=[], help="NPZ files with X and y")
+    args = parser.parse_args()
+    with scratch_folder() as folder:
+        driver, paths = Driver(), args.data
+        for n_rows in args.rows:
+            paths.append(folder / f"{n_rows:,} rows.npz")
+            write_generated(paths[-1], n_rows, n_groups=150, n_telling=50)
+        print_table({path.stem: measure(driver, path) for path in paths})
+        driver.window.close()
+
+
+if __name__ == "__main__":
+    main()
