@@ -19,6 +19,7 @@ from iserca.links import Links
 from iserca.metric.linear_map import LinearMap
 from iserca.metric.loop import Step, iterate
 from iserca.metric.sample import Sample
+from iserca.projection.default import default_map
 from iserca.snapshot import Conflict, Grouping, Question, RowQuestion
 
 
@@ -166,6 +167,11 @@ class Labeler:
     def space(self) -> Floats:
         """Every row's learned coordinates."""
         return self.linear_map().apply(self.X)
+
+    def projection(self) -> Floats:
+        """The default map, laid out afresh, shape (rows, 2)."""
+        links, seed = self.annotations.links(), self.settings.seed
+        return default_map(self.sample.X, self.linear_map(), self.labels, links, seed)
 
     def row_purity(self, n_neighbors: int = 7) -> tuple[Ints, Floats]:
         """Up to 2,000 rows, and the estimated share of each one's neighbors that are its kind."""
