@@ -180,3 +180,12 @@ def test_a_bad_edit_changes_nothing(bad, message):
         annotations.apply(Batch((Confirm([0], "a"), Link(0, 1, True), bad)))
     assert (annotations.group_of[:9] == FREE).all()
     assert not (annotations.edits or annotations.groups or annotations.pairs)
+
+
+def test_a_merge_retracts_no_link_of_a_row_that_has_left_the_group():
+    annotations = Annotations(6)
+    annotations.apply(AddGroup(id=0, seen=np.array([0, 1, 2])))
+    annotations.apply(Link(2, 4, False))
+    annotations.apply(Link(1, 4, False))
+    annotations.apply(Merge(np.array([0, 1]), np.array([3, 4]), (0, None)))
+    assert annotations.pairs == {(2, 4): False}

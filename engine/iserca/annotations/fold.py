@@ -150,7 +150,8 @@ class Annotations:
                     decisions.relabel(group, FREE)
                     groups.end(group)
             case edits.Merge(first, second, ids):
-                self._merge(self._group_meant(first, ids[0]), self._group_meant(second, ids[1]))
+                kept, ended = self._group_meant(first, ids[0]), self._group_meant(second, ids[1])
+                self._merge(kept, ended, np.concatenate([first, second]).astype(np.intp))
             case edits.Split(rows, stays, ids):
                 old = self._group_meant(np.array([stays]), ids[0])
                 self._confirm(rows, new := groups.declare(ids[1]))
@@ -226,13 +227,16 @@ class Annotations:
         if namesake is None or namesake == group:
             self._groups.change(group, name=name)
         else:
-            self._merge(namesake, group)
+            self._merge(namesake, group, np.empty(0, np.intp))
 
-    def _merge(self, kept: GroupId, ended: GroupId) -> None:
+    def _merge(self, kept: GroupId, ended: GroupId, on_show: Ints) -> None:
+        """It speaks of the confirmed rows and those `on_show`. Rows seen earlier may have moved."""
         if kept == ended:
             return
         groups, decisions = self._groups, self._decisions
-        in_kept, in_ended = decisions.members(kept), decisions.members(ended)
+        place = self.group_of.copy()
+        place[on_show] = np.maximum(place[on_show], self.seen_in[on_show])
+        in_kept, in_ended = place == kept, place == ended
         self._answers.retract(False, in_kept, in_ended)
         first, second = groups.by_id[kept], groups.by_id[ended]
         excluded = np.union1d(first.excluded, second.excluded)
