@@ -45,7 +45,9 @@ def measure(driver: Driver, path: Path) -> dict[str, str]:
         theirs = np.array(TSNE(random_state=0).fit(space))
         took = time.perf_counter() - began
         ratios = f"{took / np.median(first):.0f}× / {took / np.median(settled):.0f}×"
-        purities = " / ".join(f"{neighbor_purity(each, classes):.3f}" for each in (space, points, theirs))
+        purities = " / ".join(
+            f"{neighbor_purity(each, classes):.3f}" for each in (space, points, theirs)
+        )
         peer = dict(zip(peer, (ms(took), ratios, purities), strict=True))
     driver.window.close_project()
     return figures | peer

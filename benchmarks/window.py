@@ -47,9 +47,9 @@ def other_features(driver: Driver, folder: Path) -> dict[str, str]:
     )
     workspace.tabs.setCurrentIndex(0)
     took["t-SNE, to settled"] = driver.seconds(
-        lambda: workspace.toolbar.choose_space("t-SNE"), lambda: learning.idle and slow.idle
+        lambda: workspace.maps.show_space("Neighbors"), lambda: learning.idle and slow.idle
     )
-    workspace.toolbar.choose_space("ISERCA")
+    workspace.maps.show_space("ISERCA")
     labels = folder / "labels.parquet"
     took["Export labels to Parquet"] = driver.seconds(
         lambda: flows.exporting.export_labels(labels), labels.exists

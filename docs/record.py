@@ -107,7 +107,7 @@ def record(recorder: Recorder) -> None:
     recorder.window.notices.dismiss("resume")
     recorder.workspace.colors.suggest_groups()
     recorder.answer(60)
-    recorder.workspace.toolbar.choose_space("t-SNE")
+    recorder.workspace.maps.show_space("Neighbors")
     recorder.rest()
     center = QPoint(
         *np.median(recorder.view.locate(np.flatnonzero(recorder.classes == 3)), axis=1).astype(int)

@@ -98,6 +98,8 @@ MENUS = (
         Entry("fit", "&Fit All Points", ("F",), "fit-to-screen-outline"),
         Entry("zoom_in", "Zoom &In", (_Key.ZoomIn, "+", "="), "magnify-plus-outline"),
         Entry("zoom_out", "Zoom &Out", (_Key.ZoomOut, "-"), "magnify-minus-outline"),
+        Entry("links", "&Links on the Map", ("H",), checkable=True),
+        Entry("names", "&Names on the Map", ("W",), checkable=True),
         Entry("pictures", "Sample &Pictures on the Map", ("I",), checkable=True),
         Entry("tall", "Tall &Browser", ("B",), "arrow-expand-vertical", checkable=True,
               tip="Give the rows the room of the map and the card"),

@@ -240,7 +240,7 @@ class MainWindow(QMainWindow):
         self.commands[f"theme_{choice}"].setChecked(True)
         self.commands.recolor_icons()
         if self.workspace:
-            self.workspace.colors.repaint()
+            self.workspace.colors.recolor()
             self.workspace.show_purity()
 
     def _follow_system_theme(self) -> None:

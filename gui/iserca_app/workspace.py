@@ -16,11 +16,12 @@ from iserca_app.items import Items
 from iserca_app.map import marks
 from iserca_app.map.gestures import Tool
 from iserca_app.map.panes import Maps
+from iserca_app.map.view import LAYERS
 from iserca_app.panels.color_choice import Colors
 from iserca_app.panels.columns import ColumnsPanel
 from iserca_app.panels.links import LinksPanel
 from iserca_app.panels.notices import Notices
-from iserca_app.panels.purity import PurityPanel
+from iserca_app.panels.purity import PurityStrip
 from iserca_app.panels.status import StatusLine
 from iserca_app.panels.toolbar import Toolbar
 from iserca_app.services import Services
@@ -45,9 +46,9 @@ class Workspace(QWidget):
         self._autosave = Autosave(self, session)
         self.learning = Learning(self, live, session)
         self.items = Items(session, show_truth=True)
-        self.toolbar, self.status = Toolbar(actions), StatusLine(session)
-        self.colors = Colors(self.toolbar.color_box, session, self.learning)
-        self.maps, self.purity = Maps(self.items), PurityPanel()
+        self.maps, self.purity = Maps(session, self.learning, self.items), PurityStrip(session)
+        self.colors, self.status = Colors(session, self.learning), StatusLine(session)
+        self.toolbar = Toolbar(actions, self.maps.space_box, self.colors)
         self.links, self.columns = LinksPanel(), ColumnsPanel()
         self.desk = Desk(self, session, self.items, actions)
         self.card, self.browser, self.groups = self.desk.card, self.desk.browser, self.desk.sidebar
@@ -61,7 +62,8 @@ class Workspace(QWidget):
     def start(self) -> None:
         self.commands["compare"].setChecked(False)
         self.commands["reveal"].setChecked(True)
-        self.commands["pictures"].setChecked(True)
+        for layer in LAYERS:
+            self.commands[layer].setChecked(True)
         self.commands["pictures"].setEnabled(self.items.has_pictures)
         self.commands["tool_same"].setChecked(True)
         self.commands["tall"].setChecked(False)
@@ -88,7 +90,7 @@ class Workspace(QWidget):
         self.arrangement.changed.connect(self._follow_arrangement)
         layout = column(self.toolbar, self.arrangement, self.status, spacing=0)
         layout.setStretch(1, 1)
-        self.purity.hide()
+        self.status.lead_with(self.purity)
         self.setLayout(layout)
 
     def _follow_arrangement(self) -> None:
@@ -98,7 +100,6 @@ class Workspace(QWidget):
         self.status.show_only_lead(arrangement.presenting)
         self.card.guide(arrangement.quiet)
         self.notices.float_over(self.browser if arrangement.tall else self.maps)
-        self.purity.check_button.setHidden(self.arrangement.quiet)
         self._mark_question()
         self._show_hint()
 
@@ -106,16 +107,14 @@ class Workspace(QWidget):
         self.maps.show_hint("" if self.arrangement.quiet else _hint(self.session.annotations))
 
     def _wire_user(self) -> None:
-        self.maps.linked.connect(self.session.apply)
+        self.purity.stalled.connect(self._offer_card)
         self.maps.picked.connect(self._pick_link)
-        self.maps.spaces_chosen.connect(lambda: self.learning.show(*self.maps.spaces))
         self.links.edited.connect(self.session.apply)
         self.links.chosen.connect(lambda links: self.maps.set_overlay("chosen", marks.links(links)))
         self.card.asked.connect(self._mark_question)
         self.browser.listed.connect(self._follow_browser)
         self.browser.grid.pointed.connect(self.maps.point_at)
         self.columns.picked.connect(self.colors.choose_feature)
-        self.toolbar.space_box.currentTextChanged.connect(self.maps.main.space_box.setCurrentText)
         self.colors.changed.connect(self.maps.show_coloring)
         self.session.on_rebuild.connect(self._show_items)
         self.session.on_edit.connect(self._show_edits)
@@ -126,7 +125,6 @@ class Workspace(QWidget):
         learning.restarted.connect(lambda: self.status.learning.setText("Learning…"))
         session.on_layout.connect(self._show_layout)
         session.on_grouped.connect(self._show_groups)
-        session.on_purity.connect(lambda _: self.show_purity())
         learning.finished.connect(self._show_settled)
         learning.failed.connect(self._show_failure)
 
@@ -144,11 +142,21 @@ class Workspace(QWidget):
             "fit": maps.camera.reset,
             "zoom_in": lambda: maps.zoom(_ZOOM_STEP),
             "zoom_out": lambda: maps.zoom(1 / _ZOOM_STEP),
-            "pictures": lambda: maps.show_samples(self.commands["pictures"].isChecked()),
+            **dict.fromkeys(LAYERS, self._show_layers),
             "reveal": self._show_items,
             "compare": lambda: maps.compare(self.commands["compare"].isChecked()),
         }
         self.commands.bind(handlers)
+
+    def _show_layers(self) -> None:
+        self.maps.hide_layers({layer for layer in LAYERS if not self.commands[layer].isChecked()})
+
+    def _offer_card(self, n_links: int) -> None:
+        if not self.arrangement.quiet:
+            text = (
+                f"Your last {n_links} links have not raised the purity. The card asks what helps."
+            )
+            self.notices.tell("stalled", text, {"Answer the Card": self.card.setFocus})
 
     def _make_tall(self) -> None:
         self.arrangement.make_tall(self.commands["tall"].isChecked())
@@ -188,8 +196,8 @@ class Workspace(QWidget):
         session, annotations = self.session, self.session.annotations
         if edit and edit.stamp.source != Source.DRAWN:
             self.colors.suggest_groups()
+            self.notices.dismiss("stalled")
         self.notices.dismiss("learning")
-        self.maps.show_links(annotations.pairs)
         self.links.show_annotations(annotations, self.items)
         self.commands["undo"].setEnabled(session.cursor > session.floor)
         self.commands["redo"].setEnabled(session.cursor < len(session.edits))
@@ -210,7 +218,6 @@ class Workspace(QWidget):
         self.status.show_saving(state, str(session.project.path))
 
     def _show_layout(self, layout: Layout) -> None:
-        self.maps.show_layout(layout)
         if layout.space == Space.ISERCA and layout.iteration:
             self.status.learning.setText(f"Iteration {layout.iteration}…")
 
@@ -227,7 +234,7 @@ class Workspace(QWidget):
         self.maps.set_overlay("question", marks.question(*rows) if rows else None)
 
     def _show_groups(self, grouped: Grouped) -> None:
-        grouping = self.maps.grouping = grouped.grouping
+        grouping = grouped.grouping
         had_conflict = self.links.has_conflict
         self.links.show_grouping(grouping)
         chain = [step.link for conflict in grouping.conflicts[:1] for step in conflict.steps]
@@ -236,15 +243,6 @@ class Workspace(QWidget):
         self.tabs.setTabText(1, f"Links ({trouble} to check)" if trouble else "Links")
         if chain and not had_conflict:
             self.tabs.setCurrentWidget(self.links)
-
-    def show_purity(self) -> None:
-        if purity := self.session.result.purity:
-            history, n_rows = (
-                self.session.purity_history.curve(self.session.annotations.edits),
-                self.session.dataset.n_rows,
-            )
-            self.purity.show_purity(purity, history, self.maps.main.space, n_rows)
-            self.maps.show_purity(purity)
 
 
 def _hint(annotations: Annotations) -> str:

@@ -122,7 +122,7 @@ def test_each_space_has_its_own_map_and_purity(wine):
     wine.colors.choose(PURITY)
     maps = []
     for space in Space:
-        wine.toolbar.choose_space(space)
+        wine.maps.show_space(space)
         wine.settle()
         purity = wine.session.result.purity
         assert wine.learning.layout.space == space
@@ -134,7 +134,7 @@ def test_each_space_has_its_own_map_and_purity(wine):
 def test_neighborhoods_pull_the_digits_apart(user):
     user.open_demo("digits")
     linear = neighbor_purity(user.view.motion.target.T, user.classes)
-    user.toolbar.choose_space("t-SNE")
+    user.maps.show_space("Neighbors")
     user.settle()
     assert neighbor_purity(user.view.motion.target.T, user.classes) > max(0.9, linear + 0.2)
 

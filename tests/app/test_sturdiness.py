@@ -76,7 +76,7 @@ def test_random_work_loses_nothing_and_shows_nothing_stale(user, write_table):
             key=st.sampled_from("CRF"),
         )
         def change_view(self, space, color, tab, key):
-            user.toolbar.choose_space(space)
+            user.maps.show_space(space)
             user.toolbar.color_box.setCurrentIndex(color)
             user.tabs.setCurrentIndex(tab)
             user.press(key)

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from iserca.edits import Edit, Setup, parts
+from iserca.edits import Edit, Link, Setup, Source, parts
 from iserca.session.result import Score
 from iserca.spaces import Space
 
 Scores = dict[Space, Score]
+STALLING_LINKS = 8
+_LEAST_GAIN, _HIGH_ENOUGH = 0.005, 0.95  # of purity
 
 
 class PurityHistory:
@@ -35,6 +37,16 @@ class PurityHistory:
             if cursor in self._scores:
                 points.append((truth, n_answers, self._scores[cursor]))
         return [(count, scores) for scored, count, scores in points if scored == truth]
+
+    def links_stall(self, edits: Sequence[Edit], cursor: int) -> bool:
+        """Whether the last edits were all drawn links, and left a poor purity no higher."""
+        start = cursor - STALLING_LINKS
+        before, now = (self.at(at).get(Space.ISERCA) for at in (start, cursor))
+        if not before or not now or now.p7 >= min(before.p7 + _LEAST_GAIN, _HIGH_ENOUGH):
+            return False
+        return all(
+            isinstance(e, Link) and e.stamp.source == Source.DRAWN for e in edits[start:cursor]
+        )
 
     def stored(self) -> dict[int, dict[str, float]]:
         return {

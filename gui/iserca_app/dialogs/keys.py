@@ -12,6 +12,7 @@ _GESTURES = (
     ("Click, then click", "Link them"),
     ("Right button", "The other kind of link"),
     ("Click a link", "Pick it"),
+    ("Click a name", "That group alone"),
     ("Double-click a point", "Its nearest neighbors"),
     ("Shift+drag", "Lasso"),
     ("Drag the background", "Pan"),

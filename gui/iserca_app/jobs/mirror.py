@@ -2,19 +2,14 @@
 
 import numpy as np
 
-from iserca.arrays import Floats
 from iserca.cancel import cancel_when
 from iserca.data.project import Project
 from iserca.edits import Role
 from iserca.features.keywords import GroupWords
-from iserca.metric import baselines
-from iserca.metric.linear_map import LinearMap
-from iserca.metric.loop import Step
 from iserca.projection import layout
 from iserca.saved import labeler_for
-from iserca.session.result import Asked, Grouped, Layout
+from iserca.session.result import Asked, Grouped
 from iserca.snapshot import Group
-from iserca.spaces import Space
 from iserca_app.jobs.layouts import Layouts
 from iserca_app.jobs.messages import Basis
 from iserca_app.jobs.scoring import Scorer

@@ -77,7 +77,9 @@ def paint_axes(painter: QPainter, area: QRectF, axes: Sequence[Axis], unit: Floa
     """Lines at round values. `unit`, shape (2, 2), holds the pixels of (0, 0) and of (1, 1)."""
     current, metrics = theme.current(), painter.fontMetrics()
     spans = (area.left(), area.right()), (area.bottom(), area.top())
-    for is_up, (axis, span, (zero, one)) in enumerate(zip(axes, spans, unit.tolist(), strict=False)):
+    for is_up, (axis, span, (zero, one)) in enumerate(
+        zip(axes, spans, unit.tolist(), strict=False)
+    ):
         a_pixel = axis.unit / (one - zero)
         low, high = (axis.origin + (pixel - zero) * a_pixel for pixel in span)
         step = round_step(abs(a_pixel) * 5 * metrics.height())
@@ -109,7 +111,9 @@ def paint_texts(painter: QPainter, pixels: Floats, texts: list[str], taken: list
     painter.setPen(QColor(current.muted))
     for (x, y), text in zip(pixels.T.tolist(), texts, strict=True):
         text = metrics.elidedText(text[:200], Qt.TextElideMode.ElideRight, 14 * metrics.height())
-        box = QRectF(x + 8, y - metrics.height() / 2, metrics.horizontalAdvance(text), metrics.height())
+        box = QRectF(
+            x + 8, y - metrics.height() / 2, metrics.horizontalAdvance(text), metrics.height()
+        )
         for place in (box, box.translated(-box.width() - 16, 0)):
             if not any(map(place.intersects, taken)):
                 painter.drawText(place.adjusted(0, 0, 2, 0), _CENTERED, text)

@@ -39,7 +39,7 @@ class LinkLines:
         self._same = np.fromiter(pairs.values(), bool, len(pairs))
 
     def paint(self, painter: QPainter, locate: Locate, magnify: float) -> None:
-        """The newest links are drawn wide with rings at their ends, and the older ones faint and thin."""
+        """The newest links are wide, with rings at their ends. The older are faint and thin."""
         older = max(0, len(self._ends) - _MOST_WIDE_LINES)
         faint = float(np.clip(2 / np.sqrt(older + 1), 0.05, 0.5))
         painter.save()

@@ -21,7 +21,6 @@ class Pane(QWidget):
         self.gestures = Gestures(self.view)
         self.space_box, self.purity = SpaceBox(), label(look="bold")
         self.across, self.up = Box("Across", 16), Box("Up", 16)
-        self._layout: Layout | None = None
         self.heading = holding(row(self.space_box, self.purity, STRETCH, margin=4, spacing=12))
         across, up = label("Across", tone="muted"), label(" Up", tone="muted")
         self._columns = holding(row(across, self.across, up, self.up, STRETCH, margin=4))
@@ -38,11 +37,10 @@ class Pane(QWidget):
         return self.space_box.space or Space.ISERCA
 
     def show_layout(self, layout: Layout) -> None:
-        old, self._layout = self._layout, layout
+        old, self.view.shown, self.view.note = self.view.shown, layout, layout.note
         continued = old is not None and (old.space, old.axes) == (layout.space, layout.axes)
         # The neighbor map goes on from its last frame, while learned axes may flip at any time.
         is_upright = continued if layout.space == Space.NEIGHBORS else layout.note or layout.axes
-        self.view.note, self.view.axes = layout.note, layout.axes[: 1 if layout.note else 2]
         self.view.show_layout(layout.points, not is_upright, continued, layout.settled)
         self._columns.setVisible(len(layout.axes) == 2)
         if old is None or (old.axes, old.columns) != (layout.axes, layout.columns):

@@ -33,7 +33,6 @@ class Maps(QWidget):
     """Shows the session's result, selection and focus, and makes the edits that are drawn."""
 
     picked = Signal(object)  # a Link or None
-    lassoed = Signal(object)  # rows
     opened = Signal(int)  # a row
     spaces_chosen = Signal()
 
@@ -62,9 +61,10 @@ class Maps(QWidget):
 
     def _wire(self) -> None:
         for pane in self.panes:
-            for name in ("picked", "lassoed", "opened"):
+            for name in ("picked", "opened"):
                 getattr(pane.gestures, name).connect(getattr(self, name))
             pane.gestures.linked.connect(self._link)
+            pane.gestures.lassoed.connect(self._session.select)
             pane.gestures.named.connect(self._isolate)
             pane.gestures.hovered.connect(partial(self._hover, pane))
             pane.gestures.began.connect(lambda advice: self.view.show_hint(advice or self._hint))
@@ -73,7 +73,6 @@ class Maps(QWidget):
         self.space_box.currentIndexChanged.connect(self.main.space_box.setCurrentIndex)
         self.main.space_box.currentIndexChanged.connect(self.space_box.setCurrentIndex)
         self.spaces_chosen.connect(lambda: self._learning.show(*self.spaces))
-        self.lassoed.connect(self._session.select)
         self._dwell.timeout.connect(self._ask_for_neighbors)
         self._session.on_layout.connect(self._show_layout)
         self._session.on_purity.connect(self._show_purity)
@@ -128,10 +127,9 @@ class Maps(QWidget):
             pane.gestures.tool = tool
             pane.gestures.cancel()
 
-    def show_layer(self, layer: str, on: bool) -> None:
-        """Show or hide the "links", the "names" or the sample "pictures"."""
+    def hide_layers(self, layers: set[str]) -> None:
         for pane in self.panes:
-            (pane.view.hidden.discard if on else pane.view.hidden.add)(layer)
+            pane.view.hidden = layers
             pane.view.redraw()
 
     def magnify(self, factor: float) -> None:
@@ -202,7 +200,9 @@ class Maps(QWidget):
             is_faded[lit[lit < len(emphasis)]] = False
             emphasis[is_faded] = Emphasis.FADED
         emphasis[group_of == REMOVED] = Emphasis.HIDDEN
-        self.set_overlay("selected", marks.rings(selected) if len(selected) <= _MOST_RINGED else None)
+        self.set_overlay(
+            "selected", marks.rings(selected) if len(selected) <= _MOST_RINGED else None
+        )
         for pane in self.panes:
             pane.view.focus = session.focus if coloring.of_groups else None
             pane.view.show_coloring(coloring, emphasis)

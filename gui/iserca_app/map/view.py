@@ -9,17 +9,18 @@ from PySide6.QtWidgets import QWidget
 
 from iserca.arrays import Floats, Ints
 from iserca.edits import Link
-from iserca.session.result import Axis
+from iserca.session.result import Layout
 from iserca_app import theme
 from iserca_app.map import captions, coloring
 from iserca_app.map.camera import Camera
 from iserca_app.map.links import LinkLines
 from iserca_app.map.motion import Motion
-from iserca_app.map.points import Emphasis, Points
 from iserca_app.map.names import Names
+from iserca_app.map.points import Emphasis, Points
 
 Overlay = Callable[[QPainter, "MapView"], None]
 
+LAYERS = ("links", "names", "pictures")  # that can be hidden
 _SNAP = 12.0  # pixels within which the pointer is on a point
 _DETAIL_ZOOM = 1.5  # the whole map stays a map of colors, however few its rows
 _MOST_TEXTS = 120  # rows in view, up to which their texts are written
@@ -36,10 +37,10 @@ class MapView(QWidget):
         self.lines = LinkLines()
         self.hint = ""
         self.note = ""
-        self.axes: tuple[Axis, ...] = ()
+        self.shown: Layout | None = None  # the last of a session's layouts
         self.texts: Callable[[int], str] | None = None
         self.focus: int | None = None  # the key of the category that is shown alone
-        self.hidden: set[str] = set()  # of "links", "names" and "pictures"
+        self.hidden: set[str] = set()  # of the LAYERS
         self.card: Overlay | None = None  # on top of the overlays
         self.name_boxes: list[tuple[QRectF, int]] = []  # with their keys, as last drawn
         self._names = Names()
@@ -178,7 +179,9 @@ class MapView(QWidget):
         zoomed, transform = self.camera.zoom >= _DETAIL_ZOOM, self.transform
         line = self.fontMetrics().height() + 12
         free = QRectF(self.rect()).adjusted(0, line, 0, -line)  # of the legend and the hint
-        captions.paint_axes(painter, free, self.axes, self.pixels(np.array([[0, 0], [1.0, 1]])))
+        if self.shown:  # of a flat layout, the second axis is only a spread
+            axes = self.shown.axes[: 1 if self.note else 2]
+            captions.paint_axes(painter, free, axes, self.pixels(np.array([[0, 0], [1.0, 1]])))
         positions, samples = self.motion.positions, "pictures" not in self.hidden
         rows = self.points.paint(painter, positions, transform, self.size(), zoomed, samples)
         if "links" not in self.hidden:
@@ -186,7 +189,9 @@ class MapView(QWidget):
         self.name_boxes = []
         if "names" not in self.hidden:
             scale = float(transform[0][0, 0])
-            self.name_boxes = self._names.paint(painter, free, self.locate, scale, zoomed, self.focus)
+            self.name_boxes = self._names.paint(
+                painter, free, self.locate, scale, zoomed, self.focus
+            )
         if self.texts and zoomed and len(rows) <= _MOST_TEXTS:
             texts, taken = map(self.texts, rows.tolist()), [box for box, _ in self.name_boxes]
             captions.paint_texts(painter, self.locate(rows), list(texts), taken)
@@ -202,7 +207,9 @@ class MapView(QWidget):
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._backdrop)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for overlay in filter(None, [*self._overlays.values(), self.card] if self.ready else ()):
+            for overlay in filter(
+                None, [*self._overlays.values(), self.card] if self.ready else ()
+            ):
                 painter.save()
                 overlay(painter, self)
                 painter.restore()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
+from iserca.session.purity_history import STALLING_LINKS
 from iserca.session.result import Purity
 from iserca.session.session import Session
 from iserca.spaces import Space
@@ -22,10 +23,12 @@ _NAMES = {
 
 class PurityStrip(QWidget):
     check_wanted = Signal()
+    stalled = Signal(int)  # so many drawn links in a row have not helped
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._has_stalled = False
         self.figure, self.curve = label("–", look="bold"), _Sparkline()
         self.details = PurityDetails(session)
         self._popup = QFrame(self, Qt.WindowType.Popup, objectName="card")
@@ -42,6 +45,11 @@ class PurityStrip(QWidget):
         history = session.purity_history.curve(session.annotations.edits)
         self.curve.values = [at[Space.ISERCA].p7 for _, at in history if Space.ISERCA in at]
         self.curve.update()
+        if not self._has_stalled and session.purity_history.links_stall(
+            session.edits, session.cursor
+        ):
+            self._has_stalled = True  # to say it once is enough
+            self.stalled.emit(STALLING_LINKS)
 
     def _open(self) -> None:
         self._popup.resize(self._popup.sizeHint().expandedTo(QSize(620, 320)))
@@ -82,7 +90,9 @@ class PurityDetails(QWidget):
             return
         history = session.purity_history.curve(session.annotations.edits)
         lines, keys = [], []
-        for space, color in zip(_NAMES, (current.accent, current.warning, current.muted), strict=True):
+        for space, color in zip(
+            _NAMES, (current.accent, current.warning, current.muted), strict=True
+        ):
             if score := purity.spaces.get(space):
                 known = [(count, at[space].p7) for count, at in history if space in at]
                 lines.append(Line([x for x, _ in known], [y for _, y in known], color))

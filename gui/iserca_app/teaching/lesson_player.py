@@ -141,8 +141,8 @@ class LessonPlayer(QObject):
 
     def _set_view(self, step: Step) -> None:
         workspace, truth = self._workspace, self._workspace.session.truth
-        workspace.toolbar.choose_space(step.space)
-        workspace.maps.second.space_box.setCurrentText(step.compare)
+        workspace.maps.show_space(step.space)
+        workspace.maps.second.space_box.choose(step.compare)
         if workspace.commands["compare"].isChecked() != bool(step.compare):
             workspace.commands["compare"].trigger()
         workspace.colors.choose(

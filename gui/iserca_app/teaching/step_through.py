@@ -41,13 +41,13 @@ class StepThrough(QObject):
         workspace = self._workspace
         self.active = on = not self.active
         self.stages, self.position = [], 0
-        workspace.toolbar.choose_space(Space.ISERCA)
+        workspace.maps.show_space(Space.ISERCA)
         if workspace.commands["compare"].isChecked():
             workspace.commands["compare"].trigger()
         workspace.maps.borrowed = workspace.colors.paused = on
         for control in (
-            workspace.toolbar.space_box,
-            workspace.toolbar.color_box,
+            workspace.maps.space_box,
+            workspace.colors,
             workspace.commands["compare"],
         ):
             control.setDisabled(on)
@@ -58,7 +58,7 @@ class StepThrough(QObject):
             self.caption.hide()
             self._matrix_side.hide()
             workspace.maps.set_overlay("stage", None)
-            workspace.colors.repaint()
+            workspace.colors.recolor()
             workspace.maps.spaces_chosen.emit()
         self.toggled.emit(on)
 
@@ -84,7 +84,7 @@ class StepThrough(QObject):
             return
         self._workspace.maps.view.show_layout(stages[0].points)
         self._workspace.colors.paused = False
-        self._workspace.colors.repaint()
+        self._workspace.colors.recolor()
         self.caption.show_step(
             "Step through", "The loop starts from links. Draw a few, and its stages appear here."
         )
