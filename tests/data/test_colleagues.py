@@ -60,7 +60,7 @@ def statements(session, path):
 
 def take(session, path):
     theirs, mine = statements(session, path), session.annotations
-    targets = suggest_groups(theirs, mine)
+    targets = suggest_groups(theirs, theirs.namesakes(mine), mine.group_of)
     found = compare(theirs, mine, targets, session.new_id(), session.author, "her")
     session.apply(found.edit, Source.IMPORT)
     return found

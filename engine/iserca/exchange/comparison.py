@@ -53,11 +53,13 @@ class Comparison:
         return text + echoes * (self.n_echoed > 0)
 
 
-def suggest_groups(theirs: Statements, annotations: Annotations) -> list[GroupId | None]:
-    """For each name, the group with that name, or else one that holds mostly the same rows."""
-    targets = theirs.namesakes(annotations)
+def suggest_groups(
+    theirs: Statements, known: Sequence[GroupId | None], group_of: Ints
+) -> list[GroupId | None]:
+    """For each name without a `known` group, a free one that holds mostly the same rows."""
+    targets = list(known)
     confirmed = theirs.claims[theirs.claims["verdict"] == Verdict.CONFIRMED]
-    pairs = np.array([confirmed["group"], annotations.group_of[confirmed["row"]]])
+    pairs = np.array([confirmed["group"], group_of[confirmed["row"]]])
     pairs = pairs[:, pairs[1] >= 0]
     sizes, totals = np.bincount(confirmed["group"]), [np.bincount(side) for side in pairs]
     found, counts = np.unique(pairs, axis=1, return_counts=True)

@@ -69,9 +69,7 @@ def _labels_in(table: Dataset, roles: dict[str, Role]) -> Statements:
         place[key] = list(spellings).index(name_key(name))
     notes = []
     if n_guessed := np.isin(labels.origin, (Origin.IMPLIED, Origin.PREDICTED)).sum():
-        notes.append(
-            f"Passed over {counted(n_guessed, 'label')} that nobody gave to that very row."
-        )
+        notes.append(f"Passed over {counted(n_guessed, 'label')} that their model gave.")
     made = claims(verdicts[rows], place[labels.keys[rows]], labels.authors[rows], rows)
     return Statements(made, list(spellings.values()), labels.people, notes=notes)
 

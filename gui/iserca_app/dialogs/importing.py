@@ -1,10 +1,12 @@
 """Shows what a colleague's file would add, and lets the user match its names to their own."""
 
+import operator
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -16,9 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from iserca.annotations.fold import ASIDE
+from iserca.annotations.fold import ASIDE, FREE
 from iserca.data.label_column import is_column
-from iserca.errors import listing
+from iserca.errors import counted, listing
 from iserca.exchange.comparison import Comparison, compare, suggest_groups
 from iserca.exchange.statements import NONE, Statements
 from iserca.session.session import Session
@@ -44,13 +46,15 @@ class ImportDialog(QDialog):
         mine = {g.id: g.name or shown.get(g.id, "(unnamed)") for g in declared}
         self._mine = dict(sorted(mine.items(), key=lambda group: group[1].casefold()))
         self._ids = [None, *self._mine]
-        self._namesakes = theirs.namesakes(session.annotations)
+        self._suggest()
 
         self.summary, self.agreement = label(look="lead", wrap=True), label(wrap=True)
         others = [name for name in theirs.people if name != session.author and not is_column(name)]
         self.author = QLineEdit(placeholderText=others[0] if others else path.stem)
         self.author.textChanged.connect(self._refresh)
-        self.names = _table(["Their group", "Rows", "New", "Differ", "Goes into", ""], wide=(0, 4))
+        self.names = _table(
+            ["Their group", "Rows", "New", "Differ", "Goes into your group", ""], wide=(0, 4, 5)
+        )
         self.differences = _table(["Row", "", "Yours", "Theirs"], wide=(1,))
         left_out = _table(["Why"], wide=(0,))
         _fill(left_out, [[line] for line in theirs.unmatched[:_MOST_LISTED]])
@@ -67,11 +71,15 @@ class ImportDialog(QDialog):
             who = [label(f"Labeled by {listing(others)}")]
         self.import_button = button("Import", self.accept, look="primary")
         self.import_button.setDefault(True)
-        buttons = row(*who, STRETCH, button("Cancel", self.reject), self.import_button)
+        n_alike = sum(map(operator.ne, self._alike, self._paired))
+        self._alike_button = button(f"Pair {counted(n_alike, 'look-alike')}", self._pair_alike)
+        cancel = button("Cancel", self.reject)
+        buttons = row(*who, STRETCH, self._alike_button, cancel, self.import_button)
         notes = label(" ".join(theirs.notes), tone="muted", wrap=True)
         parts = self.summary, self.agreement, notes, self._tabs, buttons
         self.setLayout(column(*parts, margin=20, spacing=10))
-        self.resize(860, 600)
+        self._alike_button.setVisible(n_alike > 0)
+        self.resize(940, 600)
         self._refresh()
 
     @property
@@ -82,23 +90,44 @@ class ImportDialog(QDialog):
             self._theirs, session.annotations, targets, session.new_id(), session.author, name
         )
 
+    def _suggest(self) -> None:
+        """By name and by shared decisions; then by predictions, which the user must agree to."""
+        theirs, annotations, grouping = (
+            self._theirs,
+            self._session.annotations,
+            self._session.grouping,
+        )
+        self._namesakes = theirs.namesakes(annotations)
+        self._paired = self._alike = suggest_groups(theirs, self._namesakes, annotations.group_of)
+        if grouping:
+            ids = np.full(max(grouping.by_key, default=0) + 2, FREE)  # the last is for NO_GROUP
+            for group in grouping.groups:
+                ids[group.key] = group.id if group.id in self._mine else FREE
+            self._alike = suggest_groups(theirs, self._paired, ids[grouping.labels])
+
     def _list_names(self) -> None:
         """Those that the user may want to change come first."""
-        targets, names = suggest_groups(self._theirs, self._session.annotations), self._theirs.names
+        names, choices = (
+            self._theirs.names,
+            QStringListModel(["A new group", *self._mine.values()], self),
+        )
         self._order = sorted(
             range(len(names)),
             key=lambda at: (self._namesakes[at] is not None, names[at].casefold()),
         )
-        choices = QStringListModel(["A new group", *self._mine.values()], self)
-        self.boxes = [QComboBox(maxVisibleItems=20) for _ in names]
-        self._suggested = targets
+        self.boxes = [_GroupBox(maxVisibleItems=20) for _ in names]
         self.names.setRowCount(len(names))
         for line, at in enumerate(self._order):
             self.boxes[at].setModel(choices)
-            self.boxes[at].setCurrentIndex(self._ids.index(targets[at]))
-            self.boxes[at].wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign]
-            self.boxes[at].currentIndexChanged.connect(self._refresh)
+            self.boxes[at].setCurrentIndex(self._ids.index(self._paired[at]))
+            self.boxes[at].activated.connect(self._refresh)
             self.names.setCellWidget(line, 4, self.boxes[at])
+
+    def _pair_alike(self) -> None:
+        for box, alike in zip(self.boxes, self._alike, strict=True):
+            box.setCurrentIndex(box.currentIndex() or self._ids.index(alike))
+        self._alike_button.hide()
+        self._refresh()
 
     def _refresh(self) -> None:
         for box, namesake in zip(self.boxes, self._namesakes, strict=True):
@@ -123,10 +152,17 @@ class ImportDialog(QDialog):
         self._tabs.setTabText(1, f"Differences ({found.differs.sum():,})")
 
     def _reason(self, at: int) -> str:
-        target = self._ids[self.boxes[at].currentIndex()]
-        if target is None or target != self._suggested[at]:
+        target, alike = self._ids[self.boxes[at].currentIndex()], self._alike[at]
+        if alike is None:
             return ""
-        return "same name" if target == self._namesakes[at] else "mostly the same rows"
+        if target != alike or alike != self._paired[at]:
+            return f"looks like {self._mine[alike]}"
+        return "same name" if alike == self._namesakes[at] else "mostly the same rows"
+
+
+class _GroupBox(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the list must not change the choices in it
 
 
 def _table(header: list[str], wide: Sequence[int]) -> QTableWidget:

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QListWidget, QSpinBox, QStackedLayout, QTextBrowser, QWidget
 
-from iserca.edits import Role
 from iserca.evaluation.quality import Accuracy, AccuracyCheck, PurityCheck
 from iserca.evaluation.report import CheckRecord, findings_html
 from iserca.session.looks import DIGITS
@@ -42,8 +41,7 @@ class QualityDialog(QDialog):
         self.answers: list[Any] = []  # of the kind that the check takes
         self.asking: tuple[int, ...] = ()
         self._describe, self._items = describe, Items(session, show_truth=False)
-        roles = session.setup.roles  # any other column might give the label away
-        self._items.fields = [name for name in self._items.fields if roles[name] == Role.FEATURE]
+        self._items.fields = self._items.measures  # any other column might give the label away
         self.groups = GroupPicker(session, self._items)
         self.groups.picked.connect(self._answer)
         self._pages = QStackedLayout(self)
@@ -72,7 +70,7 @@ class QualityDialog(QDialog):
         self._pages.setCurrentIndex(_QUESTION)
         self.setFocus()
         if isinstance(check, AccuracyCheck):
-            self.groups.show_groups(check.grouping, avoid=check.questions)
+            self.groups.show_groups(avoid=check.questions)
         self._ask()
 
     def show_record(self, record: CheckRecord) -> None:
@@ -84,8 +82,8 @@ class QualityDialog(QDialog):
         self._pages.setCurrentIndex(_OUTCOME)
 
     def reject(self) -> None:
-        if self.asking and self.groups.box.text():
-            self.groups.box.clear()
+        if self.asking and self.groups.box.hasFocus():
+            self.setFocus()
             return
         if self.asking and self.answers:
             text = "Keep the answers so far, and see what they show?"
