@@ -5,6 +5,7 @@ Give a CSV file of texts with a column of classes, or an NPZ file of pictures X 
 """
 
 import argparse
+import shutil
 import time
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from driver import Driver, print_table, scratch_folder
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from iserca.browsing.queues import Queue
 from iserca_app.desk import Desk
@@ -111,18 +112,18 @@ class Person:
 
 
 def work(path: Path, listed: bool, queue: Queue, tall: bool) -> dict[str, str]:
-    with scratch_folder():
+    with scratch_folder() as home:
         driver = Driver()
-        driver.open(path)
+        driver.open(Path(shutil.copy(path, home)) if path.suffix == ".iserca" else path)
         driver.rest()
-        if "encoder" in driver.window.notices.texts:
-            driver.window.flows.encoding.accept()
+        if driver.window.notices.topic == "encoder":
+            driver.window.notices.findChildren(QPushButton, "choice")[-2].click()
         driver.rest()
         driver.window.notices.dismiss(*driver.window.notices.texts)
         driver.window.activateWindow()
         driver.until(driver.window.isActiveWindow)
         began, person = time.perf_counter(), Person(driver)
-        if listed:
+        if listed and person.desk.items.has_texts:
             person.paste_names()
         person.answer(round(ANSWERS_A_KIND * len(set(person.truth))))
         person.open(queue)
@@ -162,11 +163,12 @@ def main() -> None:
     args = parser.parse_args()
     Desk.reaction_time = 0
     with scratch_folder() as folder:
-        is_texts = args.data.suffix != ".npz"
-        path = args.data if is_texts else write_folder(args.data, folder / "pictures")
+        is_packed = args.data.suffix == ".npz"
+        path = write_folder(args.data, folder / "pictures") if is_packed else args.data
         queues = [args.only] if args.only else [Queue.LEAST_SURE, Queue.REVIEW]
-        listed = is_texts and not args.no_list
-        print_table({queue: work(path, listed, queue, not args.short) for queue in queues})
+        print_table(
+            {queue: work(path, not args.no_list, queue, not args.short) for queue in queues}
+        )
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from time import monotonic
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QApplication, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolButton, QWidget
 
 from iserca.browsing.listing import Picked
 from iserca.browsing.queues import Queue
@@ -29,6 +29,7 @@ class Desk(QObject):
         self._session, self.items = session, items
         self.card, self.browser = Card(session, items), Browser(session, items)
         self.sidebar = Sidebar(session, items, actions)
+        self._accept = actions["accept"]
         tall = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
         tall.setDefaultAction(actions["tall"])
         self.browser.heading.addWidget(tall)
@@ -89,6 +90,8 @@ class Desk(QObject):
 
     def _mark_keys(self) -> None:
         on_card = self.keyed is self.card
+        is_typing = isinstance(QApplication.focusWidget(), QLineEdit | QAbstractSpinBox)
+        self._accept.setEnabled(not is_typing)  # a text box would not get its Enter
         for panel, has_keys in ((self.card, on_card), (self.browser, not on_card)):
             if panel.property("keys") != has_keys:
                 panel.setProperty("keys", has_keys)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,12 +16,14 @@ from iserca.table.columns import columns_with
 from iserca_app.desk import Desk
 from iserca_app.dialogs.names import NamesDialog
 from iserca_app.dialogs.picture import PictureDialog
+from iserca_app.flows.encoding import download_or_warn
 from iserca_app.flows.setup import with_role
-from iserca_app.jobs import live, meaning
+from iserca_app.jobs import encoding, live, meaning
 from iserca_app.map.panes import Maps
 from iserca_app.services import Services
 from iserca_app.worker import Job
 
+_TOPIC = "finding"
 _FULLY_LABELED = 0.9  # of the rows; with fewer, the job is to label the rest
 
 
@@ -31,6 +32,8 @@ class Finding(QObject):
         super().__init__(services.parent)
         self._services, self._desk, self._maps = services, desk, maps
         self._session, self._browser = services.session, desk.browser
+        # Whoever has begun to work has passed over what was said on opening.
+        self._session.on_edit.connect(lambda e: e and services.notices.dismiss("audit", "read"))
         maps.opened.connect(self.show_neighbors)
         self._browser.grid.neighbors_wanted.connect(self.show_neighbors)
         self._browser.meaning_wanted.connect(self._search_by_meaning)
@@ -69,16 +72,18 @@ class Finding(QObject):
         job = partial(live.neighbors, row=row, space=self._maps.main.space)
         self._services.learning.query(job, lambda rows: show(Picked(title, rows)))
 
-    def add_groups(self, listed: str | Path) -> None:
-        basis = self._services.learning.basis
+    def add_groups(self, names: list[str]) -> None:
+        services, basis = self._services, self._services.learning.basis
+        retry = partial(self.add_groups, names)
 
         def add(edits: list[AddGroup]) -> None:
-            if basis != self._services.learning.basis:  # such as an encoder that came meanwhile
-                self.add_groups(listed)
+            if basis != services.learning.basis:  # such as by an encoder that came meanwhile
+                retry()
             elif edits:
                 self._session.apply(Batch(tuple(edits)), Source.REVIEW)
 
-        self._run("Reading the names", add, meaning.groups_named, listed)
+        fail = partial(download_or_warn, services, _TOPIC, retry)
+        services.slow.run("Adding groups", Job(partial(encoding.named, basis, names), add, fail))
 
     def _ask_for_names(self) -> None:
         sorts_rows = self._desk.items.has_texts and bool(self._session.setup.encoders)
@@ -112,9 +117,12 @@ class Finding(QObject):
         self, doing: str, then: Callable[[Any], None], job: Callable[..., object], *given: object
     ) -> None:
         services = self._services
-        services.notices.dismiss("finding")
+        services.notices.dismiss(_TOPIC)
         call = partial(job, services.learning.basis, *given)
-        services.slow.run(doing, Job(call, then, partial(services.notices.warn, "finding")))
+        fail = partial(
+            download_or_warn, services, _TOPIC, partial(self._run, doing, then, job, *given)
+        )
+        services.slow.run(doing, Job(call, then, fail))
 
     @property
     def _rows_in_hand(self) -> list[int]:

@@ -43,6 +43,7 @@ class Notices(QFrame):
         self._read = QTimer(self, singleShot=True, interval=_READING_MS)
         self._read.timeout.connect(lambda: self.dismiss(self.topic or ""))
         self._doing, self._bar = label(), QProgressBar(textVisible=False)
+        self._bar.setMinimumWidth(100)
         self.cancel_button = button("Cancel", self.canceled.emit, look="quiet")
         self._progress = holding(row(self._doing, self._bar, self.cancel_button))
         self._progress.hide()
@@ -116,6 +117,7 @@ class Notices(QFrame):
             leave = f"Dismiss ({n_more} more)" if n_more else "Dismiss"
             for words, then in {**notice.choices, leave: lambda: None}.items():
                 choice = button(words, partial(self._choose, topic, then), look="quiet")
+                choice.setObjectName("choice")
                 self._buttons.addWidget(choice)
                 choice.show()
             if not notice.problem and not notice.choices:
@@ -127,7 +129,8 @@ class Notices(QFrame):
     def _place(self) -> None:
         self._told.setVisible(bool(self._notices))
         self.setVisible(bool(self._notices) or not self._progress.isHidden())
-        width = max(min(self._host.width() - 16, _WIDEST), self.minimumSizeHint().width())
+        widest = _WIDEST if self._notices else 0
+        width = max(min(self._host.width() - 16, widest), self.minimumSizeHint().width())
         corner = self._host.mapTo(self.window(), QPoint((self._host.width() - width) // 2, 8))
         height = max(self.heightForWidth(width), self.minimumSizeHint().height())
         self.setGeometry(corner.x(), corner.y(), width, height)
