@@ -27,6 +27,7 @@ from iserca.session.session import Session
 from iserca_app.widgets import STRETCH, button, column, label, row, tooltip
 
 _MOST_LISTED = 500
+_WIDEST, _GAP = 190, 30  # pixels, for the columns that do not stretch
 
 
 class ImportDialog(QDialog):
@@ -185,4 +186,5 @@ def _fill(table: QTableWidget, lines: Sequence[Sequence[object]]) -> None:
         for at, cell in enumerate(cells):
             table.setItem(line, at, item := QTableWidgetItem(str(cell)))
             item.setToolTip(tooltip(str(cell)))
-    table.resizeColumnsToContents()
+    for at in range(table.columnCount()):
+        table.setColumnWidth(at, min(table.sizeHintForColumn(at), _WIDEST) + _GAP)

@@ -5,8 +5,16 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QListWidget, QSpinBox, QStackedLayout, QTextBrowser, QWidget
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QDialog,
+    QFrame,
+    QListWidget,
+    QSpinBox,
+    QStackedLayout,
+    QTextBrowser,
+    QWidget,
+)
 
 from iserca.evaluation.quality import Accuracy, AccuracyCheck, PurityCheck
 from iserca.evaluation.report import CheckRecord, findings_html
@@ -80,11 +88,15 @@ class QualityDialog(QDialog):
         self._errors_button.setVisible(bool(self._errors))
         self._export_button.setVisible(isinstance(result, Accuracy))
         self._pages.setCurrentIndex(_OUTCOME)
+        self._done.setDefault(True)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.groups.box.hasFocus():
+            self.setFocus()
+        else:
+            super().keyPressEvent(event)
 
     def reject(self) -> None:
-        if self.asking and self.groups.box.hasFocus():
-            self.setFocus()
-            return
         if self.asking and self.answers:
             text = "Keep the answers so far, and see what they show?"
             choice = common.choose(self, "Stop the Check", text, ["Keep Them", "Discard Them"])
@@ -137,7 +149,9 @@ class QualityDialog(QDialog):
         unsure = button("Unsure", partial(self._answer, None), tip="U, or Alt+U while typing")
         unsure.setShortcut("Alt+U")
         back = button("Back", self._take_back, look="quiet", tip="Backspace")
-        middle = row(self._view, self.groups, spacing=14)
+        card = QFrame(objectName="card")
+        card.setLayout(column(self._view, margin=12))
+        middle = row(card, self.groups, spacing=14)
         middle.setStretch(0, 1)
         middle.setStretch(1, 1)
         return _page(
@@ -159,8 +173,8 @@ class QualityDialog(QDialog):
         advice = (
             "This holds for the labels as they were before the check, and stays in the project."
         )
-        done = button("Done", self.accept, look="primary")
-        buttons = row(self._export_button, self._errors_button, STRETCH, done)
+        self._done = button("Done", self.accept, look="primary")
+        buttons = row(self._export_button, self._errors_button, STRETCH, self._done)
         return _page(self.outcome, label(advice, tone="muted", wrap=True), buttons)
 
     def _request(self, kind: str) -> None:
