@@ -92,10 +92,11 @@ def test_decisions_are_never_changed_or_invented(tmp_path):
         def link(self, ends, same):
             self.do(Link(*ends, same)).pairs[tuple(sorted(ends))] = same
 
-        @rule(a=st.integers(0, 19), b=st.integers(20, 25))
-        def link_a_decided_row(self, a, b):
-            if self.present([a]):
-                self.do(Link(a, b, True)).pairs[a, b] = True
+        @rule(row=st.integers(0, 9), same=st.booleans())
+        def link_a_decided_row(self, row, same):
+            """To a row of its own, since a chain between two groups would say that they are one."""
+            if self.present([row]):
+                self.do(Link(row, row + 26, same)).pairs[row, row + 26] = same
 
         @rule(rows=some_rows, pick=picks)
         def put_into(self, rows, pick):
