@@ -18,12 +18,12 @@ from iserca_app.window import MainWindow
 from iserca_app.workspace import Workspace
 
 
-def write_generated(path: Path, n_rows: int, n_groups: int = 10) -> None:
-    """Rows of 50 columns, of which 10 hold overlapping groups."""
+def write_generated(path: Path, n_rows: int, n_groups: int = 10, n_telling: int = 10) -> None:
+    """Rows of 50 columns, of which `n_telling` hold overlapping groups."""
     rng = np.random.default_rng(0)
     y = rng.integers(n_groups, size=n_rows)
     X = rng.standard_normal((n_rows, 50), np.float32)
-    X[:, :10] += 1.5 * rng.standard_normal((n_groups, 10), np.float32)[y]
+    X[:, :n_telling] += 1.5 * rng.standard_normal((n_groups, n_telling), np.float32)[y]
     np.savez(path, X=X, y=y)
 
 

@@ -241,7 +241,6 @@ class MainWindow(QMainWindow):
         self.commands.recolor_icons()
         if self.workspace:
             self.workspace.colors.recolor()
-            self.workspace.show_purity()
 
     def _follow_system_theme(self) -> None:
         self._set_theme(str(preferences().value("theme")))

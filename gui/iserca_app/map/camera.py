@@ -18,11 +18,16 @@ class Camera(QObject):
         self.zoom = 1.0
         self.center: Floats = np.zeros(2)
 
-    def transform(self, size: QSize, extent: Floats, margin: float) -> tuple[Floats, Floats]:
-        """The scale and offset, each (2, 1), that turn positions into pixels."""
+    def transform(
+        self, size: QSize, extent: Floats, margin: float, stretch: float
+    ) -> tuple[Floats, Floats]:
+        """The scale and offset, each (2, 1), that turn positions into pixels.
+
+        To fill the widget, one axis may get up to `stretch` times the other's scale.
+        """
         middle = np.array([size.width(), size.height()]) / 2
-        fitted = (np.maximum(middle - margin, 1) / extent).min()
-        scale = fitted * self.zoom * np.array([1, -1])
+        fitted = np.maximum(middle - margin, 1) / extent
+        scale = np.minimum(fitted, stretch * fitted.min()) * self.zoom * np.array([1, -1])
         offset = middle - scale * self.center
         return scale[:, None].astype(np.float32), offset[:, None].astype(np.float32)
 

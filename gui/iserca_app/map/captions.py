@@ -104,18 +104,20 @@ def round_step(least: float) -> float:
     return float(next(size * magnitude for size in (1, 2, 5, 10) if size * magnitude >= least))
 
 
-def paint_texts(painter: QPainter, pixels: Floats, texts: list[str], taken: list[QRectF]) -> None:
+def paint_texts(
+    painter: QPainter, area: QRectF, pixels: Floats, texts: list[str], taken: list[QRectF]
+) -> None:
     """The start of each row's text beside its point, where there is room."""
     current, metrics = theme.current(), painter.fontMetrics()
     taken = [*taken, *(QRectF(x - 4, y - 4, 8, 8) for x, y in pixels.T.tolist())]
     painter.setPen(QColor(current.muted))
     for (x, y), text in zip(pixels.T.tolist(), texts, strict=True):
-        text = metrics.elidedText(text[:200], Qt.TextElideMode.ElideRight, 14 * metrics.height())
+        text = metrics.elidedText(text[:200], Qt.TextElideMode.ElideRight, 17 * metrics.height())
         box = QRectF(
             x + 8, y - metrics.height() / 2, metrics.horizontalAdvance(text), metrics.height()
         )
         for place in (box, box.translated(-box.width() - 16, 0)):
-            if not any(map(place.intersects, taken)):
+            if area.contains(place) and not any(map(place.intersects, taken)):
                 painter.drawText(place.adjusted(0, 0, 2, 0), _CENTERED, text)
                 taken.append(place)
                 break

@@ -75,6 +75,10 @@ class Gestures(QObject):
         view.set_overlay("gesture", self._paint)
         view.motion.moved.connect(self._leave_moved_point)
 
+    @property
+    def link_start(self) -> int | None:
+        return self._gesture.start if isinstance(self._gesture, _Linking) else None
+
     def cancel(self) -> bool:
         """Abandon the gesture in hand, and tell whether there was one."""
         active = self._gesture is not None

@@ -15,8 +15,11 @@ _MOST_TEXT_LINES = 7
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
 
 
-def card(items: Items, row: int, pointer: QPointF, status: str) -> Overlay:
-    """Painted rather than a tooltip, so that it comes at once and shows text only as text."""
+def card(items: Items, row: int, pointer: QPointF, status: str, linked: int | None) -> Overlay:
+    """Painted rather than a tooltip, so that it comes at once and shows text only as text.
+
+    It keeps to the side away from `linked`, where a link that is being drawn begins.
+    """
     fields = list(zip(items.fields, items.cells(row), strict=True))[:_MOST_FIELDS]
     more = len(items.fields) - len(fields)
     lines = fields + ([(f"and {more} more", "")] if more else [])
@@ -32,9 +35,11 @@ def card(items: Items, row: int, pointer: QPointF, status: str) -> Overlay:
         text_height = min(text_height, _MOST_TEXT_LINES * metrics.lineSpacing()) if text else 0
         picture_height = min(width, 9 * line) + 4 if items.has_pictures else 0
         height = line * (1 + bool(status) + len(lines)) + 4 + picture_height + text_height
-        box = _place(QSizeF(width + 2 * _PAD, height + 2 * _PAD), pointer, QRectF(view.rect()))
+        size = QSizeF(width + 2 * _PAD, height + 2 * _PAD)
+        leftward = linked is not None and view.point(linked).x() > pointer.x()
+        box = _place(size, pointer, QRectF(view.rect()), leftward)
         painter.setPen(QColor(current.border))
-        painter.setBrush(theme.faded(current.canvas, 0.96))
+        painter.setBrush(theme.faded(current.canvas, 0.98))
         painter.drawRoundedRect(box, 7, 7)
         top = box.top() + _PAD
 
@@ -80,10 +85,10 @@ def status(grouping: Grouping | None, row: int) -> str:
     return f"{name}, {grouping.confidence[row]:.0%} sure"
 
 
-def _place(size: QSizeF, pointer: QPointF, within: QRectF) -> QRectF:
+def _place(size: QSizeF, pointer: QPointF, within: QRectF, leftward: bool) -> QRectF:
     box = QRectF(pointer + QPointF(_GAP, _GAP), size)
-    if box.right() > within.right():
+    if box.right() > within.right() or (leftward and pointer.x() > _GAP + size.width()):
         box.moveRight(pointer.x() - _GAP)
-    box.moveBottom(min(box.bottom(), within.bottom() - 4))
+    box.moveBottom(min(box.bottom(), within.bottom() - 28))
     box.moveTop(max(box.top(), within.top() + 4))
     return box

@@ -21,6 +21,7 @@ class Motion(QObject):
         super().__init__(parent)
         self.positions: Floats = np.empty((2, 0), np.float32)
         self.extent: Floats = np.ones(2)
+        self.stretch = self.wanted_stretch = 1.0  # see Camera.transform
         self.target = self.positions
         self._turn: Floats = np.eye(2)
         self._center: Floats = np.zeros(2)
@@ -106,6 +107,7 @@ class Motion(QObject):
         self.positions[:, rows] += reach * _swing(self._tug_progress)
         extent = self._half / self._half.max()
         self.extent = extent + left * (self.extent - extent)
+        self.stretch = self.wanted_stretch + left * (self.stretch - self.wanted_stretch)
         if not self.moving:
             self._timer.stop()
         self.moved.emit()

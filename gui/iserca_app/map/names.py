@@ -14,8 +14,8 @@ from iserca_app.map.links import Locate
 
 _SURVEYED, _SURVEYED_EACH = 20_000, 40  # rows in all, and in a group
 _CLUSTER = 0.12  # of the map's half width: rows this near each other look like one cluster
-_MOST_COVERED = 0.16  # of the map's area
-_LONGEST = 13  # in line heights
+_MOST_COVERED = 0.11  # of the map's area, and twice that on zooming in
+_LONGEST = 11  # in line heights
 _HIGHEST = 26  # pixels above a cluster's densest row
 
 
@@ -41,7 +41,9 @@ class Names:
             members = rows[keys == key][:_SURVEYED_EACH]
             x, y = positions[:, members]
             gaps = np.hypot(x - x[:, None], y - y[:, None]) / _CLUSTER
-            order = np.argsort(-np.exp(-gaps).sum(axis=1), kind="stable")
+            crowding = np.exp(-gaps).sum(axis=1)
+            order = np.argsort(-crowding, kind="stable")
+            order = order[crowding[order] > crowding.max() / 3]  # a stray row gets no name
             found.append(members[order])
             tops.append(np.where(gaps < 0.5, y - y[:, None], 0).max(axis=1)[order])
         self._rows, self._tops = np.concatenate(found), np.concatenate(tops)
@@ -59,7 +61,7 @@ class Names:
         seen = seen[np.argsort(self._keys[seen] != focus, kind="stable")]
         y -= np.minimum(self._tops[: len(y)] * scale, _HIGHEST * (1 + detailed)) + 6
         written: list[tuple[QRectF, int]] = []
-        room = _MOST_COVERED * area.width() * area.height()
+        room = _MOST_COVERED * (1 + detailed) * area.width() * area.height()
         style = painter.font().toString(), theme.current(), painter.device().devicePixelRatioF()
         for at in seen.tolist():
             category = self._legend[int(self._keys[at])]
@@ -67,7 +69,8 @@ class Names:
             box = QRectF(QPointF(), tag.deviceIndependentSize())
             left = min(x[at] - box.width() / 2, area.right() - box.width())
             box.moveTo(round(max(left, area.left())), round(max(y[at] - box.height(), area.top())))
-            if not any(box.intersects(other) for other, _ in written):
+            clear = box.adjusted(-8, -8, 8, 8)
+            if not any(clear.intersects(other) for other, _ in written):
                 painter.setOpacity(1 if focus in (None, category.key) else 0.4)
                 painter.drawPixmap(box.topLeft(), tag)
                 written.append((box, category.key))
@@ -81,26 +84,25 @@ class Names:
 def _tag(
     category: Category, detailed: bool, described_font: str, current: theme.Theme, ratio: float
 ) -> QPixmap:
-    """A person's name is bold, and a guess is in italics."""
+    """A guess is in italics."""
     plain = QFont()
     plain.fromString(described_font)
-    plain.setPointSizeF(0.88 * plain.pointSizeF())
-    strong = QFont(plain)
-    strong.setItalic(category.guessed)
-    strong.setWeight(QFont.Weight.Normal if category.guessed else QFont.Weight.DemiBold)
+    plain.setPointSizeF(0.82 * plain.pointSizeF())
+    first = QFont(plain)
+    first.setItalic(category.guessed)
     height = QFontMetricsF(plain).height()
-    lines = [(category.name, strong, current.text), (category.detail, plain, current.muted)]
+    lines = [(category.name, first, current.text), (category.detail, plain, current.muted)]
     lines = lines[: 1 + bool(detailed and category.detail)]
     width = max(QFontMetricsF(font).horizontalAdvance(text) for text, font, _ in lines)
-    width = min(width + 1, _LONGEST * height)
-    box = QRectF(QPointF(), QSizeF(width + 10, len(lines) * height + 2))
+    width = min(width + 2, _LONGEST * height)
+    box = QRectF(QPointF(), QSizeF(width + 8, len(lines) * height + 2))
     tag = QPixmap((box.size() * ratio).toSize())
     tag.setDevicePixelRatio(ratio)
     tag.fill(Qt.GlobalColor.transparent)
     with QPainter(tag) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(theme.group_color(category.color))
-        painter.setBrush(theme.faded(current.canvas, 0.85))
+        painter.setBrush(theme.faded(current.canvas, 0.8))
         painter.drawRoundedRect(box.adjusted(0.5, 0.5, -1, -1), 4, 4)
         for at, (text, font, color) in enumerate(lines):
             painter.setFont(font)

@@ -11,6 +11,8 @@ from iserca_app.map.space_choice import Box, SpaceBox
 from iserca_app.map.view import MapView
 from iserca_app.widgets import STRETCH, column, holding, label, row
 
+_STRETCH = 2  # of the neighbor map, whose distances are not true anyway
+
 
 class Pane(QWidget):
     columns_chosen = Signal(object)  # two names
@@ -41,6 +43,7 @@ class Pane(QWidget):
         continued = old is not None and (old.space, old.axes) == (layout.space, layout.axes)
         # The neighbor map goes on from its last frame, while learned axes may flip at any time.
         is_upright = continued if layout.space == Space.NEIGHBORS else layout.note or layout.axes
+        self.view.motion.wanted_stretch = _STRETCH if layout.space == Space.NEIGHBORS else 1
         self.view.show_layout(layout.points, not is_upright, continued, layout.settled)
         self._columns.setVisible(len(layout.axes) == 2)
         if old is None or (old.axes, old.columns) != (layout.axes, layout.columns):

@@ -209,8 +209,10 @@ class Maps(QWidget):
 
     def _hover(self, pane: Pane, row: int | None, pointer: QPointF) -> None:
         self.point_at(row)
-        status = "" if row is None else hover.status(self._session.grouping, row)
-        pane.view.card = None if row is None else hover.card(self._items, row, pointer, status)
+        pane.view.card = None
+        if row is not None:
+            status = hover.status(self._session.grouping, row)
+            pane.view.card = hover.card(self._items, row, pointer, status, pane.gestures.link_start)
         pane.view.update()
 
     def _ask_for_neighbors(self) -> None:

@@ -66,7 +66,7 @@ class MapView(QWidget):
     @property
     def transform(self) -> tuple[Floats, Floats]:
         margin = 1.5 * self.fontMetrics().height() + 14  # clear of the legend and the hint
-        return self.camera.transform(self.size(), self.motion.extent, margin)
+        return self.camera.transform(self.size(), self.motion.extent, margin, self.motion.stretch)
 
     def show_layout(
         self, layout: Floats, align: bool = True, continued: bool = False, settled: bool = True
@@ -142,12 +142,12 @@ class MapView(QWidget):
         """The nearest point, if the pointer is close enough to snap to it."""
         if (pictured := self.points.pictured_at(pointer)) is not None:
             return pictured
-        reach = max(_SNAP, self.points.radius) / float(self.transform[0][0, 0])
+        reach, (across, up) = max(_SNAP, self.points.radius), self.transform[0].ravel().tolist()
         x, y = self.position_at(pointer).tolist()
         xs, ys = self.motion.positions
-        near = np.flatnonzero((xs > x - reach) & (xs < x + reach))
+        near = np.flatnonzero((xs > x - reach / across) & (xs < x + reach / across))
         near = near[~self.points.hidden[near]]
-        gaps = np.hypot(xs[near] - x, ys[near] - y)
+        gaps = np.hypot((xs[near] - x) * across, (ys[near] - y) * up)
         return int(near[gaps.argmin()]) if len(near) and gaps.min() <= reach else None
 
     def rows_within(self, outline: QPolygonF) -> Ints:
@@ -188,13 +188,13 @@ class MapView(QWidget):
             self.lines.paint(painter, self.locate, self.points.magnify)
         self.name_boxes = []
         if "names" not in self.hidden:
-            scale = float(transform[0][0, 0])
+            scale = -float(transform[0][1, 0])
             self.name_boxes = self._names.paint(
                 painter, free, self.locate, scale, zoomed, self.focus
             )
         if self.texts and zoomed and len(rows) <= _MOST_TEXTS:
             texts, taken = map(self.texts, rows.tolist()), [box for box, _ in self.name_boxes]
-            captions.paint_texts(painter, self.locate(rows), list(texts), taken)
+            captions.paint_texts(painter, free, self.locate(rows), list(texts), taken)
         self.name_boxes += captions.paint_legend(painter, QRectF(self.rect()), self.points.coloring)
 
     def paintEvent(self, event: QPaintEvent) -> None:
