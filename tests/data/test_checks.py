@@ -50,6 +50,10 @@ def test_an_unsure_answer_widens_the_interval_to_both_outcomes():
         check.estimate([True] * 11)
 
 
+def test_one_error_is_never_rounded_away():
+    assert str(Estimate.of([False] + [True] * 999)) == "99.9% (95% interval 99.4% to 99.9%)"
+
+
 def test_the_purity_check_covers_the_truth_without_bias():
     rng = np.random.default_rng(0)
     y = np.arange(600) % 3

@@ -46,7 +46,9 @@ class Estimate:
     def __str__(self) -> str:
         if np.isnan(self.value):
             return "not measured"
-        return f"{self.value:.0%} (95% interval {self.low:.0%} to {self.high:.0%})"
+        return (
+            f"{_percent(self.value)} (95% interval {_percent(self.low)} to {_percent(self.high)})"
+        )
 
 
 @dataclass(frozen=True)
@@ -194,6 +196,11 @@ def wilson(hits: int, n: int) -> tuple[float, float]:
     center = (hits + Z_95**2 / 2) / (n + Z_95**2)
     half = Z_95 * (hits * (n - hits) / n + Z_95**2 / 4) ** 0.5 / (n + Z_95**2)
     return (center - half if hits else 0.0), (center + half if hits < n else 1.0)
+
+
+def _percent(share: float) -> str:
+    """Nearly all is never rounded up to all."""
+    return f"{min(share, 0.999):.1%}" if 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
 
 
 def _strata(grouping: Grouping) -> tuple[Ints, Ints]:

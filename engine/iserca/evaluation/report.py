@@ -13,9 +13,9 @@ _ORIGINS = {False: "Predicted", True: "Given"}
 _STYLE = """
 body { font: 10.5pt/1.35 system-ui, sans-serif; max-width: 50em; margin: 2em auto; padding: 0 1em; }
 h1 { font-size: 15pt; } h2 { font-size: 13pt; } h3 { font-size: 11pt; margin: 1.1em 0 0.2em; }
-table { border-collapse: collapse; } th { border-bottom: 1px solid #888; }
-td { border-bottom: 1px solid #ddd; vertical-align: top; overflow-wrap: anywhere; }
-@media print { body { margin: 0; font-size: 9.5pt; } }
+table { border-collapse: collapse; width: 100%; } th { border-bottom: 1px solid #888; }
+td { border-bottom: 1px solid #ddd; } td, th { padding: 2px 10px 2px 0; vertical-align: top; }
+@page { margin: 16mm; } @media print { body { margin: 0; max-width: none; font-size: 9pt; } }
 """
 _METHOD = (
     "Predicted and given rows were drawn at random, and shown mixed and without their labels. "
