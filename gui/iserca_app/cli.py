@@ -81,6 +81,7 @@ def _open_window(args: argparse.Namespace) -> None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     if obstacle := system_libraries.obstacle():
         raise InputError(obstacle)
+    system_libraries.load_qt()
     from iserca_app.launch import launch
 
     launch(args)

@@ -3,6 +3,9 @@
 import ctypes
 import os
 import sys
+from importlib import import_module
+
+from iserca.errors import InputError, reason
 
 # Library: its package on Debian and Ubuntu, and on Fedora.
 _ALWAYS = {
@@ -45,6 +48,18 @@ def obstacle() -> str | None:
         f"  sudo apt install {debian}    (Debian, Ubuntu)\n"
         f"  sudo dnf install {fedora}    (Fedora)"
     )
+
+
+def load_qt() -> None:
+    """Raises InputError if it fails, as when conda's own Qt or ICU libraries are found first."""
+    try:
+        import_module("PySide6.QtWidgets")
+    except ImportError as error:
+        raise InputError(
+            f"Qt, which draws the window, does not load ({reason(error)}). Under conda or "
+            "Anaconda, their libraries can hide those that it needs: install ISERCA with a "
+            "Python from python.org, in a new environment (python -m venv)."
+        ) from error
 
 
 def _loads(library: str) -> bool:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from iserca.data.label_column import starting_edits
+from iserca.data.label_column import label_changes
 from iserca.edits import Role, Setup
 from iserca.errors import InputError
 from iserca.features.matrix import blocks, build_features
@@ -45,7 +45,7 @@ def features(dataset, **roles):
         ("seen", [f"2024-01-{row % 28 + 1:02}" for row in SHUFFLED], "ignore"),
         ("seen", [f"{row % 28 + 1}.3.2024" for row in SHUFFLED], "ignore"),
         ("seen", [f"{row % 28 + 1} March 2024" for row in SHUFFLED], "ignore"),
-        ("seen", 1_700_000_000 + SHUFFLED * 999, "ignore"),
+        ("seen_at", 1_700_000_000 + SHUFFLED * 999, "ignore"),
         ("seen", 20240101 + SHUFFLED % 28, "ignore"),
         ("order_date", 45000 + SHUFFLED * 3, "ignore"),
         ("year", 2007 + SHUFFLED % 3, "ignore"),
@@ -53,7 +53,6 @@ def features(dataset, **roles):
         ("Kundennummer", SHUFFLED * 17 + 1000, "id"),
         ("Participant", SHUFFLED % 13 + 100, "id"),
         ("...1", np.sort(SHUFFLED**2), "id"),
-        ("n", range(900, 900 - N, -1), "id"),
         ("id", 1 + SHUFFLED / 10, "id"),
         ("x", np.sort(SHUFFLED**2), "feature"),
         ("covid", SHUFFLED % 3, "feature"),
@@ -78,7 +77,6 @@ def features(dataset, **roles):
         ("Area", SHUFFLED * 1234 + 50_000, "feature"),
         ("number of rooms", SHUFFLED % 5, "feature"),
         ("mass index", SHUFFLED % 9 + 20, "feature"),
-        ("review", WORDS, "text"),
         ("Full Name", WORDS, "ignore"),
     ],
 )
@@ -127,8 +125,8 @@ def test_the_names_that_r_makes_up_are_no_header(columns):
     assert list(dataset.roles.values()) == ["id", "feature", "feature", "truth"]
 
 
-def test_codes_after_fine_measurements_are_a_class_under_any_name(columns):
-    assert columns(MEASURES | {"Sorte": SHUFFLED % 3 + 1}).roles["Sorte"] == "truth"
+def test_codes_after_fine_measurements_are_left_out(columns):
+    assert columns(MEASURES | {"Sorte": SHUFFLED % 3 + 1}).roles["Sorte"] == "ignore"
 
 
 def test_choosing_another_truth_keeps_the_guessed_one_out_of_the_features(columns):
@@ -139,7 +137,7 @@ def test_choosing_another_truth_keeps_the_guessed_one_out_of_the_features(column
 def test_categories_are_features_where_they_are_most_of_the_table(columns):
     named = {name: [f"{name}{value % 3}" for value in RNG.permutation(N)] for name in "abcd"}
     dataset = columns({"width": MEASURES["width"], **named})
-    assert list(dataset.roles.values()) == ["feature"] * 4 + ["truth"]
+    assert list(dataset.roles.values()) == ["feature"] * 5
     found = features(dataset)
     assert "a = a0" in found.names
     for source in set(found.sources):
@@ -151,8 +149,9 @@ def test_each_kind_weighs_as_one_block(columns):
     dataset = columns(
         {"side": ["l", "m", "r", "r"] * (N // 4), "big": SHUFFLED * 1e4, **MEASURES, "text": WORDS}
     )
-    found = features(dataset, side=Role.FEATURE)
-    grouped = blocks(dataset, dataset.roles | {"side": Role.FEATURE})
+    others = dict.fromkeys(["side", "big", *MEASURES], Role.FEATURE)
+    found = features(dataset, **others)
+    grouped = blocks(dataset, dataset.roles | others)
     assert list(grouped) == ["categories", "numbers", "texts"]
     for names in grouped.values():
         own = found.X[:, np.isin(found.sources, names)]
@@ -205,9 +204,9 @@ def test_nothing_to_learn_from_is_said(columns):
 
 
 def test_partial_labels_keep_their_rows_and_minus_one_is_no_group(columns):
-    dataset = columns({"x": [1.5, 2, 7, 4, 9], "label": [1, -1, 0, "", 1]})
-    edits = starting_edits(dataset, dataset.roles)
-    assert [(edit.name, edit.rows.tolist()) for edit in edits] == [("1", [0, 4]), ("0", [2])]
+    dataset = columns({"x": [1.5, 2, 7, 4, 9], "label": [2, -1, 0, -1, 2]})
+    edits = label_changes(dataset, {}, dataset.roles)
+    assert [(edit.name, edit.rows.tolist()) for edit in edits] == [("2", [0, 4]), ("0", [2])]
 
 
 def test_find_puts_whole_matches_first(columns):

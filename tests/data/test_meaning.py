@@ -35,7 +35,10 @@ def test_search_finds_texts_that_lack_the_word_only_with_an_encoder(hub, german)
 
 def test_a_name_is_average_in_the_columns_that_are_no_text(hub, german, table):
     lines = german.read_text("utf-8").splitlines()[1:]
-    dataset = table("text,cost\n" + "".join(f"{t},{n % 7}.5\n" for n, t in enumerate(lines)))
+    dataset = table(
+        "text,cost\n" + "".join(f"{t},{n % 7}.5\n" for n, t in enumerate(lines)),
+        roles=[("cost", Role.FEATURE)],
+    )
     assert meaning.groups_named(features_of(dataset), ["Essen"])[0].like is None
     features = features_of(dataset, True)
     [group] = meaning.groups_named(features, ["Essen"])

@@ -68,7 +68,7 @@ def test_odd_pictures_are_shown_right_and_unreadable_ones_are_listed(tmp_path, w
 
 def test_a_table_of_paths_keeps_a_row_whose_picture_is_gone(photos, table):
     dataset = table("photo,size\nphotos/dark/0.png,1.5\nphotos\\light\\1.png,2\ngone.png,3\n")
-    assert dataset.roles == {"photo": "picture", "size": "feature"}
+    assert dataset.roles == {"photo": "picture", "size": "ignore"}
     assert (dataset.n_rows, dataset.skipped) == (3, ("gone.png: not found",))
     assert dataset.original_picture(1) == photos / "light" / "1.png"
     assert dataset.original_picture(2) is None

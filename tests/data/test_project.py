@@ -231,7 +231,7 @@ def test_a_failed_save_as_leaves_the_project_open(opened, fruit, tmp_path):
         ("UPDATE edits SET json = replace(json, '3', '4')", "damaged"),
         ("DELETE FROM edits", "damaged"),
         ("DELETE FROM facts WHERE name = 'dataset'", "damaged"),
-        ("DELETE FROM tiles WHERE series = 'numbers/1'", "damaged"),
+        ("DELETE FROM tiles WHERE series = 'cells/1'", "damaged"),
         ("UPDATE tiles SET crc = crc + 1", "damaged"),
         ("CREATE TRIGGER t AFTER INSERT ON edits BEGIN DELETE FROM tiles; END", "damaged"),
     ],

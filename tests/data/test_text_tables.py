@@ -239,8 +239,9 @@ def test_a_long_row_is_named(table):
 def test_an_unclosed_quote_swallows_no_rows(table, column):
     rows = [list(row) for row in ROWS]
     rows[7][column] = '"' + rows[7][column]
-    with pytest.raises(InputError, match=r"Line 9 .* quotation mark"):
-        table(text(rows))
+    dataset = table(text(rows))
+    assert dataset.cells(range(12)) == rows
+    assert "line 9" in dataset.notes[0]
 
 
 def test_what_comes_late_in_a_large_file_is_still_read_right(write):

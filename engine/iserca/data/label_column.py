@@ -1,5 +1,7 @@
 """A partly filled column of labels, as edits that are imported in the column's name."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from iserca.arrays import Ints
@@ -7,14 +9,16 @@ from iserca.edits import Batch, Confirm, Edit, Release, Role, Setup, Source, Sta
 from iserca.table.columns import columns_with
 from iserca.table.dataset import Dataset
 
-UNLABELED = ("-1", "-1.0")  # scikit-learn's mark, which is never a group
+ReadClasses = Callable[[Dataset, str], tuple[Ints, list[str]]]
 
 
-def labels_of(dataset: Dataset, roles: dict[str, Role], rows: Ints) -> list[Confirm]:
+def labels_of(
+    dataset: Dataset, roles: dict[str, Role], rows: Ints, read: ReadClasses = Dataset.classes
+) -> list[Confirm]:
     """What the columns with the role of labels say about some rows."""
     edits = []
     for column in columns_with(roles, Role.LABELS):
-        codes, names = dataset.categories(column)
+        codes, names = read(dataset, column)
         edits += named_sets(rows, codes[rows], names, _stamp(column))
     return edits
 
@@ -24,14 +28,19 @@ def first_edit(dataset: Dataset, setup: Setup) -> Edit:
     return Batch((setup, *label_changes(dataset, {}, setup.roles)))
 
 
-def label_changes(dataset: Dataset, old: dict[str, Role], new: dict[str, Role]) -> list[Edit]:
+def label_changes(
+    dataset: Dataset,
+    old: dict[str, Role],
+    new: dict[str, Role],
+    read: ReadClasses = Dataset.classes,
+) -> list[Edit]:
     """Withdraws the labels of a column that loses that role, and imports those of a new one."""
     rows = np.arange(dataset.n_rows)
     lost = [name for name in columns_with(old, Role.LABELS) if new.get(name) != Role.LABELS]
     changed = {name: role for name, role in new.items() if old.get(name) != role}
     return [
         *(Release(rows, stamp=_stamp(name)) for name in lost),
-        *labels_of(dataset, changed, rows),
+        *labels_of(dataset, changed, rows, read),
     ]
 
 
@@ -42,7 +51,7 @@ def named_sets(rows: Ints, codes: Ints, names: list[str], stamp: Stamp) -> list[
     return [
         Confirm(found, name, stamp=stamp)
         for found, name in zip(members, names, strict=True)
-        if len(found) and name not in UNLABELED
+        if len(found)
     ]
 
 

@@ -28,6 +28,13 @@ def from_format_1(dataset: Dataset, n_first: int, old: Sequence[Edit]) -> tuple[
     return start, [translator.translate(edit) for edit in old]
 
 
+def _classes_of_format_1(dataset: Dataset, column: str) -> tuple[Ints, list[str]]:
+    """NA and -1 were never labels, and 0 differed from 0.0."""
+    codes, names = dataset.categories(column)
+    unlabeled = [code for code, name in enumerate(names) if name in ("-1", "-1.0")]
+    return np.where(np.isin(codes, unlabeled), -1, codes), names
+
+
 class _Translator:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
@@ -61,7 +68,8 @@ class _Translator:
                 self._emit(edits.Link(int(rows[0]), stays, same=False))
             case Setup(roles):
                 self._emit(old)
-                changes, self._roles = label_changes(self._dataset, self._roles, roles), roles
+                changes = label_changes(self._dataset, self._roles, roles, _classes_of_format_1)
+                self._roles = roles
                 for change in changes:
                     self._translate(change)
             case _:

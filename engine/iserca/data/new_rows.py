@@ -19,13 +19,14 @@ from iserca.errors import InputError, counted, listing
 from iserca.features.matrix import fit_parts
 from iserca.features.parts import forget_beyond
 from iserca.io.guessing.describing import profile_numbers, profile_words
+from iserca.io.new_rows import NewRowCheck
 from iserca.io.options import ReadOptions
 from iserca.io.pictures import draw_pixel_columns
 from iserca.io.readers.folders import SUBFOLDER
 from iserca.io.reading import NO_OPTIONS, read
 from iserca.io.typed_columns import find_column
 from iserca.progress import Progress, silent
-from iserca.table.cells import as_text
+from iserca.table.cells import as_text, meaningful
 from iserca.table.columns import LEARNED_FROM, Column, Kind, columns_with
 from iserca.table.dataset import THUMBNAILS, Dataset, cells_key, numbers_key
 from iserca.table.limits import check_size
@@ -41,6 +42,12 @@ def aligned(new: Dataset, old: Dataset, needed: Collection[str]) -> Dataset:
             at = find_column(names, name)
             if name == old.picture_column and new.picture_column:
                 at = new.position(new.picture_column)
+            if (
+                len(names) == len(needed) == 1
+                and name in needed
+                and old.column(name).kind == Kind.TEXT
+            ):
+                at = 0  # a file of plain lines has no header
             if at is not None and names[at] not in old.positions:
                 columns[at] = replace(columns[at], name=name)
     new = replace(new, columns=tuple(columns))
@@ -76,14 +83,16 @@ def add_rows(
     with closing(Database(project.path)) as database:
         old, needed = load_dataset(database), columns_with(setup.roles, *LEARNED_FROM)
         new = aligned(read(file, options, progress), old, needed)
+        (check := NewRowCheck(old, needed, setup.roles)).add(replace(new, skipped=()))
+        new = replace(new, notes=tuple(check.notes()))
         if Path(file).is_dir() and options.subfolders == "ignore":
             new = replace(new, columns=tuple(c for c in new.columns if c.name != SUBFOLDER))
         if (paths := _paths_from_project(new, old)) is None:
             rows = np.flatnonzero(~known_rows(new, old, batches, setup.roles))
         else:  # a file is known by its path
             written = as_text(old.values(old.file_column or "")).take(np.concatenate(batches))
-            known = set(written.to_pylist())
-            rows = np.flatnonzero([path not in known for path in paths.to_pylist()])
+            known = set(meaningful(written).to_pylist())  # in one Unicode form
+            rows = np.flatnonzero([path not in known for path in meaningful(paths).to_pylist()])
         if not len(rows):
             raise InputError(f"The rows of {new.name} are in this project already.")
         check_size(old.n_rows + len(rows), sum(column.width for column in old.columns))
@@ -168,4 +177,6 @@ def _recounted(grown: Dataset, column: Column, found: Column, kinds: set[Kind]) 
         fresh = replace(
             fresh, kind=column.kind if is_words else Kind.CATEGORY if kinds else Kind.EMPTY
         )
-    return replace(fresh, role=column.role, common_scale=column.common_scale)
+    return replace(
+        fresh, role=column.role, common_scale=column.common_scale, has_blanks=column.has_blanks
+    )

@@ -27,7 +27,14 @@ def replacing(path: Path | str, protect: Iterable[Path | str] = ()) -> Iterator[
             os.fsync(written.fileno())
         with suppress(OSError):  # a private file stays private
             shutil.copymode(path, draft)
-        draft.replace(path)
+        try:
+            draft.replace(path)
+        except PermissionError as error:  # the folder took the draft, so the file is the cause
+            cause = "is open in another program" if os.access(path, os.W_OK) else "is read-only"
+            raise InputError(
+                f"Cannot write {path.name}, which {cause}. Close it in Excel or wherever it is "
+                "open, or choose another name."
+            ) from error
 
 
 @contextmanager

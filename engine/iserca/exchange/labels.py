@@ -15,6 +15,7 @@ from iserca.exchange.matching import cells_of
 from iserca.exchange.statements import NONE, authors_of
 from iserca.snapshot import NO_GROUP, Grouping, Origin
 from iserca.table.cells import encoded
+from iserca.table.classes import class_codes
 from iserca.table.dataset import Dataset
 
 PREFIX = "iserca_"  # for our columns, in a table that has a `label` of its own
@@ -50,7 +51,8 @@ class Labels:
     @classmethod
     def read(cls, table: Dataset, column: str) -> Self:
         """A column of labels. They are given, unless it is an export's and that says otherwise."""
-        keys, names = table.categories(column)
+        blanks_only = column == exported_column(table) or table.column(column).has_blanks
+        keys, names = class_codes(table.values(column), blanks_only)
         origin = np.where(keys == NO_GROUP, LEFT_OUT, Origin.GIVEN)
         authors, people = np.full(table.n_rows, NONE), []
         if column == exported_column(table):

@@ -8,7 +8,6 @@ import pyarrow as pa
 from PIL import Image
 
 from iserca.arrays import Floats
-from iserca.edits import Role
 from iserca.errors import counted
 from iserca.progress import Progress
 from iserca.table import thumbnails
@@ -20,32 +19,36 @@ from iserca.table.limits import batch_rows
 _PROBED_PATHS = 200  # if none of these exists, the column only holds file names
 
 
-def add_thumbnails(dataset: Dataset, progress: Progress) -> Dataset:
-    """Make thumbnails from pixel columns, or from the first column of paths that lead to files."""
+def with_found_pictures(dataset: Dataset) -> Dataset:
+    """Only the first column of paths that lead to files holds pictures. Others hold names."""
     named = [column.name for column in dataset.columns if column.kind == Kind.PICTURE]
     is_done = dataset.store.length(THUMBNAILS) >= dataset.n_rows
     shown = next((name for name in named if is_done or _leads_to_files(dataset, name)), None)
-    columns = {column.name: column for column in dataset.columns}
-    notes = list(dataset.notes)
-    for name in named:
-        if name != shown:
-            has_id = any(column.role == Role.ID for column in columns.values())
-            role = Role.IGNORE if has_id or shown else Role.ID
-            columns[name] = replace(columns[name], kind=Kind.CATEGORY, role=role)
-            notes += [f"{name} names pictures, but none is in {dataset.folder}."] * (not shown)
-    skipped = []
-    if shown and not is_done:
-        skipped = _from_paths(dataset, shown, progress)
-        columns[shown] = replace(columns[shown], missing=len(skipped))
-        notes += [f"{counted(len(skipped), 'row')} kept with a gray picture."] * bool(skipped)
-    elif dataset.image_shape and not is_done:
-        draw_pixel_columns(dataset, dataset.image_shape, progress)
+    lost = [name for name in named if name != shown]
+    notes = [
+        f"{name} names pictures, but none is in {dataset.folder}." for name in lost if not shown
+    ]
+    columns = (replace(c, kind=Kind.CATEGORY) if c.name in lost else c for c in dataset.columns)
+    return replace(dataset, columns=tuple(columns), notes=(*dataset.notes, *notes))
+
+
+def add_thumbnails(dataset: Dataset, progress: Progress) -> Dataset:
+    """Make thumbnails from the column of paths, or from pixel columns."""
+    if dataset.store.length(THUMBNAILS) >= dataset.n_rows:
+        return dataset
+    if (name := dataset.picture_column) is None:
+        if dataset.image_shape:
+            draw_pixel_columns(dataset, dataset.image_shape, progress)
+        return dataset
+    skipped = _from_paths(dataset, name, progress)
+    columns = (replace(c, missing=len(skipped)) if c.name == name else c for c in dataset.columns)
+    notes = [f"{counted(len(skipped), 'row')} kept with a gray picture."] * bool(skipped)
     return replace(
         dataset,
-        columns=tuple(columns.values()),
-        notes=tuple(notes),
+        columns=tuple(columns),
+        notes=(*dataset.notes, *notes),
         skipped=(*dataset.skipped, *skipped),
-        file_column=shown if shown and not is_done else dataset.file_column,
+        file_column=name,
     )
 
 

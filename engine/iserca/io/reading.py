@@ -1,24 +1,24 @@
 """Any file or folder as a dataset."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from iserca.disk.database import Database
 from iserca.edits import Role
-from iserca.errors import InputError, reason
+from iserca.errors import InputError, NoRowsError, reason
 from iserca.io.options import ReadOptions
-from iserca.io.readers import arff, arrays, delimited, excel, folders, parquet, records
-from iserca.io.readers.raw import RawRows, RawTable
-from iserca.io.typed_columns import build_dataset, unique_names
+from iserca.io.readers import arff, arrays, delimited, excel, folders, packed, parquet, records
+from iserca.io.readers.raw import RawTable
+from iserca.io.typed_columns import build_dataset
 from iserca.progress import Progress, silent
 from iserca.table import thumbnails
 from iserca.table.dataset import Dataset
 from iserca.table.limits import BATCH_CELLS
-from iserca.table.store import FileStore, MemoryStore, Store
+from iserca.table.store import FileStore, MemoryStore, MirroredStore, Store
 
 NO_OPTIONS = ReadOptions()
 
@@ -27,7 +27,7 @@ _TABLES: dict[str, Reader] = {
     **dict.fromkeys((".csv", ".tsv", ".txt", ".data", ".dat", ".tab"), delimited.read_delimited),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), excel.read_excel),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), records.read_json),
-    **dict.fromkeys((".parquet", ".pq"), parquet.read_parquet),
+    **dict.fromkeys(parquet.SUFFIXES, parquet.read_parquet),
     ".arff": arff.read_arff,
 }
 _ARRAYS: dict[str, Reader] = {
@@ -37,12 +37,14 @@ _ARRAYS: dict[str, Reader] = {
 }
 _REFUSED = {
     **dict.fromkeys(thumbnails.SUFFIXES, "is one picture. Open the folder that it is in"),
-    **dict.fromkeys((".zip", ".gz", ".bz2", ".xz", ".7z", ".tar"), "is packed. Unpack it first"),
+    **dict.fromkeys((".7z", ".rar", ".tar", ".tgz"), "is packed. Unpack it first"),
+    **dict.fromkeys((".ris", ".bib", ".nbib", ".enw"), "holds references. Export them as CSV"),
     **dict.fromkeys((".pkl", ".pickle"), "is a pickle, which could run code. Save it as Parquet"),
     ".iserca": "is a project, not data. Export its labels or links to use them here",
 }
 _IN_MEMORY_BYTES = 200_000_000  # a larger file is read into a temporary one
 _CHUNK_ROWS = 50_000
+_LOOSE_FILES = 3  # in an archive of one table without a telling name, and its read-me files
 
 
 def read(
@@ -54,13 +56,14 @@ def read(
     """Read a whole file or folder. Raises InputError, with a message for the user."""
     path = Path(path).absolute()
     progress(f"Reading {path.name}", None)
-    with _explaining(path):
-        source = _open(path, options)
+    with _opened(path, options) as source, _explaining(path):
         if store is None:
-            is_large = path.stat().st_size > _IN_MEMORY_BYTES
+            is_large = max(path.stat().st_size, 8 * math.prod(source.size)) > _IN_MEMORY_BYTES
             store = FileStore(Database(None, new=True)) if is_large else MemoryStore()
+        if not isinstance(store, MemoryStore):
+            store = MirroredStore(store)
         dataset = build_dataset(path.resolve().name, source, options, progress, store)
-    return replace(dataset, sources=(str(path.resolve()),))
+    return replace(_outside_archive(dataset, path), sources=(str(path.resolve()),))
 
 
 def from_arrays(
@@ -82,37 +85,77 @@ def read_in_chunks(
 ) -> Iterator[tuple[Dataset, float | None]]:
     """Neighboring rows of a file of any size, each time with the fraction that has been read."""
     path = Path(path).absolute()
-    with _explaining(path):
-        source = _open(path, options)
-    batches, names = iter(source.batches), unique_names(source.names)
-    done: float | None = None
-
-    def some(first: RawRows) -> Iterator[RawRows]:
-        nonlocal done
-        n_rows = n_bytes = 0
-        for batch in chain([first], batches):
-            yield batch
-            done, n_rows = batch.done, n_rows + len(batch.columns[0])
-            n_bytes += sum(part.nbytes for part in (*batch.columns, batch.thumbnails) if part)
-            if n_rows >= _CHUNK_ROWS or n_bytes >= 20 * BATCH_CELLS:
-                return
-
-    while True:
+    with _opened(path, options) as source:
+        batches = iter(source.batches)
         with _explaining(path):
-            if (first := next(batches, None)) is None:
-                break
-            chunk = replace(source, names=names, batches=some(first), size=(0, 0))
-            dataset = build_dataset(path.name, chunk, options, silent, MemoryStore())
-        options = replace(options, decimal=options.decimal or dataset.decimal)
-        yield dataset, done
-    if done is None:
-        raise InputError(f"{path.name} has no rows of data.")
+            ahead = next(batches, None)
+        if ahead is None:
+            raise NoRowsError(f"{path.name} has no rows of data.")
+        n_before = 0
+        while ahead is not None:
+            with _explaining(path):  # reading one batch ahead lets the last chunk have all notes
+                some, n_rows, n_bytes = [], 0, 0
+                while ahead is not None and n_rows < _CHUNK_ROWS and n_bytes < 20 * BATCH_CELLS:
+                    some.append(ahead)
+                    n_rows += len(ahead.columns[0])
+                    n_bytes += sum(p.nbytes for p in (*ahead.columns, ahead.thumbnails) if p)
+                    ahead = next(batches, None)
+                chunk = replace(source, batches=some, size=(0, 0))
+                dataset = build_dataset(path.name, chunk, options, silent, MemoryStore(), n_before)
+            options = replace(options, decimal=options.decimal or dataset.decimal)
+            n_before += n_rows
+            yield _outside_archive(dataset, path), some[-1].done
+
+
+@contextmanager
+def _opened(path: Path, options: ReadOptions) -> Iterator[RawTable]:
+    with ExitStack() as cleanup:
+        with _explaining(path):
+            if path.suffix.lower() in packed.SUFFIXES and path.is_file():
+                inner = cleanup.enter_context(packed.unpacked(path))
+                source = _open_archive(inner, options) if inner.is_dir() else _open(inner, options)
+            else:
+                source = _open(path, options)
+        yield source
+
+
+def _outside_archive(dataset: Dataset, path: Path) -> Dataset:
+    """What was unpacked is deleted, so the rows have no original files."""
+    return replace(dataset, folder=None) if path.suffix.lower() in packed.SUFFIXES else dataset
+
+
+def _open_archive(folder: Path, options: ReadOptions) -> RawTable:
+    """Its largest table, or else the folder of pictures, texts or Parquet parts that it holds."""
+    files = {name: folder / name for name in folders.list_files(folder, [])}
+    tables = [
+        name for name in files if Path(name).suffix.lower() in {*_TABLES, *_ARRAYS} - {".txt"}
+    ]
+    is_few = len(files) <= _LOOSE_FILES and not any(
+        n.lower().endswith(thumbnails.SUFFIXES) for n in files
+    )
+    if not (tables := tables or list(files) * is_few) or len(parquet.parts_in(folder)) > 1:
+        while (
+            len(inside := [e for e in folder.iterdir() if e.name != "__MACOSX"]) == 1
+            and inside[0].is_dir()
+        ):
+            folder = inside[0]
+        return _open(folder, options)
+    if options.sheet in tables:
+        name, options = options.sheet, replace(options, sheet=None)
+    else:
+        name = max(tables, key=lambda name: files[name].stat().st_size)
+    source = _open(files[name], options)
+    if len(tables) == 1:
+        return source
+    source.notes.append(f"Read {name}, one of {len(tables)} files in the archive (--sheet).")
+    return replace(source, sheets=tuple(tables), sheet=name)
 
 
 def _open(path: Path, options: ReadOptions) -> RawTable:
     suffix = path.suffix.lower()
     if path.is_dir():
-        return folders.read_folder(path.resolve(), options)
+        reader = parquet.read_parquet if parquet.parts_in(path) else folders.read_folder
+        return reader(path.resolve(), options)
     if not path.is_file():
         raise InputError(f"There is no file or folder at {path}.")
     if suffix in _REFUSED:
@@ -134,7 +177,10 @@ def _explaining(path: Path) -> Iterator[None]:
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except UnicodeError as error:
-        raise InputError(f"{path.name} has text that cannot be read. Save it as UTF-8.") from error
+        raise InputError(
+            f"{path.name} is not text that can be read. Name its encoding (--encoding), "
+            "or save it as UTF-8."
+        ) from error
     except MemoryError as error:
         raise InputError(f"{path.name} needs more memory than there is, or is damaged.") from error
     except OSError as error:

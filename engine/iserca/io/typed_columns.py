@@ -1,22 +1,22 @@
 """From a reader's cells to a dataset."""
 
 import re
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from iserca.edits import Role
 from iserca.errors import InputError, NoRowsError, counted, listing
-from iserca.io.guessing.copies import without_copies_of_truth
 from iserca.io.guessing.describing import Profile, describe, profile_words, settle_decimal_mark
-from iserca.io.guessing.roles import find_common_scale, guess_roles
+from iserca.io.guessing.roles import guess_roles
 from iserca.io.options import ReadOptions
-from iserca.io.pictures import add_thumbnails
-from iserca.io.readers.raw import RawTable
+from iserca.io.pictures import add_thumbnails, with_found_pictures
+from iserca.io.readers.raw import RawTable, unique_names
 from iserca.progress import Progress
-from iserca.table.columns import LEARNED_FROM, Column, Kind
+from iserca.table.cells import MISSING, as_text
+from iserca.table.columns import LEARNED_FROM, Column, Kind, columns_with
 from iserca.table.dataset import THUMBNAILS, Dataset, cells_key
 from iserca.table.limits import check_size
 from iserca.table.store import Store
@@ -26,39 +26,48 @@ _THREADED_ROWS = 20_000  # shorter columns are mostly Python's work
 
 
 def build_dataset(
-    name: str, source: RawTable, options: ReadOptions, progress: Progress, store: Store
+    name: str,
+    source: RawTable,
+    options: ReadOptions,
+    progress: Progress,
+    store: Store,
+    first_row: int | None = None,
 ) -> Dataset:
-    """Drain a source into a store, then decide what each column is and is for."""
-    n_rows = _store_cells(name, source, progress, store)
-    names = unique_names(source.names)
-    profiles = _profiles(store, names, source.nominal, n_rows, progress)
-    profiles = settle_decimal_mark(store, profiles, n_rows, options.decimal, source.semicolons)
-    while len(profiles) > 1 and _is_padding(profiles[-1], source.names[len(profiles) - 1]):
-        profiles.pop()
+    """Drain a table into a store, then decide what each column is and is for.
 
-    # V1, V2 and so on is what R calls columns that have no names.
-    has_header = not all(re.fullmatch(r"\s*(V\d+)?", written) for written in source.names)
-    columns = guess_roles(profiles, has_header, source.is_matrix)
-    columns = [_with_role(column, source.roles.get(column.name)) for column in columns]
-    columns = _with_chosen_roles(name, columns, options)
-    columns, copy_notes = without_copies_of_truth(columns, store, n_rows)
-    columns, image_shape = find_common_scale(profiles, columns, source.image_shape)
-    cell_notes = [profile.note for profile in profiles if profile.note]
+    With `first_row`, these are some new rows for a project, whose roles need no notes.
+    """
+    n_rows = _store_cells(name, source, progress, store)
+    profiles = _profiles(store, source, n_rows, first_row or 0, progress)
+    semicolons = source.reading.get("separator") == "semicolon"
+    profiles = settle_decimal_mark(store, profiles, n_rows, options.decimal, semicolons)
+    while (
+        not first_row
+        and len(profiles) > 1
+        and _is_padding(profiles[-1], source.names[len(profiles) - 1])
+    ):
+        profiles.pop()
+    decimal = next((profile.mark for profile in profiles if profile.mark), None)
     dataset = Dataset(
         store,
         name,
         n_rows,
-        tuple(columns),
-        notes=(*source.notes, *cell_notes, *copy_notes, *_gap_notes(columns)),
+        tuple(_of_known_kind(p.column, source.roles.get(p.name)) for p in profiles),
+        notes=(*source.notes, *(profile.note for profile in profiles if profile.note)),
         sheets=source.sheets,
         sheet=source.sheet,
-        image_shape=image_shape,
+        image_shape=source.image_shape,
         skipped=tuple(source.skipped),
         folder=str(source.folder) if source.folder else None,
         embeddings_beside=source.beside,
         file_column=source.file_column,
-        decimal=next((profile.mark for profile in profiles if profile.mark), None),
+        decimal=decimal,
+        given={key: value for key, value in vars(options).items() if value not in (None, ())},
+        reading=source.reading | ({"decimal": decimal} if decimal else {}),
     )
+    dataset, notes = _with_roles(with_found_pictures(dataset), profiles, source, options)
+    if first_row is None:
+        dataset = replace(dataset, notes=(*dataset.notes, *notes, *_role_notes(dataset)))
     return add_thumbnails(dataset, progress)
 
 
@@ -82,12 +91,14 @@ def _store_cells(name: str, source: RawTable, progress: Progress, store: Store) 
 
 
 def _profiles(
-    store: Store, names: list[str], nominal: set[str], n_rows: int, progress: Progress
+    store: Store, source: RawTable, n_rows: int, first_row: int, progress: Progress
 ) -> list[Profile]:
+    names = unique_names(source.names)
+
     def look(position: int) -> Profile:
-        if names[position] in nominal:
+        if names[position] in source.nominal:
             return profile_words(names[position], store.read(cells_key(position), 0, n_rows))
-        return describe(store, position, names[position], n_rows)
+        return describe(store, position, names[position], n_rows, first_row=first_row)
 
     profiles: list[Profile] = []
     with ThreadPoolExecutor(_THREADS) as pool:
@@ -103,43 +114,44 @@ def _is_padding(profile: Profile, written_name: str) -> bool:
     return profile.column.kind == Kind.EMPTY and not written_name.strip()
 
 
-def unique_names(written: list[str]) -> list[str]:
-    names = [name.strip() or f"column {at + 1}" for at, name in enumerate(written)]
-    taken, seen = set(names), Counter[str]()
-    for at, name in enumerate(names):
-        seen[name] += 1
-        if seen[name] > 1:
-            while f"{name} ({seen[name]})" in taken:
-                seen[name] += 1
-            names[at] = f"{name} ({seen[name]})"
-    return names
-
-
-def _with_role(column: Column, role: Role | None) -> Column:
+def _of_known_kind(column: Column, role: Role | None) -> Column:
     """A reader that knows a column's role also knows its kind."""
-    kinds = {Role.PICTURE: Kind.PICTURE, Role.TEXT: Kind.TEXT}
-    if role is None:
-        return column
-    is_name = role == Role.ID or role not in column.allowed_roles
-    return replace(
-        column, role=role, kind=kinds.get(role, Kind.CATEGORY if is_name else column.kind)
-    )
+    if role == Role.ID or (role and role not in column.allowed_roles):
+        return replace(column, kind=Kind.PICTURE if role == Role.PICTURE else Kind.CATEGORY)
+    return replace(column, kind=Kind.TEXT) if role == Role.TEXT else column
 
 
-def _with_chosen_roles(name: str, columns: list[Column], options: ReadOptions) -> list[Column]:
-    for role, wanted in ((Role.TRUTH, options.truth), (Role.LABELS, options.labels)):
-        if wanted is None:
-            continue
-        chosen = chosen_column(name, [column.name for column in columns], wanted)
-        if role not in columns[chosen].allowed_roles:
-            raise InputError(f"The {columns[chosen].kind} column {wanted!r} cannot be the {role}.")
-        columns = [
-            replace(column, role=role if at == chosen else Role.IGNORE)
-            if at == chosen or column.role == role
-            else column
-            for at, column in enumerate(columns)
-        ]
-    return columns
+def _with_roles(
+    dataset: Dataset, profiles: list[Profile], source: RawTable, options: ReadOptions
+) -> tuple[Dataset, list[str]]:
+    profiles = [
+        p if p.column is column else replace(p, column=column)
+        for p, column in zip(profiles, dataset.columns, strict=True)
+    ]
+    chosen = _chosen_roles(dataset, options)
+    taken = set(chosen.values()) & {Role.TRUTH, Role.LABELS, Role.ID}
+    known = {name: Role.IGNORE if role in taken else role for name, role in source.roles.items()}
+    if source.is_matrix:
+        numbers = [p for p in profiles if p.column.kind == Kind.NUMBER and p.name not in known]
+        known |= {p.name: Role.FEATURE for p in numbers if not (p is profiles[0] and p.counts_up)}
+    # V1, V2 and so on is what R calls columns that have no names.
+    has_header = not all(re.fullmatch(r"\s*(V\d+)?", written) for written in source.names)
+    return guess_roles(dataset, profiles, known | chosen, has_header)
+
+
+def _chosen_roles(dataset: Dataset, options: ReadOptions) -> dict[str, Role]:
+    chosen, names = {}, list(dataset.positions)
+    for wanted, role in (
+        (options.truth, Role.TRUTH),
+        (options.labels, Role.LABELS),
+        *options.roles,
+    ):
+        if wanted is not None:
+            column = dataset.columns[chosen_column(dataset.name, names, wanted)]
+            if role not in column.allowed_roles:
+                raise InputError(f"The {column.kind} column {wanted!r} cannot be the {role}.")
+            chosen[column.name] = role
+    return chosen
 
 
 def chosen_column(table: str, names: list[str], wanted: str) -> int:
@@ -163,13 +175,22 @@ def find_column(names: list[str], wanted: str) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def _gap_notes(columns: list[Column]) -> list[str]:
-    notes = []
+def _role_notes(dataset: Dataset) -> list[str]:
+    notes, columns = [], dataset.columns
+    for name in columns_with(dataset.roles, Role.LABELS, Role.TRUTH):
+        codes, classes = dataset.classes(name)
+        odd = [each for each in classes if each.lower() in MISSING or each == "-1"]
+        unknown = pc.unique(as_text(dataset.values(name).filter(codes < 0))).drop_null().to_pylist()
+        if odd:
+            notes.append(f"{name}: read as classes, not as unknown: {listing(odd)}.")
+        if marks := [mark for mark in unknown if mark.strip(" []")]:
+            notes.append(f"{name}: read as unknown, since no cell is blank: {listing(marks)}.")
     gaps = [c for c in columns if c.missing and c.role in LEARNED_FROM]
     if gaps:
         where = listing([f"{column.name} ({column.missing:,})" for column in gaps])
         total = counted(sum(column.missing for column in gaps), "missing cell")
         notes.append(f"{total} filled in with the column's average, for learning only: {where}.")
-    if empty := [column.name for column in columns if column.kind == Kind.EMPTY]:
-        notes.append(f"Not learned from, because empty: {listing(empty)}.")
+    for kind, why in ((Kind.EMPTY, "empty"), (Kind.NESTED, "records, uneven lists or bytes")):
+        if unused := [c.name for c in columns if c.kind == kind and c.role == Role.IGNORE]:
+            notes.append(f"Not learned from, because {why}: {listing(unused)}.")
     return notes

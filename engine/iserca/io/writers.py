@@ -1,32 +1,25 @@
-"""Tables written as CSV, Excel or Parquet, a few rows at a time."""
+"""Tables written as CSV, Excel, Parquet or JSON Lines, a few rows at a time."""
 
 import codecs
-import datetime
+import json
 import math
 import re
 import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from itertools import chain
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iserca.disk.atomic import refuse_overwriting, replacing, scratch_folder
-from iserca.errors import InputError, reason
-from iserca.table.cells import as_text, converted, is_number, is_text, value_text
+from iserca.disk.atomic import refuse_overwriting, replacing
+from iserca.errors import InputError, counted, reason
+from iserca.io.formulas import guarded
+from iserca.io.options import SEPARATORS
+from iserca.table.cells import as_text, converted, is_number, is_text, matches, text_buffers
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
-
-_FORMULA = r"^(\s*[=@]|\s*[-+].|[\t\r])"
-_HARMLESS = r"(?i)^\s*([-+][\d.,' ]*\d[.,]?(e[-+]?\d+)?%?|[-+]inf|-+)\s*$"
-_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_LETTERS = 1_048_576, 16_384, 32_767
-_SHEET_DIGITS = 15  # Excel keeps no more
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 
 
 @dataclass(frozen=True)
@@ -37,19 +30,39 @@ class Table:
     batches: Iterable[list[pa.Array]]
     n_rows: int = 0  # if known
     numeric: Collection[str] = ()  # columns of text that a spreadsheet should hold as numbers
-    decimal: str | None = None  # their decimal mark
+    decimal: str | None = None  # their decimal mark, which our own numbers get too
+    separator: str | None = None  # of the file that the rows came from
+
+    @property
+    def marks(self) -> list[str | None]:
+        """The decimal mark of each numeric column."""
+        mark = "," if self.decimal == "comma" else "."
+        return [mark if name in self.numeric else None for name in self.names]
 
 
-def write_table(path: Path | str, table: Table, protect: Iterable[Path | str] = ()) -> None:
-    """In the format that the suffix names. If this fails, an earlier file is left whole."""
-    suffix = check_suffix(path)
+def write_table(path: Path | str, table: Table, protect: Iterable[Path | str] = ()) -> list[str]:
+    """In the format that the suffix names. If this fails, an earlier file is left whole.
+
+    Returns notes for the user.
+    """
+    suffix, n_guarded = check_suffix(path), 0
     with replacing(path, protect) as draft:
         if suffix == ".xlsx":
-            _write_excel(draft, table)
+            from iserca.io.xlsx import write_sheet
+
+            write_sheet(draft, _with_header(table), table.marks, table.n_rows)
         elif suffix == ".parquet":
             _write_parquet(draft, table)
+        elif suffix == ".jsonl":
+            _write_json_lines(draft, table)
         else:
-            _write_text(draft, table, "," if suffix == ".csv" else "\t")
+            name = table.separator if table.separator in ("semicolon", "pipe") else "comma"
+            n_guarded = _write_text(draft, table, SEPARATORS[name if suffix == ".csv" else "tab"])
+    note = (
+        f"Put an apostrophe before {counted(n_guarded, 'cell')} that a spreadsheet would run as a "
+        "formula. ISERCA takes it off again; Excel, Parquet and JSON Lines files need none."
+    )
+    return [note] * bool(n_guarded)
 
 
 def check_output(path: Path, inputs: Iterable[Path | str]) -> None:
@@ -66,14 +79,17 @@ def check_suffix(path: Path | str) -> str:
     return suffix
 
 
-def _write_text(path: Path, table: Table, delimiter: str) -> None:
-    is_ascii = True
+def _write_text(path: Path, table: Table, separator: str) -> int:
+    """Returns how many cells were guarded."""
+    is_ascii, n_guarded = True, 0
     with path.open("w+b") as file:
         for columns in _with_header(table):
-            cells = [_field(column, delimiter) for column in columns]
-            lines = pc.binary_join_element_wise(*cells, delimiter)
-            data = _bytes(pc.binary_join_element_wise(lines, "", "\n"))
-            is_ascii = is_ascii and data.isascii()
+            cells, counts = zip(
+                *(_field(c, separator, table.decimal) for c in columns), strict=True
+            )
+            lines = pc.binary_join_element_wise(*cells, separator)
+            _, data = text_buffers(pc.binary_join_element_wise(lines, "", "\n"))
+            is_ascii, n_guarded = is_ascii and data.isascii(), n_guarded + sum(counts)
             file.write(data)
         if not is_ascii:  # Excel needs a byte-order mark then; other programs prefer none
             with tempfile.TemporaryFile(dir=path.parent) as copy:
@@ -82,6 +98,7 @@ def _write_text(path: Path, table: Table, delimiter: str) -> None:
                     target.seek(0)
                     target.write(start)
                     shutil.copyfileobj(source, target)
+    return n_guarded
 
 
 def _with_header(table: Table) -> Iterator[list[pa.Array]]:
@@ -89,31 +106,41 @@ def _with_header(table: Table) -> Iterator[list[pa.Array]]:
     yield from (columns for columns in table.batches if len(columns[0]))
 
 
-def _bytes(text: pa.Array) -> bytes:
-    """All the cells, one after another."""
-    _, offsets, data = text.buffers()
-    start, stop = np.frombuffer(offsets, np.int32)[[text.offset, text.offset + len(text)]]
-    return bytes(data[start:stop].to_pybytes()) if data else b""
-
-
-def _field(cells: pa.Array, delimiter: str) -> pa.Array:
-    text = as_text(cells).cast(pa.string()).fill_null("")
-    if is_number(cells.type) or not _bytes(text).translate(None, b"0123456789.-"):
-        return text
-    matches = pc.match_substring_regex
-    if pc.any(is_formula := matches(text, _FORMULA)).as_py():
-        is_formula = pc.and_not(is_formula, matches(text, _HARMLESS))
-        text = pc.if_else(is_formula, pc.binary_join_element_wise("'", text, ""), text)
+def _field(cells: pa.Array, separator: str, decimal: str | None) -> tuple[pa.Array, int]:
+    text, n_guarded = as_text(cells).cast(pa.string()).fill_null(""), 0
+    if is_number(cells.type) and decimal == "comma":
+        text = pc.replace_substring(text, ".", ",")
+    if not text_buffers(text)[1].translate(None, b"0123456789.-"):
+        return text, 0
+    if not is_number(cells.type):
+        text, n_guarded = guarded(text)
     # A semicolon too: where that is the spreadsheet's separator, a formula could follow it.
-    if pc.any(is_special := matches(text, f'[{delimiter};\t"\r\n]')).as_py():
+    if (is_special := matches(text, f'[{separator};\t"\r\n]|,\\s*[-+=@]')).any():
         quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
         text = pc.if_else(is_special, quoted, text)
-    return text
+    return text, n_guarded
 
 
-def unescaped(text: pa.Array) -> pa.Array:
-    """Cells without the apostrophe that our CSV files put before a would-be formula."""
-    return pc.replace_substring_regex(text, r"^'([-+=@])", r"\1")
+def _write_json_lines(path: Path, table: Table) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for columns in table.batches:
+            for row in zip(*map(_json_values, columns, table.marks), strict=True):
+                record = dict(zip(table.names, row, strict=True))
+                file.write(json.dumps(record, ensure_ascii=False, default=str) + "\n")
+
+
+def _json_values(cells: pa.Array, mark: str | None) -> list[object]:
+    """Plain numbers are numbers, as in Excel. JSON has no NaN."""
+    if pa.types.is_floating(cells.type):  # by way of text, or 0.1 would become 0.100000001
+        values = cells.cast(pa.string()).cast(pa.float64()).to_pylist()
+        return [v if v is not None and math.isfinite(v) else None for v in values]
+    if not (mark and is_text(cells.type)):
+        return list(cells.to_pylist())
+    number = re.compile(rf"-?(0|[1-9][0-9]{{0,14}})([{mark}][0-9]+)?([eE][-+]?[0-9]{{1,2}})?")
+    return [
+        json.loads(text.replace(",", ".")) if number.fullmatch(text) else text or None
+        for text in cells.fill_null("").to_pylist()
+    ]
 
 
 def _write_parquet(path: Path, table: Table) -> None:
@@ -139,71 +166,3 @@ def _write_parquet(path: Path, table: Table) -> None:
                 raise InputError(f"{cause}, which Parquet cannot hold. Write CSV.") from error
             writer.write_batch(pa.record_batch(columns, schema=schema))
             columns = next(batches, None)
-
-
-def _write_excel(path: Path, table: Table) -> None:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import XlsxWriterException
-
-    too_large = InputError(
-        f"An Excel sheet holds {_SHEET_ROWS - 1:,} rows of {_SHEET_COLUMNS:,} columns, and "
-        f"{_SHEET_LETTERS:,} characters in a cell. Write CSV or Parquet instead."
-    )
-    if table.n_rows >= _SHEET_ROWS or len(table.names) > _SHEET_COLUMNS:
-        raise too_large
-    numeric = [name in table.numeric for name in table.names]
-    (scratch := scratch_folder(path)).mkdir()
-    book = Workbook(path, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True})
-    sheet = _Sheet(book, "," if table.decimal == "comma" else ".")
-    batches = (zip(*map(_sheet_values, columns), strict=True) for columns in _with_header(table))
-    try:
-        for number, row in enumerate(chain.from_iterable(batches)):
-            for at, value in enumerate(row):
-                if value not in (None, "") and sheet.write(number, at, value, numeric[at]):
-                    raise too_large
-    finally:
-        try:
-            book.close()
-        except XlsxWriterException as error:
-            raise OSError(reason(error)) from error
-
-
-def _sheet_values(column: pa.Array) -> list[Any]:
-    if pa.types.is_float32(column.type):  # or 0.1 would become 0.100000001
-        column = as_text(column).cast(pa.float64())
-    if pa.types.is_timestamp(column.type):
-        column = as_text(column) if column.type.tz else column.cast(pa.timestamp("us"), safe=False)
-    return list(column.to_pylist())
-
-
-class _Sheet:
-    """Writes each value in its own type. Text is never taken for a formula or a link."""
-
-    def __init__(self, book: Any, mark: str) -> None:
-        self._sheet = book.add_worksheet()
-        self._sheet.freeze_panes(1, 0)
-        self._format = cache(lambda pattern: book.add_format({"num_format": pattern}))
-        self._number = re.compile(
-            rf"-?(?:0|[1-9][0-9]{{0,{_SHEET_DIGITS - 1}}})(?:[{mark}]([0-9]+))?"
-        )
-
-    def write(self, row: int, column: int, value: object, numeric: bool) -> Any:
-        """Returns what XlsxWriter does: 0, unless the cell does not fit."""
-        sheet = self._sheet
-        if isinstance(value, str) and numeric and row and (found := self._number.fullmatch(value)):
-            decimals = found[1] or ""
-            shown = self._format("0." + "0" * len(decimals)) if decimals.endswith("0") else None
-            return sheet.write_number(row, column, float(value.replace(",", ".")), shown)
-        if isinstance(value, bool):
-            return sheet.write_boolean(row, column, value)
-        if (isinstance(value, float) and math.isfinite(value)) or (
-            isinstance(value, int) and abs(value) < 10**_SHEET_DIGITS
-        ):
-            return sheet.write_number(row, column, value)
-        if isinstance(value, datetime.date) and value.year >= 1900:
-            pattern = "yyyy-mm-dd" + " hh:mm:ss" * isinstance(value, datetime.datetime)
-            return sheet.write_datetime(row, column, value, self._format(pattern))
-        text = value_text(value) or ""
-        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for XML
-            return sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
-        return sheet.write_string(row, column, text)

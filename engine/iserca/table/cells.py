@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iserca.arrays import Ints
+from iserca.arrays import Floats, Ints, Mask
 
 # In lower case. "None" is left out: it is as often a real category.
 MISSING = frozenset(
@@ -17,6 +18,8 @@ MISSING = frozenset(
     | {"#nv", "#wert!", "#bezug!", "#zahl!", "#n/d", "#n/b", "#valeur!", "#¡valor!", "#valore!"}
 )
 NO_TEXT = pa.nulls(1, pa.string())[0]
+_COMMON_GAPS = ("", "NA", "?", "N/A", "null", "NULL")
+_GLANCE = 30  # cells that are tried before a whole column is
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -55,6 +58,40 @@ def value_text(value: object) -> str | None:
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))
     return str(value)
+
+
+def text_buffers(text: pa.Array) -> tuple[Ints, bytes]:
+    """Where each string starts and the last one ends, and all of them, one after another."""
+    _, ends, letters = text.buffers()
+    offsets = np.frombuffer(ends, np.int32, len(text) + 1, 4 * text.offset)
+    return offsets, letters[offsets[0] : offsets[-1]].to_pybytes() if letters else b""
+
+
+def as_floats(cells: pa.Array) -> Floats:
+    """Numbers, or texts that are plain numbers, with NaN for null."""
+    values: Floats = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    return values
+
+
+def plain_numbers(cells: pa.Array) -> Floats | None:
+    """The values of numbers as a program writes them. None if any cell needs more thought."""
+
+    def parse(text: pa.Array) -> Floats:
+        if len(text) > 20 * _GLANCE:
+            as_floats(text[:_GLANCE])  # fails sooner: Arrow goes on after a bad cell
+        return as_floats(text)
+
+    if is_number(cells.type) or is_text(cells.type):
+        with suppress(pa.ArrowInvalid):
+            return parse(cells)
+        with suppress(pa.ArrowInvalid):
+            return parse(pc.if_else(pc.is_in(cells, pa.array(_COMMON_GAPS)), NO_TEXT, cells))
+    return None
+
+
+def matches(text: pa.Array, pattern: str) -> Mask:
+    """Which cells hold the pattern. Null ones do not."""
+    return np.asarray(pc.match_substring_regex(text, pattern).fill_null(False))
 
 
 def common_type(kinds: set[pa.DataType]) -> pa.DataType:

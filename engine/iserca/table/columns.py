@@ -16,6 +16,7 @@ class Kind(StrEnum):
     DATE = "date"
     PICTURE = "picture"
     VECTOR = "vector"  # a list of numbers in each cell, such as an embedding
+    NESTED = "nested"  # records, uneven lists or bytes: neither words nor numbers
     EMPTY = "empty"
 
 
@@ -29,6 +30,7 @@ _ALLOWED = {
     Kind.DATE: _NAMING,
     Kind.PICTURE: (Role.PICTURE, Role.ID, Role.IGNORE),
     Kind.VECTOR: (Role.FEATURE, Role.IGNORE),
+    Kind.NESTED: (Role.TEXT, *_NAMING),
     Kind.EMPTY: (Role.LABELS, Role.IGNORE),
 }
 
@@ -46,6 +48,7 @@ class Column:
     spread: float = 0.0  # the standard deviation, for numbers
     width: int = 1  # the numbers in each cell of a vector
     common_scale: bool = False  # one of a run of pixels or of an embedding's dimensions
+    has_blanks: bool = False  # then blanks, and not NA or -1, mark the rows without a class
 
     @property
     def allowed_roles(self) -> tuple[Role, ...]:

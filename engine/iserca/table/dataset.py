@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +15,8 @@ import pyarrow.compute as pc
 from iserca.arrays import Floats, Ints
 from iserca.edits import Role
 from iserca.errors import InputError, counted, listing
-from iserca.table.cells import as_text, encoded, is_number
+from iserca.table.cells import as_text, encoded, plain_numbers
+from iserca.table.classes import class_codes
 from iserca.table.columns import LEARNED_FROM, Column, Kind, columns_with
 from iserca.table.store import Store
 from iserca.table.thumbnails import Pixels, decode
@@ -47,6 +50,13 @@ class Dataset:
     decimal: str | None = None  # the decimal mark that the file's numbers show
     embeddings_beside: bool = False  # the last column came from an NPY file beside the table
     file_column: str | None = None  # the column of paths that start at `folder`
+    given: dict[str, Any] = field(default_factory=dict)  # the read options that a person set
+    reading: dict[str, Any] = field(default_factory=dict)  # those that apply, set or guessed
+
+    @property
+    def separator(self) -> str | None:
+        """The name of what stands between the cells of a text file."""
+        return self.reading.get("separator")
 
     @property
     def roles(self) -> dict[str, Role]:
@@ -113,15 +123,20 @@ class Dataset:
             cells = self.store.read(key, start, stop)
         elif self.column(name).kind != Kind.NUMBER:
             return np.full(stop - start, np.nan)
-        elif not is_number((cells := self.values(name, start, stop)).type):
+        else:  # plain numbers are quick to parse, so they are not stored twice
+            cells = self.values(name, start, stop)
+        if (values := plain_numbers(cells)) is None:
             raise InputError(f"The project is damaged: the numbers of {name!r} are missing.")
-        values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         return np.where(np.isfinite(values), values, np.nan)
 
     def categories(self, name: str) -> tuple[Ints, list[str]]:
         """A code for each row (-1 where missing), and the names that the codes stand for."""
         codes, distinct = encoded(self.values(name))
         return codes, distinct.to_pylist()
+
+    def classes(self, name: str) -> tuple[Ints, list[str]]:
+        """The same for a column of labels or the truth, with -1 for a row without a class."""
+        return class_codes(self.values(name), self.column(name).has_blanks)
 
     def find(self, text: str, limit: int = 100) -> Ints:
         """Rows with an id or a text that holds `text` in any case. Whole matches come first."""
@@ -174,10 +189,10 @@ class Dataset:
 def located(folder: Path, written: str) -> Path | None:
     """The file that a cell names, written on any system, or None if there is none."""
     written = written.strip().replace("\\", "/")
-    path = folder / written
-    if written.startswith("//") and not path.is_relative_to(folder):
+    if written.startswith("//") and not (folder / written).is_relative_to(folder):
         return None  # merely looking at a network path sends Windows credentials to its host
+    spellings = (written, normalize("NFC", written), normalize("NFD", written))  # macOS has NFD
     try:
-        return path if path.is_file() else None
+        return next((folder / one for one in spellings if (folder / one).is_file()), None)
     except OSError:
         return None

@@ -4,6 +4,7 @@ A series is kept in tiles of neighboring rows, so that one row and one whole col
 quick to read, and nothing else has to be in memory.
 """
 
+import struct
 import zlib
 from abc import ABC, abstractmethod
 from collections import OrderedDict
@@ -14,11 +15,12 @@ import pyarrow as pa
 
 from iserca.arrays import Floats
 from iserca.disk.database import Database
-from iserca.table.cells import joined
+from iserca.table.cells import joined, text_buffers
 
 _TILE_BYTES = 48_000  # unpacks in about 50 µs, and still compresses well
 _TILES_A_QUERY = 64  # keeps each read short, so that the window's saves never wait
 _CACHED_TILES = 400  # about 20 MB
+_MIRRORED_BYTES = 150_000_000
 
 
 class Store(ABC):
@@ -66,6 +68,32 @@ class MemoryStore(Store):
         for at, tile in self._tiles[key].items():
             if at < stop and at + len(tile) > start:
                 yield tile[max(start - at, 0) : stop - at]
+
+
+class MirroredStore(Store):
+    """A new store whose series also stay in memory while they are small.
+
+    Reading a tile back costs more than looking at it, which tells in a table of many columns.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._reading: Store = MemoryStore()
+        self._room = _MIRRORED_BYTES
+
+    def write(self, start: int, series: Mapping[str, pa.Array]) -> None:
+        self._store.write(start, series)
+        self._room -= sum(values.get_total_buffer_size() for values in series.values())
+        if self._room < 0:
+            self._reading = self._store
+        else:
+            self._reading.write(start, series)
+
+    def length(self, key: str) -> int:
+        return self._reading.length(key)
+
+    def pieces(self, key: str, start: int, stop: int) -> Iterator[pa.Array]:
+        return self._reading.pieces(key, start, stop)
 
 
 class FileStore(Store):
@@ -136,7 +164,7 @@ class FileStore(Store):
         with self._database.decoding():
             if _crc(key, start, data) != crc:
                 raise ValueError(f"a checksum fails in {key}")
-            tile = pa.ipc.open_stream(data, options=_READING).read_next_batch().column(0)
+            tile = _unpack_text(data) if data.startswith(_TEXT_MARK) else _unpack_arrow(data)
             tile.validate(full=True)  # Arrow trusts offsets, and projects are handed around
             if not len(tile):
                 raise ValueError(f"an empty tile in {key}")
@@ -146,6 +174,8 @@ class FileStore(Store):
 _READING = pa.ipc.IpcReadOptions(use_threads=False)
 _PLAIN = pa.ipc.IpcWriteOptions(use_threads=False)
 _COMPRESSED = pa.ipc.IpcWriteOptions(use_threads=False, compression=pa.Codec("zstd", 1))
+_TEXT_MARK = b"TEXT"  # an Arrow stream starts with four bytes of 255
+_TEXT_HEAD = struct.Struct("<4sII")  # the mark, the number of cells, and their bytes
 
 
 def _crc(key: str, start: int, data: bytes) -> int:
@@ -153,12 +183,34 @@ def _crc(key: str, start: int, data: bytes) -> int:
 
 
 def _pack(tile: pa.Array) -> bytes:
+    if tile.type == pa.string() and not tile.null_count:
+        return _pack_text(tile)
     batch = pa.RecordBatch.from_arrays([tile], names=["values"])
     is_dense = pa.types.is_floating(getattr(tile.type, "value_type", tile.type))
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, batch.schema, options=_PLAIN if is_dense else _COMPRESSED) as out:
         out.write_batch(batch)
     return bytes(sink.getvalue())
+
+
+def _unpack_arrow(data: bytes) -> pa.Array:
+    return pa.ipc.open_stream(data, options=_READING).read_next_batch().column(0)
+
+
+def _pack_text(tile: pa.Array) -> bytes:
+    """Lengths, then letters. Arrow's own offsets hardly compress, and outweigh short cells."""
+    offsets, letters = text_buffers(tile)
+    parts = (np.diff(offsets).astype("<i4").tobytes(), letters)
+    head = _TEXT_HEAD.pack(_TEXT_MARK, len(tile), len(letters))
+    return head + b"".join(pa.compress(part, "zstd", asbytes=True) for part in parts)
+
+
+def _unpack_text(data: bytes) -> pa.Array:
+    _, n_cells, n_bytes = _TEXT_HEAD.unpack(data[: _TEXT_HEAD.size].ljust(_TEXT_HEAD.size))
+    whole = pa.decompress(data[_TEXT_HEAD.size :], 4 * n_cells + n_bytes, "zstd")
+    offsets = np.zeros(n_cells + 1, np.int32)
+    np.cumsum(np.frombuffer(whole, "<i4", n_cells), out=offsets[1:])
+    return pa.StringArray.from_buffers(n_cells, pa.py_buffer(offsets), whole[4 * n_cells :])
 
 
 def as_vectors(matrix: Floats) -> pa.Array:

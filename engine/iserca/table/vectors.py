@@ -4,30 +4,42 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iserca.arrays import Floats
+from iserca.arrays import Floats, Ints
 from iserca.table.cells import NO_TEXT, is_number, is_text, meaningful
 
-_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan|NaN|inf|Infinity)"
-_WRITTEN = rf"^\s*\[\s*{_NUMBER}(?:(?:\s*,\s*|\s+){_NUMBER})+\s*\]\s*$"
+NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan|NaN|inf|Infinity)"
+_WRAPPER = r"\b[a-z][\w.]*\(|, \w+=[^)]*"  # of array([1, 2], dtype=float32) and the like
+_BARE = rf"{NUMBER}(?:[\s,;]+{NUMBER}){{7,}}"  # fewer might be a phone number
+_WRITTEN = rf"^\s*(?:[\[{{][\s\[]*{NUMBER}(?:[\s,\[\]]+{NUMBER})+[\s\]]*[\]}}]|{_BARE})\s*$"
 _AGREEMENT = 0.8  # the share of cells that must have one length
 
 
 def _lists(cells: pa.Array) -> pa.Array | None:
+    """Each cell's numbers as one flat list, however deeply they are nested."""
     if is_text(cells.type):
-        written = pc.if_else(pc.match_substring_regex(cells, _WRITTEN), cells, NO_TEXT)
-        bare = pc.utf8_trim_whitespace(pc.replace_substring(written, ",", " "))
-        return pc.utf8_split_whitespace(pc.utf8_trim_whitespace(pc.utf8_trim(bare, "[]")))
-    is_numbers = pa.types.is_nested(cells.type) and hasattr(cells.type, "value_type")
-    return cells if is_numbers and is_number(cells.type.value_type) else None
+        if pc.any(pc.match_substring(cells, "(")).as_py():
+            cells = pc.replace_substring_regex(cells, rf"{_WRAPPER}|\)", "")
+        cells = pc.if_else(pc.match_substring_regex(cells, _WRITTEN), cells, NO_TEXT)
+        for mark in ",;[]{}":
+            cells = pc.replace_substring(cells, mark, " ")
+        return pc.utf8_split_whitespace(pc.utf8_trim_whitespace(cells))
+    if not (pa.types.is_nested(cells.type) and hasattr(cells.type, "value_type")):
+        return None
+    if is_number(cells.type.value_type):
+        return cells
+    if is_text(cells.type.value_type) or (inner := _lists(cells.flatten())) is None:
+        return None
+    offsets = _offsets(inner)[_offsets(cells)]
+    return pa.LargeListArray.from_arrays(offsets, inner.flatten(), mask=cells.is_null())
+
+
+def _offsets(lists: pa.Array) -> Ints:
+    return np.append(0, np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy()))
 
 
 def vector_width(cells: pa.Array) -> int:
     """The length that nearly all of these cells' lists have; 0 if they are no such lists."""
-    if is_text(cells.type):
-        if not pc.any(pc.starts_with(cells, "[")).as_py():
-            return 0
-        cells = meaningful(cells)
-    lists = _lists(cells.drop_null())
+    lists = _lists((meaningful(cells) if is_text(cells.type) else cells).drop_null())
     if lists is None or not len(lists):
         return 0
     counts = np.bincount(pc.list_value_length(lists).fill_null(0).to_numpy())

@@ -45,7 +45,7 @@ def run(args: Namespace) -> None:
         dataset = _load(args, progress)
         truth, roles = _truth_and_roles(dataset, args.truth)
         features = build_features(dataset, Setup(roles), progress)
-        classes = dataset.categories(truth)[0]
+        classes = dataset.classes(truth)[0]
         known = classes >= 0
         X = features.X[known]
         try:

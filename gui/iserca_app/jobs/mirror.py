@@ -25,7 +25,7 @@ class Mirror:
             dataset = project.first_rows(basis.n_rows)
             self.labeler, self.features = labeler_for(dataset, basis.setup, project.n_first)
             truth = basis.setup.truth
-            classes = dataset.categories(truth)[0] if truth else None
+            classes = dataset.classes(truth)[0] if truth else None
             self._words = GroupWords(dataset, roles) if Role.TEXT in roles.values() else None
             self._is_readable = [
                 roles[name] == Role.FEATURE and not dataset.column(name).common_scale

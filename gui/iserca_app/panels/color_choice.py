@@ -132,7 +132,7 @@ class Colors(Box):
         column, is_truth = dataset.column(name), name == self._session.truth
         if column.kind == Kind.NUMBER and column.distinct > _FEW_VALUES and not is_truth:
             return coloring.by_value(name, dataset.numbers(name))
-        codes, names = dataset.categories(name)
+        codes, names = dataset.classes(name) if is_truth else dataset.categories(name)
         title = f"{name} (truth)" if is_truth else name
         order = sorted(
             range(len(names)), key=lambda at: (len(names[at]) * names[at].isdigit(), names[at])

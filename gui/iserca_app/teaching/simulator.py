@@ -61,7 +61,7 @@ class Simulator(QObject):
     def answerer(self) -> Answerer:
         session = self._workspace.session
         if self._answerer is None:
-            classes = session.dataset.categories(session.truth or "")[0]
+            classes = session.dataset.classes(session.truth or "")[0]
             self._answerer = Answerer(classes, session.setup.settings.seed)
         return self._answerer
 

@@ -1,6 +1,7 @@
 """Numbers as people write them: 1,234.5 and 1.234,5 and (12) and 40 kg."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iserca.arrays import Floats, Mask
-from iserca.table.cells import NO_TEXT, encoded
+from iserca.table.cells import NO_TEXT, as_floats, encoded
 
-_COMMON_GAPS = ("", "NA", "?", "N/A", "null", "NULL")
-_GLANCE = 30  # cells that are tried before a whole column is
+_GLANCE = 30  # cells that show how plain numbers are written
 _NOT_THOUSANDS = re.compile(r"\.(\d{0,2}|\d{4,})$|^[-+]?(0?|\d{4,})\.|\..*[eE]")
 
 
@@ -23,7 +23,10 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 _PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|INR|JPY|kr\.?|Rs\.?|Rp)"
-_UNIT = r"^(?P<number>.*\d) ?(?P<unit>[%‰°\pL][°\pL/.]{0,7}|[\pL/]{0,7}[mnst][23])$"
+_LETTER = r"A-Za-z\x{a1}-\x{ffff}"  # and signs such as °; \pL takes 10 ms to compile, each time
+_UNIT = (
+    rf"^(?P<number>.*\d) ?(?P<unit>[%{_LETTER}][{_LETTER}/.]{{0,7}}|[{_LETTER}/]{{0,7}}[mnst][23])$"
+)
 _MULTIPLES = {"k": "e3", "K": "e3", "M": "e6"}
 _RESPELLINGS = (
     ("[−–]", "-"),
@@ -63,26 +66,9 @@ class Reading:
         return np.where(np.isnan(first), other, first)
 
 
-def plain_numbers(text: pa.Array) -> Floats | None:
-    """The quick way, for cells that a program wrote. None if any cell needs more thought."""
-    try:
-        return _cast(text)
-    except pa.ArrowInvalid:
-        try:
-            return _cast(pc.if_else(pc.is_in(text, pa.array(_COMMON_GAPS)), NO_TEXT, text))
-        except pa.ArrowInvalid:
-            return None
-
-
-def _cast(text: pa.Array) -> Floats:
-    text[:_GLANCE].cast(pa.float64())  # fails sooner: Arrow goes on after a bad cell
-    values: Floats = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return values
-
-
 def needs_point(text: pa.Array) -> bool:
     """Whether the first of some plain numbers show that the point is not for thousands."""
-    return any(cell and _NOT_THOUSANDS.search(cell) for cell in text[:_GLANCE].to_pylist())
+    return any(_NOT_THOUSANDS.search(cell.as_py() or "") for cell in text[:_GLANCE])
 
 
 def read_numbers(text: pa.Array) -> Reading:
@@ -96,9 +82,16 @@ def read_numbers(text: pa.Array) -> Reading:
 
 def look_like_numbers(texts: list[str]) -> Mask:
     """Which texts are a number under either mark, with or without a unit."""
-    bare = _bare(pa.array(texts, pa.string()))
+    bare = _bare(pc.utf8_trim_whitespace(pa.array(texts, pa.string())))
     bare = pc.coalesce(pc.struct_field(pc.extract_regex(bare, _UNIT), "number"), bare)
     return ~(np.isnan(_parse(bare, "point")) & np.isnan(_parse(bare, "comma")))
+
+
+def unit_of(cells: pa.Array) -> str:
+    """The currency or the unit that most of these numbers are written with, if any."""
+    distinct = pc.utf8_normalize(encoded(cells)[1], "NFKC").to_pylist()
+    units = Counter(re.sub(r"[-+−–()'’.,\s]|\d+([eE][-+]?\d+)?", "", cell) for cell in distinct)
+    return next((unit for unit, _ in units.most_common(1) if unit not in _MULTIPLES), "")
 
 
 def _bare(text: pa.Array) -> pa.Array:
@@ -123,4 +116,4 @@ def _parse(text: pa.Array, mark: str) -> Floats:
     text = pc.if_else(pc.match_substring_regex(text, _PATTERNS[mark]), text, NO_TEXT)
     for separator in " '" + ("," if mark == "point" else "."):
         text = pc.replace_substring(text, separator, "")
-    return _cast(pc.replace_substring(text, ",", "."))
+    return as_floats(pc.replace_substring(text, ",", "."))

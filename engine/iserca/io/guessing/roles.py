@@ -1,219 +1,204 @@
-"""Guesses what each column is for. A doubtful column is left out: a leak is worse than a loss."""
+"""Guesses what each column is for. A doubtful column is left out: a leak is worse than a loss.
+
+1. The class is told by its name; without a header, by its place; or by being partly filled.
+2. Columns that name or date the rows say nothing about their kind.
+3. A text, a picture or an embedding is learned from alone. Otherwise numbers are, and
+   categories too if they are most of the table.
+"""
 
 import math
 import re
-from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from iserca.edits import Role
-from iserca.io.guessing import dates
+from iserca.errors import listing
 from iserca.io.guessing.describing import Profile
-from iserca.table.columns import LEARNED_FROM, Column, Kind
+from iserca.io.guessing.leaks import copies_of_classes
+from iserca.io.guessing.runs import common_scale_run
+from iserca.table.columns import LEARNED_FROM, Kind, columns_with
+from iserca.table.dataset import Dataset
 
-# Likeliest first. A name counts if it is one of these, or ends in one of the first few.
-_CLASS_NAMES = (
-    *("truth", "label", "class", "target", "species", "labels", "y", "diagnosis", "variety"),
-    *("quality", "outcome", "category", "cultivar", "sentiment", "topic", "digit", "cluster"),
-    *("group", "type", "kind", "classification", "survived", "churn", "klasse", "classe", "clase"),
-    *("gt", "kategorie", "gruppe", "catégorie", "groupe", "espèce", "categoría", "etiqueta"),
+# Names are matched as lower-case words with spaces between. Classes are ranked as listed.
+_SURE_CLASSES = ("truth", "label", "class", "target", "species", "labels", "y")
+_CLASSES = (
+    *_SURE_CLASSES,
+    *("diagnosis", "variety", "quality", "outcome", "category", "cultivar", "sentiment", "topic"),
+    *("digit", "cluster", "group", "type", "kind", "classification", "survived", "churn", "gt"),
+    *("klasse", "classe", "clase", "kategorie", "catégorie", "categoría", "etiqueta", "espèce"),
 )
-_CLASS_ENDINGS = _CLASS_NAMES[:5]
-_RECODED = {"name", "id", "idx", "index", "code", "num", "int", "enc", "encoded", "true", "pred"}
-_ID_WORDS = {"id", "uuid", "guid", "idx", "rownames", "rowname", "rowid", "isbn", "sku"}
-_ID_NAMES = {"subject", "participant", "patient", "respondent", "customer", "user", "account"}
-_ID_NAMES |= {"mrn", "ean", "upc", "barcode", "ssn"}
-_ID_ENDING = r".{3,}(?<!ac|ip|lu|qu|ol|um|gr)(?<![ao])id|.+(nummer|nr)"  # customerid, not lipid
-_CODE_WORDS = {"zip", "zipcode", "postcode", "phone", "plz", "fold", "kfold"}
-_COUNTER_WORDS = {"index", "number", "no", "nr", "num", "row", "code", "serial", "key", "sample"}
-_NAMING_WORDS = {"name", "address", "author", "url"}  # several words, but no text to learn from
-_DATE_WORDS = {"date", "datetime", "timestamp", "created", "updated", "modified", "dob", "datum"}
-_DATE_WORDS |= {"fecha", "birthday", "birthdate"}
-_YEAR_WORDS = {"year", "yr", "jahr", "année", "annee", "año", "ano", "anno", "jaar"}
-_CALENDAR_NAMES = {"month", "day", *_YEAR_WORDS}
-_DAY_NAME = r".*(date|datum)|(.* )?(time|data|start|end|at|on)"  # of a spreadsheet's day numbers
+_RECODED = r" (name|text|id|idx|index|code|num|int|enc|encoded|true|pred)$"
+_ID = r"(.* )?(id|uuid|guid|idx|isbn|sku)|id .*|index( level)?|row ?(names?|id)?|unnamed"
+_SERIAL = r"(.* )?(\w{4,}(?<![ao])id|pmid|\w*nummer|number|no|nr|num|key|code|subject|participant)"
+_CODE = r"(.* )?(zip|zipcode|postcode|phone|fold)|target|year|month|day"
+_TIME = r".*(\b(time|ts|at|on|start|end|created|updated|modified)\b|date|datum|stamp).*"
+_NAMES = r"(.* )?(names?|address|authors?|url)"  # several words, but no text to learn from
+_TEXT = r"(.* )?(text|title)"
+_OURS = r"(iserca )*(confidence|origin|unfamiliar|labeled by|checked as)"  # in our exports
 
-_MOST_CLASSES = 30  # in a column that only its place marks as the truth
-_MOST_CODES = 10
+_MOST_CLASSES = 30  # in a column that only its place or its gaps mark as classes
 _MOST_CATEGORIES = 50
 _MOSTLY_FILLED = 0.9  # a class column with fewer cells is partly known labels
 _FEW_REPEATS = 0.15  # ids repeat when something is measured twice
 _LONG_ID = 200_000  # the mean of whole numbers that look like registration numbers
-_LONG_RUN = 64  # like-named columns that may be pixels or an embedding
-_SHORT_RUN = 8  # enough, if their name says so
-_LIKE_SPREADS = 3  # the widest of an embedding's dimensions, over the usual one
-_PIXEL = ("pixel", "px", "pix")
-_OUR_COLUMNS = r"(iserca_)*(confidence|origin)"  # in a table that we exported
-_EMBEDDING = r"emb|embed|embedding|dim|vec|vector|pc|latent|z"
+_LONGEST_CYCLE = 60  # hours, days and minutes also count up
+_PROSE = 0.4  # the share of words without a capital or a digit, which lists of names lack
 
 
-def guess_roles(profiles: list[Profile], has_header: bool, is_matrix: bool) -> list[Column]:
-    """The columns, each with its role."""
-    roles: dict[int, Role] = {}
-    classes = [] if is_matrix else _class_columns(profiles, has_header)
-    for at in classes:
-        roles[at] = Role.IGNORE
-        column = profiles[at].column
-        is_partial = column.missing > (1 - _MOSTLY_FILLED) * profiles[at].n_rows
-        role = Role.LABELS if is_partial or profiles[at].marks_unlabeled else Role.TRUTH
-        if role not in roles.values():
-            roles[at] = role
+def guess_roles(
+    dataset: Dataset, profiles: list[Profile], known: Mapping[str, Role], has_header: bool
+) -> tuple[Dataset, list[str]]:
+    """The dataset with a role for each column, and notes on what a person may not expect."""
+    roles = _naming_roles(dataset, profiles, known, has_header)
+    measured = [p for p in profiles if roles.get(p.name, Role.FEATURE) == Role.FEATURE]
+    run, image_shape = common_scale_run(measured, dataset.image_shape)
+    roles |= dict.fromkeys(run, Role.FEATURE)
+    free = [p for p in profiles if p.name not in roles and not _is_code_or_date(p)]
+    numbers = [p for p in free if p.column.kind == Kind.NUMBER]
+    categories = [p for p in free if _is_category(p)]
+    roles |= _content(free, len(numbers) + len(run))
 
-    open_ones = [at for at in range(len(profiles)) if at not in roles]
-    ids = [at for at in open_ones if _is_id(profiles[at], at, has_header, is_matrix)]
-    roles |= dict.fromkeys(ids, Role.IGNORE)
-    if ids:  # the one that tells rows apart best, and means something outside this file
-        roles[min(ids, key=lambda at: (profiles[at].repeats, profiles[at].counts_up))] = Role.ID
-    is_export = sum(bool(re.fullmatch(_OUR_COLUMNS, p.column.name)) for p in profiles) > 1
-    for at in open_ones:
-        is_ours = re.fullmatch(_OUR_COLUMNS, profiles[at].column.name) and is_export
-        roles.setdefault(at, Role.IGNORE if is_ours else _plain_role(profiles[at]))
-
-    categories = [at for at in open_ones if at not in ids and _is_category(profiles[at])]
-    used = sum(role in LEARNED_FROM for role in roles.values())
-    if not classes and categories[-1:] == [len(profiles) - 1] and used + len(categories) > 1:
-        roles[categories.pop()] = Role.TRUTH
-    if len(categories) > max(used, 1 if used else 0):  # a few are likelier groupings than traits
-        roles |= dict.fromkeys(categories, Role.FEATURE)
-    elif not used:
-        _use_any_words(profiles, open_ones, roles)
-    return [replace(profile.column, role=roles[at]) for at, profile in enumerate(profiles)]
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
-
-
-def _class_columns(profiles: list[Profile], has_header: bool) -> list[int]:
-    if not has_header:
-        is_picture = len(profiles) >= _LONG_RUN and math.isqrt(len(profiles)) ** 2 == len(profiles)
-        ends = [] if len(profiles) < 2 or is_picture else [len(profiles) - 1, 0]
-        found = [at for at in ends if _has_few_values(profiles[at])]
-        return sorted(found, key=lambda at: profiles[at].column.kind == Kind.NUMBER)[:1]
-    ranks = {}
-    names = {profile.column.name.lower() for profile in profiles}
-    for at, profile in enumerate(profiles):
-        column, words = profile.column, _words(profile.column.name)
-        if len(words) == 2 and words[1] in _RECODED and words[0] in (*_CLASS_ENDINGS, "y"):
-            words = words[:1]
-        if not words or words[-1] not in (_CLASS_NAMES if len(words) == 1 else _CLASS_ENDINGS):
-            continue
-        rank = _CLASS_NAMES.index(words[-1])
-        is_coordinate = words == ["y"] and "x" in names and not _has_few_values(profile)
-        is_names = column.kind in (Kind.CATEGORY, Kind.TEXT, Kind.EMPTY) or profile.whole
-        is_sure = len(words) == 1 and rank < len(_CLASS_ENDINGS)
-        if is_names and not is_coordinate and (is_sure or column.distinct <= _MOST_CATEGORIES * 4):
-            ranks[at] = (len(words) > 1, rank, "pred" in column.name, column.kind == Kind.NUMBER)
-    return sorted(ranks, key=ranks.__getitem__) or _coded_end_column(profiles)
-
-
-def _coded_end_column(profiles: list[Profile]) -> list[int]:
-    """0, 1, 2 is a class under any name, if it sorts the rows or follows only fine measurements."""
-    *others, _ = profiles
-    measures = [other.column.distinct for other in others if other.column.kind == Kind.NUMBER]
-    for at in (len(others), 0) if len(measures) > 1 else ():
-        end = profiles[at]
-        is_codes = _has_few_values(end) and end.low in (0, 1)
-        is_codes = is_codes and end.high - end.low + 1 == end.column.distinct <= _MOST_CODES
-        if is_codes and not _is_date(end) and (end.in_order or min(measures) > _MOST_CLASSES):
-            return [at]
-    return []
-
-
-def _has_few_values(profile: Profile) -> bool:
-    column = profile.column
-    is_names = column.kind == Kind.CATEGORY or profile.whole
-    return is_names and 2 <= column.distinct <= min(_MOST_CLASSES, profile.n_rows / 2)
-
-
-def _is_id(profile: Profile, position: int, has_header: bool, is_matrix: bool) -> bool:
-    column, words = profile.column, _words(profile.column.name)
-    if is_matrix or (words == ["id"] and column.kind == Kind.NUMBER):
-        return profile.counts_up or words in (["id"], ["ids"])
-    if (column.kind != Kind.CATEGORY and not profile.whole) or _is_date(profile):
-        return False
-    name = " ".join(words)
-    is_named = name == "index level" or (words and {words[0], words[-1]} & _ID_WORDS)
-    is_many = profile.whole and column.distinct > min(_MOST_CODES, profile.n_rows / 2)
-    is_numbered = is_many and (name in _ID_NAMES or re.fullmatch(_ID_ENDING, name))
-    # The row numbers of a filtered table, with no name or with R's `...1`.
-    is_row_names = name in ("", "column") and profile.in_order and not profile.repeats
-    if profile.counts_up or is_named or is_numbered or (is_row_names and position == 0):
-        return True
-    if profile.repeats > _FEW_REPEATS or column.missing > profile.n_rows / 2:
-        return words in (["index"], ["row"], ["unnamed"]) or words == ["sample", "number"]
-    if column.kind == Kind.CATEGORY or profile.padded:
-        return True
-    is_nameless = not has_header or words in (["column"], ["unnamed"])
-    is_counter = bool(words) and words[-1] in _COUNTER_WORDS
-    is_long = is_nameless and (has_header or (column.mean or 0) >= _LONG_ID)
-    return is_counter or column.name == "#" or (is_long and (position == 0 or not has_header))
-
-
-def _is_date(profile: Profile) -> bool:
-    words = _words(profile.column.name)
-    span = profile.low, profile.high
-    return bool(
-        _DATE_WORDS.intersection(words)
-        or (len(words) == 1 and words[0] in _CALENDAR_NAMES)
-        or (_YEAR_WORDS.intersection(words) and dates.are_years(*span))
-        or (re.fullmatch(_DAY_NAME, " ".join(words)) and dates.are_serial_days(*span))
-        or dates.are_stamps(*span)
+    learned = [dataset.column(name) for name in columns_with(roles, *LEARNED_FROM)]
+    if run or any(roles[c.name] != Role.FEATURE or c.kind == Kind.VECTOR for c in learned):
+        used, why = [], "beside a text, a picture or an embedding"
+    else:
+        used, why = _features(numbers, categories, profiles[-1]), "as each may be a class"
+    words = [p for p in profiles if p.mean_words and not re.fullmatch(_ID, p.words)]
+    words = [p for p in words if roles.get(p.name, Role.ID) == Role.ID and p.name not in known]
+    is_lone_class = len(used) == 1 and _has_few_values(used[0])
+    phrases = [p for p in words if p.mean_words > 1 and p.repeats < 0.5]
+    if not learned and (not used or (is_lone_class and phrases)):
+        roles |= {p.name: Role.TEXT for p in phrases or words}  # short as they are
+    else:
+        roles |= {p.name: Role.FEATURE for p in used}
+    offered = [p.name for p in numbers + categories if p.name not in roles]
+    copies = [name for name in copies_of_classes(dataset, roles) if name not in {*known, *run}]
+    roles |= dict.fromkeys(copies, Role.IGNORE)
+    notes = [
+        f"Not learned from, {cause}: {listing(names)} (--role)."
+        for names, cause in ((offered, why), (copies, "because a copy of the classes"))
+        if names
+    ]
+    columns = tuple(
+        replace(c, role=roles.get(c.name, Role.IGNORE), common_scale=c.name in run)
+        for c in dataset.columns
     )
+    return replace(dataset, columns=columns, image_shape=image_shape), notes
 
 
-def _plain_role(profile: Profile) -> Role:
-    column, words = profile.column, _words(profile.column.name)
-    if column.kind == Kind.PICTURE:
-        return Role.PICTURE
-    if column.kind == Kind.TEXT and column.missing <= profile.n_rows / 2:
-        return Role.IGNORE if _NAMING_WORDS.intersection(words) else Role.TEXT
-    is_code = profile.padded or bool(_CODE_WORDS.intersection(words)) or words == ["target"]
-    is_measure = column.kind == Kind.NUMBER and not is_code and not _is_date(profile)
-    return Role.FEATURE if is_measure or column.kind == Kind.VECTOR else Role.IGNORE
+def _naming_roles(
+    dataset: Dataset, profiles: list[Profile], known: Mapping[str, Role], has_header: bool
+) -> dict[str, Role]:
+    """The known roles, and those of the columns that name a row's class or the row."""
+    roles = dict(known)
+    for p in _class_columns(profiles, has_header, Role.LABELS in known.values()):
+        is_partial = np.mean(dataset.classes(p.name)[0] >= 0) < _MOSTLY_FILLED
+        role = Role.LABELS if is_partial else Role.TRUTH
+        roles.setdefault(p.name, Role.IGNORE if role in roles.values() else role)
+    free = [p for p in profiles if p.name not in roles]
+    ids = [p for p in free if _is_id(p, p is profiles[0], has_header)]
+    if ids and Role.ID not in roles.values():  # the most telling one, and no mere row number
+        roles[min(ids, key=lambda p: (p.repeats, p.counts_up)).name] = Role.ID
+    ours = [p for p in free if re.fullmatch(_OURS, p.words)]
+    return dict.fromkeys((p.name for p in ids + ours * (len(ours) > 1)), Role.IGNORE) | roles
 
 
-def _is_category(profile: Profile) -> bool:
-    column = profile.column
-    is_usable = 2 <= column.distinct <= _MOST_CATEGORIES and column.missing <= profile.n_rows / 2
-    return column.kind == Kind.CATEGORY and is_usable and not _is_date(profile)
+def _features(numbers: list[Profile], categories: list[Profile], last: Profile) -> list[Profile]:
+    """A few categories are likelier groupings than traits, as are codes after fine measurements."""
+    is_fine = all(p.column.distinct > _MOST_CLASSES for p in numbers[:-1])
+    if len(numbers) > 2 and last is numbers[-1] and is_fine and _is_codes(last):
+        numbers = numbers[:-1]
+    return numbers + categories * (len(categories) > len(numbers))
 
 
-def _use_any_words(profiles: list[Profile], open_ones: list[int], roles: dict[int, Role]) -> None:
-    """With nothing else to learn from, short names are the text."""
-    for at in open_ones:
-        column = profiles[at].column
-        is_free = roles[at] in (Role.ID, Role.IGNORE) and not _ID_WORDS & set(_words(column.name))
-        if is_free and Role.TEXT in column.allowed_roles:
-            roles[at] = Role.TEXT
+def _class_columns(profiles: list[Profile], has_header: bool, has_labels: bool) -> list[Profile]:
+    """The likeliest first."""
+    ends = [profiles[-1], profiles[0]] if len(profiles) > 1 else []
+    if not has_header:
+        is_picture = len(profiles) >= 64 and math.isqrt(len(profiles)) ** 2 == len(profiles)
+        found = [p for p in ends if _has_few_values(p) and not is_picture]
+        return sorted(found, key=lambda p: p.column.kind == Kind.NUMBER)[:1]
+    ranks, has_x = {}, any(p.words == "x" for p in profiles)
+    for at, p in enumerate(profiles):
+        stem = re.sub(_RECODED, "", p.words) if p.words.startswith(_SURE_CLASSES) else p.words
+        last = stem.rpartition(" ")[2]
+        if last not in (_CLASSES if last == stem else _SURE_CLASSES[:5]):
+            continue
+        is_sure = p.words in _SURE_CLASSES and not (stem == "y" and has_x)
+        is_names = p.whole or p.column.kind not in (Kind.NUMBER, Kind.VECTOR, Kind.PICTURE)
+        is_few = _has_few_values(p) if stem == "y" else p.column.distinct <= 4 * _MOST_CATEGORIES
+        is_prose = p.column.kind == Kind.TEXT and not p.repeats  # such as `target_text`
+        if is_names and (is_sure or (is_few and not is_prose)):
+            is_guess = "pred" in p.words
+            ranks[at] = (last != stem, _CLASSES.index(last), is_guess, p.column.kind == Kind.NUMBER)
+    if ranks:
+        return [profiles[at] for at in sorted(ranks, key=ranks.__getitem__)]
+    gappy = [p for p in profiles if p.column.has_blanks and p.column.missing > p.n_rows / 4]
+    gappy = [p for p in gappy if p.column.kind != Kind.EMPTY and p.column.kind != Kind.TEXT]
+    if len(gappy) == 1 and not has_labels:  # somebody has begun to label
+        [p] = gappy
+        is_words = p.column.kind == Kind.CATEGORY and p is profiles[-1] and p.repeats > 0.3
+        is_decision = p.column.distinct == 2 and p.repeats and (p.whole or p.mean_words)
+        if is_decision or is_words or (p is profiles[-1] and _is_codes(p)):
+            return gappy
+    return [p for p in ends if _is_codes(p) and p.in_order and not _is_code_or_date(p)][:1]
 
 
-def find_common_scale(
-    profiles: list[Profile], columns: list[Column], image_shape: tuple[int, ...] | None
-) -> tuple[list[Column], tuple[int, ...] | None]:
-    """Mark a run of pixel or embedding columns, and give the pixels' shape if it is known."""
-    runs = defaultdict(list)
-    for at, column in enumerate(columns):
-        if column.kind == Kind.NUMBER and column.role not in (Role.TRUTH, Role.LABELS, Role.ID):
-            runs[" ".join(_words(column.name))].append(at)
-    stem, run = max(runs.items(), key=lambda item: len(item[1]), default=("", []))
-    if image_shape is None or math.prod(image_shape) != len(run):
-        image_shape = None
-        is_named = re.fullmatch(_EMBEDDING, stem) and len(run) >= _SHORT_RUN
-        if len(run) < _LONG_RUN and not is_named:
-            return columns, None
-        low, highs = min(profiles[at].low for at in run), [profiles[at].high for at in run]
-        high, spreads = max(highs), [columns[at].spread for at in run]
-        is_full = low == 0 and np.median(highs) >= high / 2  # no few columns tower over the rest
-        is_bytes = is_full and all(profiles[at].whole for at in run) and 15 <= high <= 255
-        is_pixels = is_bytes or stem in _PIXEL or (is_full and high == 1)
-        if not (is_pixels or is_named or max(spreads) <= _LIKE_SPREADS * np.median(spreads)):
-            return columns, None
-        side = math.isqrt(len(run))
-        if is_pixels and side**2 == len(run) and (is_bytes or side >= 16 or stem in _PIXEL):
-            image_shape = (side, side)
-    marked = list(columns)
-    for at in run:
-        marked[at] = replace(columns[at], role=Role.FEATURE, common_scale=True)
-    return marked, image_shape
+def _has_few_values(p: Profile) -> bool:
+    is_names = p.column.kind == Kind.CATEGORY or p.whole
+    return is_names and 2 <= p.column.distinct <= min(_MOST_CLASSES, p.n_rows / 2)
+
+
+def _is_codes(p: Profile) -> bool:
+    """0, 1, 2 or 1, 2, 3."""
+    is_run = p.whole and p.low in (0, 1) and p.high - p.low + 1 == p.column.distinct <= 10
+    return is_run and _has_few_values(p)
+
+
+def _is_id(p: Profile, is_first: bool, has_header: bool) -> bool:
+    column = p.column
+    if p.words == "id" or not (p.whole or column.kind == Kind.CATEGORY):
+        return p.words == "id" and column.kind != Kind.EMPTY
+    if re.fullmatch(_ID, p.words):
+        return column.distinct > 2 or not p.repeats
+    is_distinct = p.repeats <= _FEW_REPEATS and column.missing <= p.n_rows / 2
+    if column.kind == Kind.CATEGORY:
+        return is_distinct and not re.fullmatch(_TEXT, p.words)
+    if re.fullmatch(_SERIAL, p.words):
+        return is_distinct or column.distinct > 10
+    if not has_header:
+        return p.counts_up or (is_distinct and (p.padded or (column.mean or 0) >= _LONG_ID))
+    is_nameless = is_first and p.words in ("", "column")
+    is_counter = p.counts_up and (is_first or p.n_rows > _LONGEST_CYCLE)
+    return is_counter or (is_distinct and (p.padded or is_nameless))
+
+
+def _is_code_or_date(p: Profile) -> bool:
+    """A number is a date only if both its name and its size say so."""
+    if p.padded or re.fullmatch(_CODE, p.words):
+        return p.column.kind in (Kind.NUMBER, Kind.CATEGORY)
+    is_stamps = 32_874 <= p.low <= p.high <= 54_789 or p.low > 6e8  # days or seconds, from 1990
+    is_years = 1800 < p.low <= p.high < 2200 and re.search(
+        r"\b(year|yr|jahr|a[nñ]+(o|ée))\b", p.words
+    )
+    return bool(is_years or (is_stamps and re.fullmatch(_TIME, p.words)))
+
+
+def _is_category(p: Profile) -> bool:
+    is_usable = 2 <= p.column.distinct <= _MOST_CATEGORIES and p.column.missing <= p.n_rows / 2
+    return p.column.kind == Kind.CATEGORY and is_usable
+
+
+def _content(free: list[Profile], n_numbers: int) -> dict[str, Role]:
+    """Pictures, embeddings and texts. A text is mostly filled, and does not mostly repeat."""
+    roles = {Kind.PICTURE: Role.PICTURE, Kind.VECTOR: Role.FEATURE}
+    found = {p.name: roles[p.column.kind] for p in free if p.column.kind in roles}
+    varied = [p for p in free if p.repeats < 0.5 and p.column.missing <= p.n_rows / 2]
+    named = [p for p in varied if re.fullmatch(_TEXT, p.words) and p.mean_words]
+    texts = [p for p in varied if p.column.kind == Kind.TEXT and not re.fullmatch(_NAMES, p.words)]
+    fewest = 4 if n_numbers > 2 else 0  # words, for a text to outweigh a table of measurements
+    sure = named + [p for p in texts if p.plain_words >= _PROSE and p.mean_words >= fewest]
+    texts = sure or [p for p in texts if p.mean_words >= 6 or not (n_numbers or found)]
+    return found | {p.name: Role.TEXT for p in texts}

@@ -1,43 +1,46 @@
-"""Weka's ARFF files: declarations, then CSV. SciPy's reader refuses texts and sparse rows."""
+"""Weka's ARFF files. SciPy's reader refuses texts and sparse rows."""
 
-import csv
 import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from iserca.edits import Role
 from iserca.errors import InputError
 from iserca.io.options import ReadOptions
-from iserca.io.readers.raw import RawRows, RawTable, batched
+from iserca.io.readers.raw import RawTable, batched
 from iserca.io.readers.text import encoding_of
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)")
+_ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)")
+_BEFORE_COMMENT = re.compile(rf"(?:(?<!\w)(?:{_QUOTED})|[^%])*")
+_CELL = re.compile(rf"\s*({_QUOTED}|[^,\t]*?)\s*[,\t]")
 _SPARSE_CELL = re.compile(rf"(\d+)\s+({_QUOTED}|[^,}}]+)")
+_WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def read_arff(path: Path, options: ReadOptions) -> RawTable:
-    encoding = encoding_of(path)
+    notes: list[str] = []
+    encoding = encoding_of(path, options.encoding, notes)
     names, zeros, nominal = [], [], set()
     with path.open(encoding=encoding) as file:
         for header_lines, line in enumerate(file, start=1):  # noqa: B007 (used below)
-            if found := _ATTRIBUTE.match(line.strip()):
-                names.append(_cells(found[1])[0])
+            if found := _ATTRIBUTE.match(line):
+                names.append(_unquoted(found[1]))
                 is_nominal = found[2].startswith("{")
-                zeros.append(_cells(found[2].strip("{} ") or "?")[0] if is_nominal else "0")
+                zeros.append(_cells(_bare(found[2]).strip("{}"))[0] if is_nominal else "0")
                 nominal |= {names[-1]} if is_nominal else set()
             elif names and line.strip().lower().startswith("@data"):
                 break
         else:
             raise InputError(f"{path.name} is not ARFF: it lacks @attribute lines, or @data.")
-    done = 0
+        n_rows = sum(line.lstrip()[:1] not in "%" for line in file)
 
     def rows() -> Iterator[list[str]]:
-        nonlocal done
         with path.open(encoding=encoding) as file:
             for number, line in islice(enumerate(file, start=1), header_lines, None):
-                done += len(line)
-                if (line := line.strip()) and not line.startswith("%"):
+                if line := _WEIGHT.sub("", _bare(line)):
                     row = _sparse(line, zeros) if line.startswith("{") else _cells(line)
                     if len(row) < len(names) or any(row[len(names) :]):
                         raise InputError(
@@ -46,17 +49,26 @@ def read_arff(path: Path, options: ReadOptions) -> RawTable:
                         )
                     yield row
 
-    size = path.stat().st_size
-    batches = (RawRows(columns, done / size) for columns in batched(rows(), len(names)))
-    return RawTable(names, batches, (0, len(names)), folder=path.parent, nominal=nominal)
+    table = RawTable(names, batched(rows(), len(names), n_rows), (n_rows, len(names)), notes)
+    table.folder, table.nominal, table.reading = path.parent, nominal, {"encoding": encoding}
+    if names[-1] in nominal and len(names) > 1 and "class" not in map(str.lower, names):
+        table.roles[names[-1]] = Role.TRUTH  # as Weka takes it
+    return table
+
+
+def _bare(line: str) -> str:
+    found = _BEFORE_COMMENT.match(line) if "%" in line else None
+    return (found[0] if found else line).strip()
 
 
 def _cells(line: str) -> list[str]:
-    quote = re.search("['\"]", line)
-    rows = csv.reader(
-        [line], quotechar=quote[0] if quote else "'", escapechar="\\", skipinitialspace=True
-    )
-    return next(rows, [""])
+    return [_unquoted(cell) for cell in _CELL.findall(line + ",")]
+
+
+def _unquoted(cell: str) -> str:
+    if len(cell) < 2 or cell[0] not in "'\"" or cell[0] != cell[-1]:
+        return cell
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), cell[1:-1])
 
 
 def _sparse(line: str, zeros: list[str]) -> list[str]:
@@ -64,5 +76,5 @@ def _sparse(line: str, zeros: list[str]) -> list[str]:
     for position, value in _SPARSE_CELL.findall(line):
         if int(position) >= len(row):
             return []
-        row[int(position)] = _cells(value)[0]
+        row[int(position)] = _unquoted(value.strip())
     return row

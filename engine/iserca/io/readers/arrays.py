@@ -22,6 +22,7 @@ from iserca.io.options import ReadOptions
 from iserca.io.readers.raw import RawRows, RawTable
 from iserca.table import thumbnails
 from iserca.table.cells import value_text
+from iserca.table.classes import class_codes
 from iserca.table.limits import BATCH_CELLS, batch_rows, check_size
 from iserca.table.store import as_vectors
 
@@ -35,7 +36,7 @@ _PICTURE = "picture"
 
 
 def read_npy(path: Path, options: ReadOptions) -> RawTable:
-    return array_source(_mapped(path), [], {})
+    return array_source(_rows_first(_mapped(path), set(), is_matlab=False), [], {})
 
 
 def _mapped(path: Path) -> Array:
@@ -84,7 +85,35 @@ def _from_archive(path: Path, file: IO[bytes], options: ReadOptions) -> RawTable
             with archive.open(f"{name}.npy") as stream:
                 return npy.read_array(stream, allow_pickle=False)
 
+        if {"format", "shape", "data"} <= shapes.keys():  # as scipy.sparse.save_npz writes it
+            check_size(*map(int, load("shape")[:2]))
+            return _sparse_source(file)
         return replace(_from_named(path, shapes, load, options), notes=notes)
+
+
+def _sparse_source(file: IO[bytes]) -> RawTable:
+    from scipy import sparse
+
+    file.seek(0)
+    matrix = sparse.load_npz(file)
+    if hasattr(matrix, "check_format"):
+        matrix.check_format()  # SciPy trusts the indices
+    matrix = matrix.tocsr()
+    batches = _batches(matrix, lambda rows: RawRows([*map(_column, matrix[rows].toarray().T)]), {})
+    return RawTable([""] * matrix.shape[1], batches, matrix.shape, is_matrix=True)
+
+
+def _rows_first(X: Array, lengths: set[int], is_matlab: bool) -> Array:
+    """MATLAB counts pictures along the last axis. Labels of one of `lengths`, or squares, tell."""
+    if X.ndim < 2 or len(X) in lengths:
+        return X
+    if X.shape[-1] in lengths:
+        is_last = True
+    elif X.ndim == 4:
+        is_last = X.shape[2] in (1, 3) and X.shape[3] > 4
+    else:
+        is_last = X.ndim == 3 and X.shape[1] != X.shape[2] and (is_matlab or len(X) == X.shape[1])
+    return np.moveaxis(X, -1, 0) if is_last else X
 
 
 def _from_named(
@@ -100,8 +129,10 @@ def _from_named(
     main = options.sheet or max(
         tables, key=lambda name: (name.lower() in _DATA_NAMES, math.prod(shapes[name]))
     )
-    n_rows, *rest = shapes[main]
-    check_size(n_rows, rest[0] if len(rest) == 1 else 1, math.prod(shapes[main]))
+    check_size(0, 0, math.prod(shapes[main]))
+    lengths = {math.prod(shape) for name, shape in shapes.items() if name.lower() in _TRUTH_NAMES}
+    X = _rows_first(load(main), lengths, path.suffix.lower() == ".mat")
+    n_rows, *rest = X.shape
     header_key = next((key for key in ("feature_names", "columns") if key in shapes), None)
     extra = {
         name: load(name).ravel()
@@ -111,14 +142,13 @@ def _from_named(
     }
     has_names = header_key and [math.prod(shapes[header_key])] == rest
     names = list(map(str, load(header_key).flat)) if header_key and has_names else []
-    source = array_source(load(main), names, extra)
+    source = array_source(X, names, extra)
     truths = [name for name in extra if name.lower() in _TRUTH_NAMES]
     truths += [name for name in extra if name.lower().startswith("y_")]
-    source.roles |= {name: Role.IGNORE for name in extra if name.lower() not in ("id", "ids")}
+    source.roles |= {name: Role.ID if name in ("id", "ids") else Role.IGNORE for name in extra}
     for name in truths[:1]:
-        values = np.unique(extra[name]).tolist()
-        is_partial = values[0] == -1 and len(values) > 2
-        source.roles[name] = Role.LABELS if is_partial else Role.TRUTH
+        codes, _ = class_codes(_column(extra[name]), has_blanks=False)
+        source.roles[name] = Role.LABELS if (codes < 0).any() else Role.TRUTH
     if shapes.get("image_shape") in ((2,), (3,)):
         source.image_shape = tuple(map(int, load("image_shape")))
     return replace(source, sheets=tuple(tables), sheet=main)
@@ -145,13 +175,13 @@ def array_source(X: Array, names: Sequence[str], extra: Mapping[str, Array]) -> 
 def _batches(
     X: Array, main: Callable[[slice], RawRows], extra: Mapping[str, Array]
 ) -> Iterator[RawRows]:
-    size = math.prod(X.shape[1:])
+    n_rows, size = X.shape[0], math.prod(X.shape[1:])
     step = 4 * batch_rows(size) if X.ndim < 3 else max(1, BATCH_CELLS // size)
-    for start in range(0, len(X), step):
-        rows = slice(start, min(start + step, len(X)))
+    for start in range(0, n_rows, step):
+        rows = slice(start, min(start + step, n_rows))
         batch = main(rows)
         columns = batch.columns + [_column(values[rows]) for values in extra.values()]
-        yield RawRows(columns, rows.stop / len(X), batch.thumbnails)
+        yield RawRows(columns, rows.stop / n_rows, batch.thumbnails)
 
 
 def _column(values: Array) -> pa.Array:

@@ -25,7 +25,7 @@ _SPLIT = re.compile(
 
 def read_folder(folder: Path, options: ReadOptions) -> RawTable:
     skipped: list[str] = []
-    files = _list_files(folder, skipped)
+    files = list_files(folder, skipped)
     pictures = [name for name in files if name.lower().endswith(thumbnails.SUFFIXES)]
     texts = [name for name in files if name.lower().endswith(TEXT_SUFFIXES)]
     is_pictures = 2 * len(pictures) >= len(texts)  # captions often lie beside pictures
@@ -70,7 +70,7 @@ def read_folder(folder: Path, options: ReadOptions) -> RawTable:
     )
 
 
-def _list_files(folder: Path, skipped: list[str]) -> list[str]:
+def list_files(folder: Path, skipped: list[str]) -> list[str]:
     """Relative paths, in the same order on every system, with 2 before 10."""
     files = []
 

@@ -1,183 +1,202 @@
-"""Finds the table among the rows of a sheet or a text file: titles, header, units, data."""
+"""Finds the header and the first row of data among the rows of a sheet or a text file.
+
+A row is judged by how well its cells fit the columns under it. A row that could be data is data.
+"""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 
-from iserca.arrays import Floats, Mask
-from iserca.errors import counted
+from iserca.errors import InputError, counted
 from iserca.io.guessing.numbers import look_like_numbers
+from iserca.io.options import ReadOptions
 from iserca.table.cells import MISSING
 
-HEAD_ROWS = 120  # the rows that the layout is judged from
+_JUDGED_ROWS, _JUDGED_COLUMNS = 120, 200
 _PREAMBLE_ROWS = 50  # the header is among these
-_JUDGED_COLUMNS = 200
 _VALUES_A_WORD = 4  # in a column of numbers with a few dirty cells
+_SURE = 3  # the weight of a number or a recurring value, against a mere likeness of words
 _NO_CHANCE = 8  # this many numbers in rising order
-_LONGEST_NAME = 30  # characters; a longer first line of a one-column file is data
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
+_SENTENCE = re.compile(r"(?s)(\S+\s+){2}.*[^?:)]|.*[.!。]|[^\0-\u2e7f]{8}.*")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Where a table starts, and what its columns are called."""
+    """Where a table is, in rows from 0, and what its columns are called."""
 
     names: list[str]  # one for each column; empty where it has none
-    start: int  # the first row of data
+    header: int | None
+    start: int
+    stop: int | None  # if a person said so
     notes: list[str]
 
 
-def find_layout(rows: list[list[str]], header: bool | None) -> Layout:
-    """Judge the first rows of a file, of which at least one is not empty."""
-    rows = [[cell.strip() for cell in row] for row in rows]
-    is_number, is_date, is_word = _classify(rows)
-    widths = np.array([sum(map(bool, row)) for row in rows])
-    typical = np.median(widths[widths > 0][-HEAD_ROWS // 2 :])
-    is_full = (widths > typical / 2) & np.array([not _is_comment(row) for row in rows])
-    full = np.flatnonzero(is_full if is_full.any() else widths)
+def head_rows(options: ReadOptions, width: int) -> int:
+    """How many of a file's first rows `find_layout` needs."""
+    judged = _JUDGED_ROWS if width < 10 * _JUDGED_COLUMNS else _JUDGED_ROWS // 4
+    return max(options.header_row or 0, options.first_row or 0) + judged
 
-    body = full[len(full) // 2 :]
-    over_numbers = is_date & (is_number[body].sum(axis=0) > is_date[body].sum(axis=0))
-    is_value, is_word = is_number | (is_date & ~over_numbers), is_word | over_numbers
-    numeric = is_value[body].sum(axis=0) > _VALUES_A_WORD * is_word[body].sum(axis=0)
-    words, values = is_word[:, numeric].sum(axis=1), is_value[:, numeric].sum(axis=1)
-    is_heading = (words > values) & (2 * words >= numeric.sum())
-    is_data = (values > 0) & ~is_heading & is_full
-    first_data = next((at for at in full if is_data[at : at + 3].all()), len(rows))
-    headings = np.flatnonzero(is_heading[: min(first_data, _PREAMBLE_ROWS)]).tolist()
 
-    top = int(full[0])
-    if headings and header is not False:
-        top = max(headings, key=lambda at: (_naming(rows[at]), (widths[:at] == 0).sum(), -at))
-        names, start = _merged(rows, top), top + 1
-        # Over a single column of numbers, a word is as likely a dirty cell as a unit.
-        while start in headings and (numeric.sum() > 1 or not _naming(rows[start])):
-            start += 1
-        if start > top + 1:
-            names = _with_subheadings(names, rows[top + 1])
-        if start > 1 and not names[0] and widths[start : start + 1].sum() == 1 < numeric.sum():
-            names[0] = rows[start][0]  # pandas names its index in a row of its own
-            start += bool(names[0])
-    elif header or (header is None and _names_columns(rows[top:], words[top] > 0, numeric.any())):
-        names, start = rows[top], top + 1
+def find_layout(rows: list[list[str]], options: ReadOptions) -> Layout:
+    rows = [[cell.strip() for cell in row] for row in rows[: options.last_row]]
+    first = options.first_row and options.first_row - 1
+    if not any(map(any, rows[max(first or 0, (options.header_row or 1) - 1) :])):
+        raise InputError("The table is empty in the rows that were read.")
+    fit = _Fit(rows)
+    top = fit.header(options.header, first) if not options.header_row else options.header_row - 1
+    if top is None:
+        names, start = [], first if first is not None else fit.first_data()
     else:
-        while top and not is_word[top - 1].any() and not _is_comment(rows[top - 1]):
-            top -= 1  # sparse rows of data, not titles
-        names, start = [], top
+        names, start = _joined(rows[top], rows[top - 1] if top else [], above=True), top + 1
+        while first is None and start < min(top + 3, len(rows) - 1) and fit.is_subheading(start):
+            names = _joined(names, rows[start], above=False) if start == top + 1 else names
+            start += 1
+        if start > top + 1 and not names[0] and not any(rows[start][1:]) and any(rows[start]):
+            names[0], start = rows[start][0], start + 1  # pandas names its index in a row
+        if "".join(chain(*rows[top + 2 : top + 3])).startswith('{"ImportId"'):
+            start = top + 3  # Qualtrics puts each question and its key under the header
+        start = start if first is None else max(top + 1, first)
 
-    if names and "".join(chain(*rows[top + 2 : top + 3])).startswith('{"ImportId"'):
-        start = top + 3  # Qualtrics puts each question and its key under the header
-
-    notes = []
-    if above := np.count_nonzero(widths[:top]):
-        notes.append(f"Left out {counted(int(above), 'title row')} above the table.")
-    if start > top + 1:
-        notes.append(f"Left out {counted(start - top - 1, 'row')} of units or subheadings.")
-    if not names:
-        notes.append("The first row is data, so the columns are numbered.")
-    return Layout(_fitted(names, rows[start:]), start, notes)
-
-
-def _classify(rows: list[list[str]]) -> tuple[Mask, Mask, Mask]:
-    """Which cells are numbers, dates and words. Missing ones are none of these."""
-    width = min(max(map(len, rows)), _JUDGED_COLUMNS)
-    cells = [cell for row in rows for cell in (row + [""] * width)[:width]]
-    distinct = [cell for cell in set(cells) if cell.lower() not in MISSING]
-    is_number = look_like_numbers(distinct).tolist()
-    kinds = {
-        cell: 1 if number else 2 if _DATE.match(cell) else 3
-        for cell, number in zip(distinct, is_number, strict=True)
-    }
-    grid = np.array([kinds.get(cell, 0) for cell in cells]).reshape(len(rows), width)
-    return grid == 1, grid == 2, grid == 3
+    notes = ["The first row is data, so the columns are numbered (--header)."] * (top is None)
+    left_out = [row for at, row in enumerate(rows[:start]) if at != top and any(row)]
+    if left_out and first is None:
+        sample = ", ".join(filter(None, left_out[0]))[:40]
+        notes.append(
+            f"Left out {counted(len(left_out), 'row')} of titles, units or subheadings, "
+            f"such as {sample!r} (--header-row, --first-row)."
+        )
+    return Layout(_fitted(names, rows[start:]), top, start, options.last_row, notes)
 
 
-def _is_comment(row: list[str]) -> bool:
-    return bool(row) and row[0].startswith(("# ", "// "))
+class _Fit:
+    """For each cell of some rows, whether it is like the rest of its column."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self._rows, width = rows, min(max(map(len, rows)), _JUDGED_COLUMNS)
+        cells = self._cells = np.array([(row + [""] * width)[:width] for row in rows], object)
+        filled = self._filled = np.vectorize(lambda cell: cell.lower() not in MISSING)(cells)
+        self._used = np.flatnonzero((cells != "").any(axis=1))
+        body = self._used[len(self._used) // 2 :]
+
+        number = look_like_numbers(cells.ravel().tolist()).reshape(cells.shape)
+        date = np.vectorize(lambda cell: bool(_DATE.match(cell)))(cells)
+        value = number | (date & (date[body].sum(axis=0) >= number[body].sum(axis=0)))
+        word = filled & ~value
+        numeric = value[body].sum(axis=0) > _VALUES_A_WORD * word[body].sum(axis=0)
+        sentence = word & np.vectorize(lambda cell: bool(_SENTENCE.fullmatch(cell)))(cells)
+        prose = self._prose = 2 * sentence[body].sum(axis=0) > filled[body].sum(axis=0)
+
+        # s1 is like s2. A header that comes again must not vouch for itself.
+        shapes = np.vectorize(lambda cell: re.sub(r"\d+", "0", cell), [object])(cells)
+        distinct = list({tuple(row): at for at, row in enumerate(cells)}.values())
+        counts = [Counter(c) for c in (shapes[distinct] if (numeric | prose).any() else shapes).T]
+        seen = [
+            [count[cell] for cell in column] for count, column in zip(counts, shapes.T, strict=True)
+        ]
+        recurs = filled & (np.transpose(seen) > 1) & ~(date & ~value)
+        closed = 20 * (filled & ~recurs)[body].sum(axis=0) < filled[body].sum(axis=0)
+        self._values, self._numeric = value & numeric, numeric
+        self._foreign = word & ~recurs & (numeric | closed)
+        like = _SURE * (self._values | recurs) + (sentence & prose)
+        unlike = self._foreign * np.where(numeric, _SURE, 1) + (word & ~recurs & ~sentence & prose)
+        self._score = unlike.sum(axis=1) - like.sum(axis=1)  # above 0 for a heading
+        self._is_data = (self._score <= 0) & like.any(axis=1)
+
+        widths = 1 + (cells[:, 1:] != "").sum(axis=1)  # the first column may go without a name
+        is_full = widths > max(np.median(widths[body]) / 2, widths.max() > 1)
+        self._is_comment = np.array([bool(re.match("(#|//) ", row[0])) for row in cells])
+        self._is_comment &= ~self._is_data | (width > 1)
+        self._full = [at for at in self._used if is_full[at]] or list(self._used)
+
+    def header(self, wanted: bool | None, before: int | None) -> int | None:
+        """The row that names the most columns, among the headings above the data."""
+        full = [int(at) for at in self._full if before is None or at < before]
+        if wanted is False or not full:
+            return None
+        runs = (at for n, at in enumerate(full) if self._is_data[full[n : n + 3]].all())
+        stop = min(next(runs, _PREAMBLE_ROWS), _PREAMBLE_ROWS)
+        if headings := [at for at in full if at < stop and self._score[at] >= _SURE]:
+            return max(headings, key=self._naming)
+        top = next((at for at in full if not self._is_comment[at]), full[0])
+        lengths = [len(self._rows[at]) for at in self._used if at > top]
+        is_ragged = bool(lengths) and np.median(lengths) < len(self._rows[top])
+        is_open = not (self._is_data[top] or is_ragged)  # nothing speaks for or against it
+        return top if wanted or self._score[top] > 0 or is_open or self._counts_up(top) else None
+
+    def _naming(self, at: int) -> tuple[bool, int, int, int]:
+        names = {cell for cell in self._rows[at][1:] if cell and cell[0] not in "(["}
+        blanks_above = at - int(np.searchsorted(self._used, at))
+        return not self._is_comment[at], len(names), blanks_above, -at
+
+    def first_data(self) -> int:
+        """Without a header, only comments and titles over numbers are passed over."""
+        is_title = (
+            (self._score >= _SURE) & (self._filled.sum(axis=1) == 1) & self._numeric[1:].any()
+        )
+        is_title |= self._is_comment & ~self._prose[0]
+        return int(next((at for at in self._used if not is_title[at]), self._used[0]))
+
+    def is_subheading(self, at: int) -> bool:
+        """Words that no column could hold. ND in a row of data is told by the rest of the row."""
+        cells, foreign = self._cells[at], self._foreign[at]
+        if self._values[at].any() or not any(cells):
+            return False
+        below = self._used[self._used > at + 1]
+        has_gap = ((cells == "") & self._filled[below].all(axis=0)).any() and len(below) > 1
+        if (foreign == self._filled[at]).all() and foreign[self._numeric].sum() == foreign.sum():
+            return has_gap or len(set(cells[foreign])) > 1
+        is_unlike = 2 * foreign.sum() > self._filled[at].sum()
+        return bool(
+            (not cells[0] and has_gap and foreign.sum() > 1)
+            or (is_unlike and len(set(cells[foreign])) > 2)
+        )
+
+    def _counts_up(self, at: int) -> bool:
+        """Whether numbers name the columns, as pandas' own do, and years or wavelengths."""
+        try:
+            first, *rest = self._cells[self._used[self._used >= at][:6], 1:][
+                :, self._values[at, 1:]
+            ]
+            steps = np.diff(names := first.astype(float))
+            rest = [np.where(row == "", "nan", row).astype(float) for row in rest]
+        except ValueError:
+            return False
+        if len(names) < 2 or (steps <= 0).any() or any((np.diff(row) > 0).all() for row in rest):
+            return False
+        over_fractions = (
+            len(names) > 2 and not (names % 1).any() and all((row % 1).any() for row in rest)
+        )
+        by_one = (steps == 1).all() and (names[0] in (0, 1) or 1800 < names[0] < 2200)
+        return bool(by_one or over_fractions or len(names) >= _NO_CHANCE)
 
 
-def _naming(row: list[str]) -> int:
-    """How many columns a row could name. Units in brackets name none."""
-    return len({cell for cell in row if cell and cell[0] not in "(["})
-
-
-def _names_columns(rows: list[list[str]], word_over_numbers: bool, has_numbers: bool) -> bool:
-    """Whether a first row that is not plainly a header is one all the same."""
-    first, rest = rows[0], [row for row in rows[1:] if any(row)]
-    if word_over_numbers:
-        return True
-    if has_numbers:
-        return _counts_up(_numbers(first), [_numbers(row) for row in rest[:5]])
-    if len(first) == 1:
-        return len(first[0]) <= _LONGEST_NAME and len(first[0].split()) <= 2 and first not in rest
-    if min(_longest(row) for row in [first, *rest[:1]]) > 2 * _LONGEST_NAME:
-        return False  # a sentence over a sentence
-    recurring = sum(
-        any(row[at : at + 1] == [cell] for row in rest) for at, cell in enumerate(first) if cell
-    )
-    return 2 * recurring < len(first)
-
-
-def _longest(row: list[str]) -> int:
-    return max(map(len, row))
-
-
-def _numbers(row: list[str]) -> Floats:
-    """The numbers after the first cell, which may name the row; none if there is anything else."""
-    try:
-        return np.array(row[1:], dtype=float)
-    except ValueError:
-        return np.empty(0)
-
-
-def _counts_up(first: Floats, rest: list[Floats]) -> bool:
-    """Whether numbers name the columns, as pandas' own do, and years, minutes or wavelengths."""
-
-    def rises(values: Floats) -> bool:
-        return len(values) > 1 and bool((np.diff(values) > 0).all())
-
-    if not (rises(first) and np.isfinite(first).all()):
-        return False
-    is_whole = (first % 1 == 0).all()
-    over_fractions = is_whole and len(first) > 2 and all((row % 1 > 0).any() for row in rest)
-    by_one = (np.diff(first) == 1).all() and (first[0] in (0, 1) or 1800 < first[0] < 2200)
-    return bool(by_one or over_fractions or len(first) >= _NO_CHANCE) and not any(map(rises, rest))
-
-
-def _merged(rows: list[list[str]], top: int) -> list[str]:
-    """The header's names. Empty and repeated ones take the group heading above them."""
-    names = list(rows[top])
-    above = rows[top - 1] if top else []
-    if sum(map(bool, above)) > 1:
-        repeats, group = Counter(names), ""
-        for at, (name, heading) in enumerate(zip(names, above + [""] * len(names), strict=False)):
-            group = heading or group
-            if repeats[name] > 1 or not name:
-                names[at] = f"{group} {name}".strip() if name else heading
-    if names and names[0].startswith("#") and len(names[0]) > 1:
-        names[0] = names[0].lstrip("# ")  # NumPy writes its header as a comment
-    return names
-
-
-def _with_subheadings(names: list[str], below: list[str]) -> list[str]:
-    """A name that spans several columns, repeated or merged, takes the heading under it."""
-    repeats, group, joined = Counter(names), "", []
-    below = below + [""] * len(names)
-    is_under = [not name and bool(below[at]) for at, name in enumerate(names)]
-    for at, name in enumerate(names):
-        group = name or group
-        spans = any(is_under[at : at + 2]) or repeats[name] > 1
-        joined.append(f"{group} {below[at]}".strip() if spans and below[at] else name)
-    return joined
+def _joined(names: list[str], other: list[str], above: bool) -> list[str]:
+    """Names that are empty, repeated or span several columns, with the row above or below."""
+    other = (other + [""] * len(names))[: len(names)]
+    if above and sum(map(bool, other)) < 2:  # a title
+        return list(names)
+    upper, lower = (other, names) if above else (names, other)
+    groups: list[str] = list(accumulate(upper, lambda group, name: name or group))
+    repeats = Counter(names)
+    spans = [not above and after == "" for after in [*names[1:], None]]
+    return [
+        f"{groups[at]} {lower[at]}".strip()
+        if other[at] + name and lower[at] and (repeats[name] > 1 or not name or spans[at])
+        else name or upper[at]
+        for at, name in enumerate(names)
+    ]
 
 
 def _fitted(names: list[str], body: list[list[str]]) -> list[str]:
     """One name for each column of the data."""
-    lengths = Counter(len(row) for row in body if any(row))
-    width = lengths.most_common(1)[0][0] if lengths else 0
+    lengths = [len(row) for row in body if any(row)] or [0]
+    width = max(Counter(lengths).most_common(1)[0][0], 0 if names else lengths[0])
+    if names and names[0].startswith("# " if len(names) <= width else "#"):
+        names = [*filter(None, [names[0].lstrip("# ")]), *names[1:]]  # NumPy's is a comment
     if names and width == len(names) + 1 and any(row[width - 1 :] > [""] for row in body):
         return ["", *names]  # R leaves out the name of its row names
     return names + [""] * (width - len(names))

@@ -1,14 +1,17 @@
 """What every reader returns."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
 from iserca.edits import Role
-from iserca.table.cells import is_number, value_text
+from iserca.table.cells import value_text
 from iserca.table.limits import batch_rows
 
 
@@ -38,7 +41,7 @@ class RawTable:
     roles: dict[str, Role] = field(default_factory=dict)  # those that need no guessing
     nominal: set[str] = field(default_factory=set)  # categories, even if written as numbers
     beside: bool = False  # the last column is embeddings from another file
-    semicolons: bool = False  # as where the decimal mark is a comma
+    reading: dict[str, Any] = field(default_factory=dict)  # the options in effect
     is_matrix: bool = False  # all its numbers are measurements, unless `roles` says otherwise
 
 
@@ -48,7 +51,7 @@ def column_of(values: Sequence[object]) -> pa.Array:
     if len(kinds) == 1 or kinds == {int, float}:
         try:
             column = pa.array(values)
-            if kinds != {list} or is_number(column.type.value_type):
+            if kinds != {list} or not re.search("struct|string", str(column.type)):
                 return column
         except (pa.ArrowException, OverflowError):  # lists that mix types, or huge numbers
             pass
@@ -56,13 +59,28 @@ def column_of(values: Sequence[object]) -> pa.Array:
 
 
 def batched(
-    rows: Iterable[Sequence[object]], width: int, values: int = 0
-) -> Iterator[list[pa.Array]]:
-    """The columns of each batch of rows. Short rows are padded, and long ones cut.
+    rows: Iterable[Sequence[object]], width: int, n_rows: int, values: int = 0
+) -> Iterator[RawRows]:
+    """Batches of about `n_rows` rows in all. Short rows are padded, and long ones cut.
 
     `values` is how many a row holds, if its cells are lists.
     """
-    rows = iter(rows)
+    rows, done = iter(rows), 0
     while some := list(islice(rows, batch_rows(max(width, values)))):
         columns = [column_of(values) for values in islice(zip_longest(*some), width)]
-        yield columns + [pa.nulls(len(some))] * (width - len(columns))
+        done += len(some)
+        yield RawRows(
+            columns + [pa.nulls(len(some))] * (width - len(columns)), done / max(n_rows, done)
+        )
+
+
+def unique_names(written: list[str]) -> list[str]:
+    names = [name.strip() or f"column {at + 1}" for at, name in enumerate(written)]
+    taken, seen = set(names), Counter[str]()
+    for at, name in enumerate(names):
+        seen[name] += 1
+        if seen[name] > 1:
+            while f"{name} ({seen[name]})" in taken:
+                seen[name] += 1
+            names[at] = f"{name} ({seen[name]})"
+    return names

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from iserca.errors import InputError
 from iserca.io.options import ReadOptions
-from iserca.io.readers.raw import RawRows, RawTable, batched
+from iserca.io.readers.raw import RawTable, batched
 from iserca.io.readers.text import encoding_of
 from iserca.table.limits import check_size
 
@@ -18,10 +18,11 @@ _HEAD_CHARACTERS = 4_000_000  # more than the longest record
 
 
 def read_json(path: Path, options: ReadOptions) -> RawTable:
-    encoding = encoding_of(path)
+    notes: list[str] = []
+    encoding = encoding_of(path, options.encoding, notes)
     keys: dict[str, None] = {}
     width = count = 0
-    for count, (record, _) in enumerate(_records(path, encoding), start=1):
+    for count, record in enumerate(_records(path, encoding), start=1):
         if not record.keys() <= keys.keys():
             keys |= dict.fromkeys(record)
             check_size(count, len(keys))
@@ -30,33 +31,29 @@ def read_json(path: Path, options: ReadOptions) -> RawTable:
             break
     if not keys:
         raise InputError(f"{path.name} is empty.")
-    done = 0.0
 
     def rows() -> Iterator[list[object]]:
-        nonlocal done
-        for number, (record, fraction) in enumerate(_records(path, encoding), start=1):
+        for number, record in enumerate(_records(path, encoding), start=1):
             if not record.keys() <= keys.keys():
                 raise InputError(
                     f"Record {number:,} of {path.name} has the key {min(record.keys() - keys)!r}, "
                     f"which none of the first {_KEY_SAMPLE:,} has. Add it to the first record."
                 )
-            done = fraction
             yield [record.get(key) for key in keys]
 
-    batches = (RawRows(columns, done) for columns in batched(rows(), len(keys), width))
-    return RawTable(list(keys), batches, (count, width), folder=path.parent)
+    with path.open("rb") as file:
+        batches = batched(rows(), len(keys), max(count, sum(1 for _ in file)), width)
+    reading: dict[str, object] = {"encoding": encoding}
+    return RawTable(list(keys), batches, (count, width), notes, folder=path.parent, reading=reading)
 
 
-def _records(path: Path, encoding: str) -> Iterator[tuple[Record, float]]:
-    """Each record, with the fraction of the file that has been read."""
-    size, done = path.stat().st_size, 0
+def _records(path: Path, encoding: str) -> Iterator[Record]:
     with path.open(encoding=encoding) as file:
         head = file.read(_HEAD_CHARACTERS).lstrip()
         has_lines = path.suffix.lower() != ".json" or re.match(r".*\}\s*\n\s*\{", head)
         is_whole = head.startswith("[") or not has_lines
         file.seek(0)
         for number, line in enumerate([file.read()] if is_whole else file):
-            done += len(line)
             if not line.strip():
                 continue
             try:
@@ -70,7 +67,7 @@ def _records(path: Path, encoding: str) -> Iterator[tuple[Record, float]]:
             for record in _table(value) if is_whole else [value]:
                 if not isinstance(record, dict):
                     raise InputError(f"Each record of {path.name} must be a JSON object.")
-                yield _flat(record), done / size
+                yield _flat(record)
 
 
 def _table(document: object) -> Iterable[object]:

@@ -1,92 +1,121 @@
-"""Leaves out the rows of a table that hold no data: empty ones, headers, totals and notes."""
+"""Leaves out the rows that cannot be data: empty ones, the header again, remarks, true totals."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from iserca.arrays import Mask
+from iserca.arrays import Floats, Mask
 from iserca.errors import counted
 from iserca.io.guessing.numbers import look_like_numbers, read_numbers
-from iserca.io.readers.raw import RawRows
-from iserca.table.cells import as_text, is_text
+from iserca.io.readers.layout import Layout
+from iserca.io.readers.raw import RawRows, RawTable
+from iserca.table.cells import as_text, matches
 
-_RULE = r"^[\s\-=_`\x1a]*$"  # ruled lines, a code fence, and the end mark of old programs
-_TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sum|summe|gesamt|average|mean|median|mittelwert):?")
-_STATISTIC = re.compile(r"(?i)(sd|se|std?\.? ?(dev)?|min|max|minimum|maximum|count|n)\.?:?")
-_NOTE = re.compile(r"#|\*|\w+: |\(\d+ rows?\b")
-_SUMMED_ROWS = range(6, 5_000)  # in a sheet to which someone may have added sums by hand
+_BLANK = r"^\s*(\x1a|```\w*|[-=_]{3,})?\s*$"  # or an old end mark, a code fence or a ruled line
+_REMARK = r"^(# |// |[*(].* |[^:]+: )"
+_TOTAL = re.compile(r"(?i)\b(total|sum|gesamt|average|mean|mittel)")
+_CLOSING_ROWS = 8  # a total or a mean, and further statistics
+_SUMMED_ROWS = range(5, 5_000)  # of a sheet to which someone may have added sums without a title
 
 
-def data_rows(batches: Iterable[RawRows], names: list[str], notes: list[str]) -> Iterator[RawRows]:
-    """Without empty rows, ruled lines, repeats of the header, and totals or a note at the end."""
-    held, dropped = None, 0
+def table_of(layout: Layout, batches: Iterable[RawRows], n_rows: int, notes: list[str]) -> RawTable:
+    """The data among the rows from a layout's start on, in a file of at least `n_rows`."""
+    notes += layout.notes
+    size = min(n_rows, layout.stop or n_rows) - layout.start, len(layout.names)
+    header = 0 if layout.header is None else layout.header + 1
+    reading = {"header_row": header, "first_row": layout.start + 1, "last_row": layout.stop}
+    return RawTable(layout.names, _data_rows(batches, layout, notes), size, notes, reading=reading)
+
+
+def _data_rows(batches: Iterable[RawRows], layout: Layout, notes: list[str]) -> Iterator[RawRows]:
+    held, names = None, layout.names
+    n_empty, remarks, is_whole = 0, [], True
     for batch in batches:
-        is_blank = _rows_where(batch, [_RULE] * len(names))
-        is_header = _rows_where(batch, [rf"^\s*{re.escape(name)}\s*$" for name in names])
-        if (unwanted := is_blank | is_header).any():
-            dropped += int(unwanted.sum())
-            batch = RawRows([column.filter(~unwanted) for column in batch.columns], batch.done)
-        if len(batch.columns[0]):
+        is_blank = _rows_where(batch, (_BLANK for _ in names))
+        unwanted = is_blank.copy()
+        if len(names) > 1:
+            unwanted |= _rows_where(batch, (rf"^\s*{re.escape(name)}\s*$" for name in names))
+            unwanted |= _remarks(batch)
+        remarks += as_text(batch.columns[0].filter(unwanted & ~is_blank)).to_pylist()
+        n_empty += int(np.trim_zeros(~is_blank, "b").size - np.count_nonzero(~is_blank))
+        if not unwanted.all():
             if held:
+                is_whole = False
                 yield held
-            held = batch
-    if dropped:
-        notes.append(f"Left out {counted(dropped, 'row')} without data: empty, or a header again.")
+            kept = (
+                [column.filter(~unwanted) for column in batch.columns] if unwanted.any() else None
+            )
+            held = RawRows(kept, batch.done) if kept else batch
+    if n_empty:
+        notes.append(f"Left out {counted(n_empty, 'empty row')}.")
+    if remarks:
+        what = f"{counted(len(remarks), 'row')} of remarks or repeated names"
+        notes.append(f"Left out {what}, such as {(remarks[0] or '')[:40]!r}.")
     if held:
-        yield _without_footer(held, notes)
+        yield held if layout.stop else _without_totals(held, is_whole, notes)
 
 
-def _rows_where(batch: RawRows, patterns: list[str]) -> Mask:
+def _rows_where(batch: RawRows, patterns: Iterable[str]) -> Mask:
     """The rows in which each cell matches its column's pattern."""
-    rows = np.arange(len(batch.columns[0]))
+    found = np.ones(len(batch.columns[0]), bool)
     for column, pattern in zip(batch.columns, patterns, strict=True):
-        if not len(rows):
+        found[found] = matches(as_text(column.filter(found)).fill_null(""), pattern)
+        if not found.any():
             break
-        cells = as_text(column.take(rows)).fill_null("")
-        rows = rows[pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)]
-    found = np.zeros(len(batch.columns[0]), bool)
-    found[rows] = True
     return found
 
 
-def _without_footer(batch: RawRows, notes: list[str]) -> RawRows:
-    columns, kept = batch.columns, batch.columns
-    unsure: list[str] = []  # Max is also a name, so it goes only with a total above it
-    while len(columns[0]) > 2:
-        last = [(as_text(column[-1:])[0].as_py() or "").strip() for column in columns]
-        at, first = next((at, cell) for at, cell in enumerate([*last, "-"]) if cell)
-        others = [cell for cell in last[at + 1 :] if cell]
-        is_named = _TOTAL.fullmatch(first) or _STATISTIC.fullmatch(first)
-        is_summary = is_named and len(last) > 1 and look_like_numbers(others).all()
-        is_note = not others and len(last) > 2 and _NOTE.match(first)
-        is_worded = (is_summary or is_note) and not _recurs(columns[at], first)
-        if not (is_worded or _holds_sums(columns, last)):
-            break
-        columns = [column[:-1] for column in columns]
-        unsure.append(f"Left out the closing row {first[:40]!r}.")
-        if not _STATISTIC.fullmatch(first):
-            notes += unsure
-            kept, unsure = columns, []
-    return RawRows(kept, batch.done)
+def _remarks(batch: RawRows) -> Mask:
+    """Prose alone in its row, under a first column of numbers or codes that could not hold it."""
+    rest = (r"^$|^ +\pL" for _ in batch.columns[1:])  # a comma in it starts another cell
+    found = _rows_where(batch, [_REMARK, *rest])
+    if found.any() and matches(as_text(batch.columns[0].filter(~found)), r"\pL\S* +\S").any():
+        found[:] = False
+    return found
 
 
-def _recurs(column: pa.Array, text: str) -> bool:
-    return is_text(column.type) and bool(pc.any(pc.equal(column[:-1], text)).as_py())
+def _without_totals(batch: RawRows, is_whole: bool, notes: list[str]) -> RawRows:
+    """A title is not enough: a company may be called Total. The numbers must add up."""
+    n_rows = len(batch.columns[0])
+    first = max(n_rows - _CLOSING_ROWS, 2)
+    tail = [as_text(column[first:]).fill_null("").to_pylist() for column in batch.columns[:50]]
+    for at, row in enumerate(zip(*tail, strict=True), first):
+        title = next(filter(None, row), "")
+        is_titled = bool(_TOTAL.search(title)) and len(title.split()) <= 3
+        if not (is_titled or (at == n_rows - 1 and at in _SUMMED_ROWS)):
+            continue
+        numbered = np.flatnonzero(look_like_numbers(list(row)))
+        columns = [_numbers(batch.columns[position]) for position in numbered[:8]]
+        if is_titled:
+            fits = [_sums_up(values[:at], values[at:], is_whole) for values in columns]
+            is_total = bool(fits) and bool((2 * np.sum(fits, axis=0) >= len(fits)).all())
+        else:
+            sums = [
+                np.isclose(np.nansum(v[:at]), v[at]) and v[at] > np.nanmax(v[:at]) for v in columns
+            ]
+            is_total = len(sums) > 1 and all(sums)
+        if is_total:
+            what = counted(n_rows - at, "closing row")
+            notes.append(f"Left out {what} of totals or statistics, from {title!r} (--last-row).")
+            return RawRows([column[:at] for column in batch.columns], batch.done)
+        if is_titled and at == n_rows - 1 and columns:
+            notes.append(f"The last row, {title!r}, is data: its numbers are no sums (--last-row).")
+    return batch
 
 
-def _holds_sums(columns: list[pa.Array], last: list[str]) -> bool:
-    """Whether each number in the last row is the sum of those above it, under any title."""
+def _numbers(cells: pa.Array) -> Floats:
+    reading = read_numbers(cells)
+    return reading.under(reading.mark or "point")
 
-    def is_sum(column: pa.Array) -> bool:
-        reading = read_numbers(column)
-        values = np.nan_to_num(reading.under(reading.mark or "point"))
-        above, total = values[:-1], values[-1]
-        return bool(total > above.max() > 0 and np.isclose(above.sum(), total, rtol=1e-4))
 
-    if len(columns[0]) not in _SUMMED_ROWS:
-        return False
-    numbered = np.flatnonzero(look_like_numbers(last))
-    return len(numbered) > 1 and all(is_sum(columns[at]) for at in numbered)
+def _sums_up(data: Floats, closing: Floats, is_whole: bool) -> Mask:
+    """Which closing values are statistics of the data. The first must be its sum or mean."""
+    data = data[np.isfinite(data)] if np.isfinite(data).any() else np.zeros(1)
+    if not is_whole:  # only the end of a long table is at hand, which its total outweighs
+        return np.full(len(closing), abs(closing[0]) > np.abs(data).max())
+    spreads = data.std(), data.std(ddof=1), data.std(ddof=1) / np.sqrt(len(data))
+    known = [data.sum(), data.mean(), *np.percentile(data, [0, 50, 100]), *spreads, len(data)]
+    is_known = np.isclose(closing[:, None], known, rtol=0.005)  # allows for rounding
+    return np.append(is_known[0, :2].any(), is_known[1:].any(axis=1) | np.isnan(closing[1:]))
