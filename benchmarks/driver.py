@@ -45,7 +45,10 @@ class Driver(QObject):
 
     def open(self, path: Path) -> None:
         self.window.opening.open_path(path)
-        self.until(lambda: self.window.workspace and self.workspace.maps.view.n_rows)
+        self.watch_map()
+
+    def watch_map(self) -> None:
+        self.until(lambda: self.window.workspace and self.workspace.maps.view.ready)
         self.workspace.maps.view.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -75,31 +78,29 @@ class Driver(QObject):
         self.until(done)
         return time.perf_counter() - began
 
-    def link(self, a: int, classes: np.ndarray, b: int) -> tuple[float, float]:
-        """Drag a true link. Returns the time to the first moved frame, and to the settled space."""
+    def draw_link(self, classes: np.ndarray, rng: np.random.Generator, same: bool) -> tuple[float, float]:
+        """Drag a true link. Returns the times to the paint of its first layout, and to its last."""
         self.rest()
-        view, learning = self.workspace.maps.view, self.workspace.learning
-        start, end = view.point(a).toPoint(), view.point(b).toPoint()
-        hit = [view.row_at(point.toPointF()) for point in (start, end)]
+        view = self.workspace.maps.view
+        while True:
+            a = rng.integers(len(classes))
+            line = view.line(a, rng.choice(np.flatnonzero((classes == classes[a]) == same)))
+            start, end = line.p1().toPoint(), line.p2().toPoint()
+            hit = [view.row_at(point.toPointF()) for point in (start, end)]
+            if None not in hit and line.length() > 12 and not view.name_at(start.toPointF()):
+                break
         same = classes[hit[0]] == classes[hit[1]]
         button = Qt.MouseButton.LeftButton if same else Qt.MouseButton.RightButton
         QTest.mousePress(view, button, pos=start)
         QTest.mouseMove(view, end)
-        old, settled = learning.layout, []
-
-        def note(layout: object) -> None:
-            settled.extend([time.perf_counter()] * learning.layout.settled)
-
-        learning.laid_out.connect(note)
-        began = time.perf_counter()
+        old, began = view.shown, time.perf_counter()
         QTest.mouseRelease(view, button, pos=end)
-        self.until(lambda: learning.layout is not old)
+        self.until(lambda: view.shown is not old)
         paints = self.n_paints
         self.until(lambda: self.n_paints > paints)
         first = time.perf_counter() - began
-        self.until(lambda: settled)
-        learning.laid_out.disconnect(note)
-        return first, settled[0] - began
+        self.until(lambda: view.shown.settled)
+        return first, time.perf_counter() - began
 
 
 @contextmanager
@@ -143,21 +144,15 @@ def ms(*seconds: float) -> str:
 
 def live_loop(driver: Driver, classes: np.ndarray) -> dict[str, str]:
     rng, workspace = np.random.default_rng(0), driver.workspace
-    view, timings = workspace.maps.view, []
+    workspace.desk.reaction_time = 0
     driver.frames.clear()
-    while len(timings) < N_LINKS:
-        a = rng.integers(len(classes))
-        b = rng.choice(np.flatnonzero((classes == classes[a]) == (len(timings) % 2 == 0)))
-        driver.rest()
-        inside = all(QRectF(view.rect()).contains(view.point(row)) for row in (a, b))
-        if inside and view.line(a, b).length() > 40:
-            timings.append(driver.link(a, classes, b))
-    first, settled = np.transpose(timings)
+    first, settled = np.transpose([driver.draw_link(classes, rng, n % 2) for n in range(N_LINKS)])
     driver.rest()
     frames, waits = driver.frames.copy(), []
     for _ in range(N_ANSWERS):
         question, began = workspace.card.question, time.perf_counter()
-        workspace.card.answer(bool(classes[question.row] == classes[question.other]))
+        same = classes[question.row] == classes[question.other]
+        (workspace.card.yes if same else workspace.card.no)()
         driver.until(lambda: workspace.card.question)
         waits.append(time.perf_counter() - began)
         driver.until(lambda began=began: time.perf_counter() > began + 0.5)  # a quick reader

@@ -19,7 +19,8 @@ _MOST_LOST = 0.25  # of a row's neighbors since it last moved. Until then it sta
 _FIRST_STEPS, _LATER_STEPS = 300, 60
 _GATHERING_STEPS, _EXAGGERATION = 50, 8.0  # at first, a stronger pull lets the clusters form
 _FORMING_STEPS = 100  # by then the clusters have their places, and the map only spreads
-_MOMENTUM = 0.85
+_STEP_SIZE, _MOMENTUM = 0.7, 0.85
+_MOST_CARRIED = 1.0  # of the last step, or a row that leaps to its neighbors would fly past them
 _PLACING_AXES, _PLACED_AT_ONCE = 64, 1 << 16
 
 
@@ -108,7 +109,9 @@ class NeighborMap:
         # Dividing by the stiffness takes a row to its neighbors in few steps, however far they are.
         step = (pull + forces.repulsion(places)[awake] / exaggeration) / stiffness
         cooling = np.minimum(self._steps_left[awake] / 10, 1)
-        self._velocity[awake] = cooling * (_MOMENTUM * self._velocity[awake] + 0.7 * step)
+        carried = self._velocity[awake]
+        carried *= _MOMENTUM / np.maximum(abs(carried) / _MOST_CARRIED, 1)
+        self._velocity[awake] = cooling * (carried + _STEP_SIZE * step)
         places[awake] += self._velocity[awake]
         if self._age >= _FORMING_STEPS:
             self._ties = self._ties or tie(places, self._weights, self._links)

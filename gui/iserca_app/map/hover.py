@@ -28,7 +28,7 @@ def card(items: Items, row: int, pointer: QPointF, status: str, linked: int | No
         current, metrics = theme.current(), painter.fontMetrics()
         line = metrics.height() + 1
         words = [items.title(row), status, *(f"{name}      {cell}" for name, cell in lines)]
-        needed = max(map(metrics.horizontalAdvance, words))
+        needed = max(map(metrics.horizontalAdvance, words)) + 2
         width = min(max(needed, line * (14 if items.has_texts else 6)), line * 14)
         text = items.text(row)
         text_height = painter.boundingRect(QRectF(0, 0, width, 0), _WRAPPED, text).height()

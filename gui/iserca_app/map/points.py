@@ -90,7 +90,7 @@ class Points:
             pixels = positions[:, lit] * scale + offset
             if all_pictured:
                 side = float(np.clip(0.6 * _room(size, len(rows)), side, 3 * side))
-            apart = _apart(pixels, (0.6 if all_pictured else _SAMPLE_SPACING) * side)
+            apart = _apart(pixels, (0.85 if all_pictured else _SAMPLE_SPACING) * side)
             pictured, pixels = lit[apart], pixels[:, apart]
             self._paint_thumbnails(painter, pixels, pictured, self.pictures(pictured), side)
         return lit

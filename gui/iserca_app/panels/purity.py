@@ -31,7 +31,7 @@ class PurityStrip(QWidget):
         self._has_stalled = False
         self.figure, self.curve = label("–", look="bold"), _Sparkline()
         self.details = PurityDetails(session)
-        self._popup = QFrame(self, Qt.WindowType.Popup, objectName="card")
+        self._popup = QFrame(self, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
         check = button("Check quality…", self._check, tip="Measure it on a random sample (Q)")
         self._popup.setLayout(column(self.details, row(STRETCH, check), margin=12))
         more = button("Compare", self._open, look="quiet", tip="With no learning, and with RCA")
@@ -52,7 +52,7 @@ class PurityStrip(QWidget):
             self.stalled.emit(STALLING_LINKS)
 
     def _open(self) -> None:
-        self._popup.resize(self._popup.sizeHint().expandedTo(QSize(620, 320)))
+        self._popup.resize(QSize(36, 22) * self.fontMetrics().height())
         self._popup.move(self.mapToGlobal(QPoint(0, -self._popup.height() - 6)))
         self._popup.show()
 
