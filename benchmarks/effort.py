@@ -31,7 +31,7 @@ class Person:
             driver.workspace.session,
             driver.workspace.desk,
         )
-        codes, names = self.session.dataset.classes(self.session.truth)
+        codes, names = self.session.dataset.categories(self.session.truth)
         self.truth = np.array(names)[codes]
         self.decisions, self.at_goal = 0, None
 
@@ -44,6 +44,7 @@ class Person:
     def count(self) -> None:
         """A person takes longer over a decision than the learner does."""
         self.decisions += 1
+        if self.decisions % 25 == 0: print(self.decisions, round(self.accuracy,3), int((self.session.annotations.group_of >= 0).sum()), self.desk.browser.grid.page_size, flush=True)  # DEBUG
         self.driver.app.processEvents()
         self.driver.until(lambda: self.desk.card.is_current and self.driver.window.slow.idle)
         if self.at_goal is None and self.accuracy >= GOAL:

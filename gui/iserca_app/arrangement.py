@@ -9,7 +9,12 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from iserca_app.preferences import preferences
 from iserca_app.widgets import column, holding
 
-_SHARES = {"side": 0.195, "card": 0.33, "browser": 0.43}  # of the room that each splitter has
+_SHARES = {
+    "side": 0.195,
+    "card": 0.32,
+    "resting": 0.31,
+    "browsing": 0.48,
+}  # of the room that each splitter has
 
 
 @dataclass(frozen=True)
@@ -30,13 +35,13 @@ class Arrangement(QWidget):
         super().__init__()
         self.presenting = self.tall = False
         self._guidance: Guidance | None = None
-        self._browsing = False  # which shows the browser even in a lesson or a talk
+        self._browsing = False  # which raises the browser, even in a lesson or a talk
         self._maps, self._browser = maps, _padded(browser)
         self._card, self._tabs = _padded(card), _padded(tabs)
         self.below = _Stack()
         self.below.addWidget(self._browser)
         self._top = _Splitter("card", Qt.Orientation.Horizontal, maps, self._card, sized=1)
-        self._down = _Splitter("browser", Qt.Orientation.Vertical, self._top, self.below, sized=1)
+        self._down = _Splitter("resting", Qt.Orientation.Vertical, self._top, self.below, sized=1)
         self._main = column(self._down, spacing=0)
         across = Qt.Orientation.Horizontal
         self.setLayout(column(_Splitter("side", across, self._tabs, holding(self._main), sized=0)))
@@ -75,8 +80,10 @@ class Arrangement(QWidget):
         if on and self.covered:
             self.show_below(self._browser)
         if on != self._browsing:
-            self._browsing = on
+            self._browsing, self._down.name = on, "browsing" if on else "resting"
             self._arrange()
+            if not self.covered:
+                self._down.give()
 
     def make_tall(self, on: bool) -> None:
         """Give the browser the room of the map and the card."""
@@ -113,7 +120,7 @@ class _Splitter(QSplitter):
 
     def __init__(self, name: str, way: Qt.Orientation, *parts: QWidget, sized: int) -> None:
         super().__init__(way, childrenCollapsible=False, handleWidth=1)
-        self._name, self._sized = name, sized
+        self.name, self._sized = name, sized
         for part in parts:
             self.addWidget(part)
         self.splitterMoved.connect(self._remember)
@@ -122,15 +129,13 @@ class _Splitter(QSplitter):
     def give(self, share: float | None = None) -> None:
         if share is None:
             share = cast(
-                float, preferences().value(f"panels/{self._name}", _SHARES[self._name], float)
+                float, preferences().value(f"panels/{self.name}", _SHARES[self.name], float)
             )
         sizes = [round(10_000 * (1 - share)), round(10_000 * share)]  # Qt scales them to fit
         self.setSizes(sizes if self._sized else sizes[::-1])
 
     def _remember(self) -> None:
-        preferences().setValue(
-            f"panels/{self._name}", self.sizes()[self._sized] / sum(self.sizes())
-        )
+        preferences().setValue(f"panels/{self.name}", self.sizes()[self._sized] / sum(self.sizes()))
 
 
 def _padded(panel: QWidget) -> QWidget:

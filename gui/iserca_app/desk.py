@@ -92,6 +92,8 @@ class Desk(QObject):
         on_card = self.keyed is self.card
         is_typing = isinstance(QApplication.focusWidget(), QLineEdit | QAbstractSpinBox)
         self._accept.setEnabled(not is_typing)  # a text box would not get its Enter
+        for each in self.card.choice_buttons:
+            each.has_keys = on_card
         for panel, has_keys in ((self.card, on_card), (self.browser, not on_card)):
             if panel.property("keys") != has_keys:
                 panel.setProperty("keys", has_keys)

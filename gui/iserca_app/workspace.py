@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from iserca.annotations.fold import Annotations
 from iserca.browsing.listing import Filter
+from iserca.browsing.queues import Queue
 from iserca.edits import Edit, Link, Source
 from iserca.session.result import Grouped, Layout
 from iserca.session.session import Session
@@ -99,7 +100,7 @@ class Workspace(QWidget):
         self.status.setVisible(arrangement.shown.purity)
         self.status.show_only_lead(arrangement.presenting)
         self.card.guide(arrangement.quiet)
-        self.notices.float_over(self.browser if arrangement.tall else self.maps)
+        self.notices.float_over(self.browser.grid if arrangement.tall else self.maps)
         self._mark_question()
         self._show_hint()
 
@@ -164,7 +165,7 @@ class Workspace(QWidget):
 
     def _follow_browser(self) -> None:
         wanted = self.browser.filter
-        self.arrangement.browse(wanted != Filter())
+        self.arrangement.browse(wanted.scope != Queue.ALL)
         is_lit = wanted != Filter(order=wanted.order) and self.session.focus is None
         self.maps.spotlight(self.browser.grid.rows if is_lit else None)
 

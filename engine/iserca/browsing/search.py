@@ -16,6 +16,7 @@ from iserca.browsing.cells import Cells
 from iserca.errors import InputError, listing
 
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|==|=|<|>)\s*(.*)", re.DOTALL)
+_AND = re.compile(r' (?:and|&&?) (?=(?:[^"]*"[^"]*")*[^"]*$)', re.IGNORECASE)  # outside quotes
 _ROW_NUMBER = re.compile(r"(?:row\s*)?([0-9]{1,9})", re.IGNORECASE)
 _COMPARE: dict[str, Callable[[Any, Any], Mask]] = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -34,7 +35,7 @@ def search(query: str, cells: Cells, worded: Sequence[str], confidence: Floats) 
     """Words are looked for in the `worded` columns. Join conditions and words with "and"."""
     found, words = np.ones(len(confidence), bool), []
     names = {name_key(column.name): column.name for column in cells.session.dataset.columns}
-    for part in re.split(r"(?i) and | && ?| & ", query) if _CONDITION.match(query) else [query]:
+    for part in _AND.split(query) if _CONDITION.match(query) else [query]:
         condition = _CONDITION.fullmatch(part.strip())
         column = condition and name_key(condition[1].strip(_QUOTES))
         if condition and column in names:

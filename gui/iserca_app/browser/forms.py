@@ -69,12 +69,12 @@ class _Form:
         used = write(painter, box, "✓" * bool(is_reviewed), current.accent, right=True)
         name = labels.label(row) or ("no group" if labels.predicted[row] else "set aside")
         color = current.text if labels.label(row) else current.muted
-        write(painter, box.adjusted(0, 0, -used, 0), name, color)
+        write(painter, box.adjusted(0, 0, -used, 0), name, color, name=True)
 
     def _paint_suggestion(self, painter: QPainter, box: QRect, row: int, hovered: bool) -> None:
         current = theme.current()
         color = current.accent if hovered or self._is_audit else current.muted
-        write(painter, box, (text := self.suggestion(row)) and f"→ {text}", color)
+        write(painter, box, (text := self.suggestion(row)) and f"→ {text}", color, name=True)
 
 
 class RowTable(_Form):

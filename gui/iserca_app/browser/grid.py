@@ -37,6 +37,7 @@ class Grid(Table):
         self.setSelectionMode(Table.SelectionMode.NoSelection)
         self.setVerticalScrollMode(Table.ScrollMode.ScrollPerItem)
         self.setMouseTracking(True)
+        self.horizontalHeader().setFixedHeight(self.fontMetrics().height() + 7)
         self.verticalScrollBar().valueChanged.connect(self.moved)
 
     @property

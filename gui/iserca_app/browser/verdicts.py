@@ -16,7 +16,7 @@ from iserca.snapshot import NO_GROUP
 from iserca_app.browser.grid import Grid
 from iserca_app.panels import choices
 from iserca_app.panels.name_box import NameBox
-from iserca_app.widgets import button, row, tooltip
+from iserca_app.widgets import STRETCH, button, row, tooltip
 
 
 class Verdicts(QWidget):
@@ -33,10 +33,10 @@ class Verdicts(QWidget):
         self._recent: list[int] = []  # keys of the groups that rows were last moved to
         self.accept_button = button("", self.accept, look="primary")
         self.accept_button.setMinimumWidth(
-            self.fontMetrics().horizontalAdvance("Accept 000, reject 00") + 30
+            self.fontMetrics().horizontalAdvance("Accept 00, reject 00") + 26
         )
         self.name_box = NameBox("")
-        self.name_box.setFixedWidth(self.fontMetrics().horizontalAdvance("Move 1,000 to… (T)") + 36)
+        self.name_box.setFixedWidth(self.fontMetrics().horizontalAdvance("Move 1,000 to… (T)") + 14)
         self.name_box.entered.connect(self._name)
         self.name_box.passed.connect(self.accept)
         self.choice_buttons = [
@@ -48,12 +48,9 @@ class Verdicts(QWidget):
         self.menu.aboutToShow.connect(self._fill_menu)
         more = QToolButton(text="More", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         more.setMenu(self.menu)
-        layout = row(self.accept_button, self.name_box)
-        for each in self.choice_buttons:
-            layout.addWidget(each, 1)
-        for other in (self.no_button, self.aside_button, more):
-            layout.addWidget(other)
-        self.setLayout(layout)
+        moving = (self.name_box, *self.choice_buttons)
+        others = (self.no_button, self.aside_button, more)
+        self.setLayout(row(self.accept_button, *moving, STRETCH, *others, spacing=4))
         grid.chose.connect(self._offer)
         grid.moved.connect(self.count)
         grid.suggestion_taken.connect(self._take_suggestion)

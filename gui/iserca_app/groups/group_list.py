@@ -143,7 +143,7 @@ class GroupList(Table):
             box.setRight(box.right() - side - 2)
         words = self._session.result.keywords.get(key, ())
         name = group.name if group.named or not words else f"{key + 1} · {', '.join(words)}"
-        write(painter, box, name, current.text if group.named else current.muted)
+        write(painter, box, name, current.text if group.named else current.muted, name=group.named)
 
 
 class _Editor(QLineEdit):

@@ -1,6 +1,5 @@
 """The slow process's answers about meaning, cut to what the browser lists."""
 
-
 import numpy as np
 
 from iserca.arrays import Ints

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QPushButton, QSizePolicy
+from PySide6.QtWidgets import QPushButton
 
 from iserca.session.looks import DIGITS
 from iserca.session.session import Session
@@ -70,16 +70,13 @@ def paint_patch(painter: QPainter, box: QRect, color: QColor, digit: str = "") -
 
 
 class ChoiceButton(QPushButton):
-    """Keeps its room while it is empty, so that nothing beside it moves."""
-
     def __init__(self, session: Session, on_choice: Callable[[int], object]) -> None:
         super().__init__()
         self._session = session
         self.choice: Choice | None = None
+        self.has_keys = True  # a digit is shown only where it would act
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        policy.setRetainSizeWhenHidden(True)
-        self.setSizePolicy(policy)
+        self.setMinimumWidth(40)
         self.pressed.connect(lambda: self.choice and on_choice(self.choice.key))
         self.hide()
 
@@ -88,10 +85,14 @@ class ChoiceButton(QPushButton):
         self.setAccessibleName(choice.name if choice else "")
         self.setToolTip(tooltip(tip))
         self.setVisible(choice is not None)
+        self.updateGeometry()
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(120, self.fontMetrics().height() + 10)
+        return QSize(
+            self.fontMetrics().horizontalAdvance(self.accessibleName()) + 48,
+            self.fontMetrics().height() + 10,
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -99,6 +100,10 @@ class ChoiceButton(QPushButton):
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 color, current = group_color(self._session, choice.key), theme.current()
-                box = paint_patch(painter, self.rect().adjusted(6, 0, -8, 0), color, choice.digit)
-                used = write(painter, box, choice.note, current.muted, right=True)
-                write(painter, box.adjusted(0, 0, -used - 4, 0), choice.name, current.text)
+                box = paint_patch(
+                    painter, self.rect().adjusted(6, 0, -8, 0), color, choice.digit * self.has_keys
+                )
+                used = write(painter, box, choice.note * self.has_keys, current.muted, right=True)
+                write(
+                    painter, box.adjusted(0, 0, -used - 4, 0), choice.name, current.text, name=True
+                )

@@ -131,8 +131,9 @@ class Notices(QFrame):
         self.setVisible(bool(self._notices) or not self._progress.isHidden())
         widest = _WIDEST if self._notices else 0
         width = max(min(self._host.width() - 16, widest), self.minimumSizeHint().width())
-        corner = self._host.mapTo(self.window(), QPoint((self._host.width() - width) // 2, 8))
         height = max(self.heightForWidth(width), self.minimumSizeHint().height())
+        inside = QPoint((self._host.width() - width) // 2, self._host.height() - height - 6)
+        corner = self._host.mapTo(self.window(), inside)
         self.setGeometry(corner.x(), corner.y(), width, height)
         self.raise_()
 

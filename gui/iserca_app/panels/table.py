@@ -103,10 +103,16 @@ class Table(QTableView):
         self.scrollTo(self._model.index(row, 0))
 
 
-def write(painter: QPainter, box: QRect, text: str, color: str, right: bool = False) -> int:
-    """Paint one line of plain text, cut to fit, and return its width."""
+def write(
+    painter: QPainter, box: QRect, text: str, color: str, right: bool = False, name: bool = False
+) -> int:
+    """Paint one line of plain text, cut to fit, and return its width.
+
+    A `name` is cut in the middle, since names that are easily confused start alike.
+    """
     metrics = painter.fontMetrics()
-    text = metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, box.width())
+    cut = Qt.TextElideMode.ElideMiddle if name else Qt.TextElideMode.ElideRight
+    text = metrics.elidedText(" ".join(text.split()), cut, box.width())
     painter.setPen(QColor(color))
     side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
     painter.drawText(
