@@ -1,5 +1,6 @@
 """The offer of an encoder, and the switch to its vectors."""
 
+import numpy as np
 import pytest
 
 from iserca.data.project import Project
@@ -35,6 +36,18 @@ def test_a_yes_switches_the_vectors_and_leaves_undo_and_redo_alone(user, hub, ge
     assert session.setup.encoders == ENCODERS
     with Project.open(session.project.path, read_only=True) as saved:
         assert (saved.setup.encoders, len(saved.edits)) == (ENCODERS, 3)
+
+
+def test_the_switch_waits_while_rows_are_selected(user, german):
+    user.open(german)
+    user.session.select(np.array([3, 4]))
+    with user.qtbot.waitSignal(
+        user.slow.progressed, timeout=30_000, check_params_cb=lambda p: p and "Encoded" in p.doing
+    ):
+        user.click_button("Download")
+    assert (user.session.setup.encoders, user.session.selection.tolist()) == ({}, [3, 4])
+    user.session.select()
+    user.wait(lambda: user.session.setup.encoders == ENCODERS)
 
 
 def test_after_one_yes_new_projects_take_the_encoder_and_can_drop_it(user, hub, german):

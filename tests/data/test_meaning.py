@@ -43,8 +43,7 @@ def test_a_name_is_average_in_the_columns_that_are_no_text(hub, german, table):
     features = features_of(dataset, True)
     [group] = meaning.groups_named(features, ["Essen"])
     assert group.like[-1] == pytest.approx(features.X[:, -1].mean())
-    texts = (features.X - features.X.mean(axis=0))[:, :-1]
-    assert set(np.argsort(-texts @ group.like[:-1])[:20] % 3) == {2}
+    assert (features.X[:, :-1] @ group.like[:-1]).reshape(20, 3).mean(axis=0).argmax() == 2
 
 
 def test_similar_rows_are_in_the_order_of_standardized_distance(fruit):

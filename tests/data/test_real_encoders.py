@@ -100,7 +100,7 @@ def test_the_picture_encoder_is_close_to_the_reference(runtime):
     assert cosines(exact, reference).min() > 0.9999
 
 
-def test_a_list_of_names_sorts_texts_without_torch(write, tmp_path, monkeypatch):
+def test_a_list_of_names_sorts_texts_without_torch(write, tmp_path):
     names = ["animals", "money", "cooking"]
     words = [
         "fit",
@@ -108,7 +108,7 @@ def test_a_list_of_names_sorts_texts_without_torch(write, tmp_path, monkeypatch)
         "--groups",
         write("\n".join(names), "n.txt"),
     ]
-    code = "import sys; sys.modules['torch'] = None; from iserca_app.cli import main; main()"
+    code = "import sys, iserca_app.cli as cli; sys.exit(cli.main() or 'torch' in sys.modules)"
     out = tmp_path / "out.csv"
     subprocess.run([sys.executable, "-c", code, *words, "--download", "--out", out], check=True)
     rows = csv.DictReader(out.read_text("utf-8-sig").splitlines())

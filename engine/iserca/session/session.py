@@ -122,10 +122,8 @@ class Session:
 
     def rewrite(self, change: Callable[[Edit], Edit]) -> None:
         """Change the start and every edit in place, with no new step to undo."""
-        selection = self.selection
         self._history.start = change(self._history.start)
         self._move(list(map(change, self.edits)), self.cursor)
-        self.select(selection)
 
     @property
     def is_penciling(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from iserca.edits import AddGroup, Role
 from iserca.features.defaults import Offer, agree
@@ -41,8 +41,6 @@ class Encoding(QObject):
         self._offer: Offer | None = None  # the one that is being carried out
         self._roles: dict[str, Role] = {}
         self._report: Callable[[int, int], None] = lambda done, total: None
-        self._retry = QTimer(self, singleShot=True, interval=_RETRY_MS)
-        self._retry.timeout.connect(self._encode)
         services.slow.background_canceled.connect(self._stop)
 
     def start(self) -> None:
@@ -112,18 +110,34 @@ class Encoding(QObject):
         self._report(round((progress.fraction or 0) * n_rows), n_rows)
 
     def _go_on(self, offer: Offer, wanted: object, named: list[AddGroup] | None) -> None:
-        session = self._session
+        if offer is not self._offer:
+            return
         if named is None or wanted != self._wanted(offer):
             self._encode()
-        elif session.is_penciling or _is_in_a_gesture():
-            self._retry.start()
+        elif self._is_in_the_middle():
+            if not self._services.slow.busy:
+                waiting = Progress("Encoded. The map changes once you finish with these rows.", 1)
+                self._services.slow.progressed.emit(waiting)
+            QTimer.singleShot(_RETRY_MS, self, partial(self._go_on, offer, wanted, named))
         else:
             self._stop()
-            if not encoder_switch.has_chosen_encoders(session, offer):
-                encoder_switch.switch(session, offer, {str(e.name): e.like for e in named})
+            if not encoder_switch.has_chosen_encoders(self._session, offer):
+                encoder_switch.switch(self._session, offer, {str(e.name): e.like for e in named})
                 by = "their meaning" if offer.role == Role.TEXT else "what they show"
                 self._services.notices.tell(TOPIC, f"The {offer.role}s are now compared by {by}.")
                 self._look(is_new=True)  # a table may have both texts and pictures
+
+    def _is_in_the_middle(self) -> bool:
+        """The switch puts other rows on show, and a decision must not land on those."""
+        box = QApplication.focusWidget()
+        return bool(
+            self._session.is_penciling
+            or len(self._session.selection)
+            or (isinstance(box, QLineEdit) and box.text())
+            or QApplication.mouseButtons() != Qt.MouseButton.NoButton
+            or QApplication.activeModalWidget()
+            or QApplication.activePopupWidget()
+        )
 
     def _stop(self) -> None:
         if self._offer:
@@ -136,8 +150,3 @@ class Encoding(QObject):
         self._stop()
         choices = {"Try again": partial(self._accept, offer)}
         self._services.notices.tell(TOPIC, str(error), choices, problem=True)
-
-
-def _is_in_a_gesture() -> bool:
-    is_pressed = QApplication.mouseButtons() != Qt.MouseButton.NoButton
-    return is_pressed or bool(QApplication.activeModalWidget() or QApplication.activePopupWidget())
