@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, QObject, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QTest
 
 from iserca_app.launch import application
@@ -78,7 +78,9 @@ class Driver(QObject):
         self.until(done)
         return time.perf_counter() - began
 
-    def draw_link(self, classes: np.ndarray, rng: np.random.Generator, same: bool) -> tuple[float, float]:
+    def draw_link(
+        self, classes: np.ndarray, rng: np.random.Generator, same: bool
+    ) -> tuple[float, float]:
         """Drag a true link. Returns the times to the paint of its first layout, and to its last."""
         self.rest()
         view = self.workspace.maps.view

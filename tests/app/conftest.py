@@ -113,7 +113,9 @@ class User:
         return [
             row
             for row in rows
-            if inside.contains(self.at(row)) and self.view.row_at(self.at(row).toPointF()) == row
+            if inside.contains(self.at(row))
+            and self.view.row_at(self.at(row).toPointF()) == row
+            and not self.view.name_at(self.at(row).toPointF())
         ]
 
     def drag(self, *points, button=LEFT, modifier=PLAIN, release=True):

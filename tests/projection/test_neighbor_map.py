@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from iserca import neighbor_purity
+from iserca import Labeler, neighbor_purity
 from iserca.cancel import Canceled, cancel_when
 from iserca.metric.linear_map import LinearMap
 from iserca.projection import forces, neighbor_map
@@ -122,3 +122,20 @@ def test_equal_or_few_rows_get_places_of_their_own(X):
     points = settled(NeighborMap(X, weighing([1] * 3)), (0, 1, False))
     assert np.isfinite(points).all()
     assert len(np.unique(points, axis=0)) == len(X)
+
+
+@pytest.mark.parametrize("outlier", [0, 1e12])
+def test_the_projection_keeps_the_purity_of_the_space_and_repeats(outlier):
+    X, y = kinds()
+    X[5, 3] += outlier
+    labeler = Labeler(X)
+    labeler.answer(0, 20, True)
+    points = labeler.projection()
+    assert neighbor_purity(points, y) > 0.93 * neighbor_purity(labeler.space(), y)
+    np.testing.assert_array_equal(labeler.projection(), points)
+
+
+def test_the_projection_of_few_columns_is_the_learned_axes():
+    labeler = Labeler(kinds(n_columns=2)[0])
+    np.testing.assert_allclose(labeler.projection(), labeler.space(), atol=1e-5)
+    assert Labeler(kinds(n_columns=1)[0]).projection().shape == (400, 2)

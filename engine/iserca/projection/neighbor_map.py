@@ -69,6 +69,9 @@ class NeighborMap:
             self._find_neighbors(linear_map)
             stayed = (self._neighbors[:, :, None] == self._settled_among[:, None]).any(axis=2)
             has_changed = stayed.mean(axis=1) < 1 - _MOST_LOST
+            if stayed.mean() < 0.5:  # rows could not find their kind one by one: gather anew
+                has_changed[:], self._steps_left[:], self._age = True, _FIRST_STEPS, 0
+                self._ties = None
             self._wake(np.flatnonzero(has_changed))
             self._unplaced |= has_changed[self._hosts]
             self._unplaced[self._anchors] = False

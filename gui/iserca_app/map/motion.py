@@ -8,7 +8,7 @@ from iserca.projection.layout import alignment, frame
 
 _DURATION_MS = 400  # long enough for the eye to follow a cluster
 _FRAME_MS = 16
-_REFIT_BELOW, _REFIT_ABOVE = 0.8, 1.04  # of the frame. In between, a row that stays put is seen to
+_REFIT_BELOW, _REFIT_ABOVE = 0.8, 1.07  # of the frame. In between, a row that stays put is seen to
 _TUG = 0.06  # of the map's half width
 
 

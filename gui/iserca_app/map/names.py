@@ -56,7 +56,7 @@ class Names:
         """Returns where each was written, with its key."""
         x, y = locate(self._rows)
         in_view = (x > area.left()) & (x < area.right()) & (y > area.top()) & (y < area.bottom())
-        seen = np.flatnonzero(in_view)
+        seen: Ints = np.flatnonzero(in_view)
         seen = np.sort(seen[np.unique(self._keys[seen], return_index=True)[1]])
         seen = seen[np.argsort(self._keys[seen] != focus, kind="stable")]
         y -= np.minimum(self._tops[: len(y)] * scale, _HIGHEST * (1 + detailed)) + 6

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from iserca.annotations.fold import REMOVED
 from iserca.arrays import Ints
-from iserca.edits import Link
+from iserca.edits import Edit, Link, PairEdit
 from iserca.session.result import Layout, Purity
 from iserca.session.session import Session
 from iserca.spaces import Space
@@ -76,7 +76,8 @@ class Maps(QWidget):
         self._dwell.timeout.connect(self._ask_for_neighbors)
         self._session.on_layout.connect(self._show_layout)
         self._session.on_purity.connect(self._show_purity)
-        self._session.on_edit.connect(lambda _: self._show_links())
+        self._session.on_edit.connect(self._show_edit)
+        self._session.on_rebuild.connect(lambda: self._hover(self.main, None, QPointF()))
         self._session.on_view.connect(self._show_emphasis)
 
     @property
@@ -180,7 +181,9 @@ class Maps(QWidget):
         for pane in self.panes:
             pane.show_purity(purity)
 
-    def _show_links(self) -> None:
+    def _show_edit(self, edit: Edit | None) -> None:
+        if not isinstance(edit, PairEdit):
+            self._show_emphasis()
         for pane in self.panes:
             pane.view.show_links(self._session.annotations.pairs)
 

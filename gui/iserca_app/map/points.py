@@ -114,7 +114,7 @@ class Points:
     def _color(self, code: int) -> QColor:
         emphasis, position = divmod(code, _LOOKS)
         palette = self.coloring.palette
-        return theme.faded(palette[position % len(palette)], (0.85, 1, 0.13, 0)[emphasis])
+        return theme.faded(palette[position % len(palette)], (0.9, 1, 0.13, 0)[emphasis])
 
     def _paint_disc(self, painter: QPainter, center: QPointF, code: int) -> None:
         """A confirmed row has a strong outline."""

@@ -45,7 +45,7 @@ class Colors(Box):
         self.currentIndexChanged.connect(self.recolor)
         self.activated.connect(self._note_choice)
         session.on_grouped.connect(self._follow_groups)
-        session.on_purity.connect(lambda _: self.choice == PURITY and self.recolor())
+        session.on_purity.connect(lambda _: self.recolor() if self.choice == PURITY else None)
 
     @property
     def choice(self) -> Choice:

@@ -79,14 +79,14 @@ class PurityDetails(QWidget):
         layout = column(self._source, self._legend, plots, spacing=8)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        session.on_purity.connect(lambda _: self.isVisible() and self._plot())
+        session.on_purity.connect(lambda _: self._plot())
 
     def showEvent(self, event: object) -> None:
         self._plot()
 
     def _plot(self) -> None:
         session, current = self._session, theme.current()
-        if not (purity := session.result.purity):
+        if not (purity := session.result.purity) or not self.isVisible():
             return
         history = session.purity_history.curve(session.annotations.edits)
         lines, keys = [], []

@@ -75,4 +75,3 @@ class Teaching(QObject):
         theme.enlarge_type(_LARGE_TYPE if on else 1)
         workspace.maps.magnify(_LARGE_POINTS if on else 1)
         workspace.arrangement.present(on)
-        workspace.show_purity()
