@@ -45,7 +45,7 @@ def test_the_switch_waits_while_rows_are_selected(user, german):
         user.slow.progressed, timeout=30_000, check_params_cb=lambda p: p and "Encoded" in p.doing
     ):
         user.click_button("Download")
-    assert (user.session.setup.encoders, user.session.selection.tolist()) == ({}, [3, 4])
+    assert (user.session.setup.encoders, set(user.session.selection)) == ({}, {3, 4})
     user.session.select()
     user.wait(lambda: user.session.setup.encoders == ENCODERS)
 
