@@ -1,5 +1,6 @@
 """What can be wrong with a file, said in one line for the person who opened it."""
 
+import re
 from collections.abc import Sequence
 
 _LISTED = 12  # names that still fit a one-line message
@@ -25,6 +26,11 @@ class AmbiguousError(InputError):
     def __str__(self) -> str:
         ways = " or ".join(f"--{self.option} {choice}" for choice in self.choices)
         return f"{self.question} Say which with {ways}."
+
+
+def without_options(text: str) -> str:
+    """A message for the window, which has controls in place of hints such as (--encoding)."""
+    return re.sub(r" \(--[-a-z, ]+\)", "", text)
 
 
 def listing(names: Sequence[str]) -> str:

@@ -216,8 +216,7 @@ def test_blocks_are_switched_and_an_encoder_says_what_it_needs(user, tmp_path):
     user.open(tmp_path / "mixed.csv")
     user.press("Ctrl+T")
     dialog = user.dialog()
-    for block in ("numbers", "categories"):
-        dialog.block_boxes[block].click()
+    dialog.choice.block_boxes["categories"].click()
     dialog.accept()
     user.settle()
     roles = user.session.setup.roles
@@ -225,7 +224,7 @@ def test_blocks_are_switched_and_an_encoder_says_what_it_needs(user, tmp_path):
 
     user.press("Ctrl+T")
     dialog = user.dialog()
-    dialog.encoder_boxes[Role.TEXT].setCurrentText(str(tmp_path))  # a folder without a model
+    dialog.choice.encoder_boxes[Role.TEXT].setCurrentText(str(tmp_path))  # a folder without a model
     dialog.accept()
     user.settle()
     assert ("Cannot load" if libraries.is_installed() else "[embed]") in user.notices.problems[0]
@@ -243,7 +242,10 @@ def test_each_sheet_keeps_its_own_links(user, tmp_path):
     user.session.apply(Link(0, 1, True))
     for name, n_rows, pairs in (("June", 30, {}), ("May", 20, {(0, 1): True})):
         user.press("Ctrl+T")
-        user.dialog().sheet_box.setCurrentText(name)
+        box = user.dialog().reading.boxes["sheet"]
+        box.activated.emit(box.findText(name))
+        user.wait(user.dialog().ok.isEnabled)
+        user.click(user.dialog().ok)
         user.settle()
         assert (user.view.n_rows, user.pairs) == (n_rows, pairs)
 

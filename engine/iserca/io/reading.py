@@ -9,7 +9,7 @@ from pathlib import Path
 
 from iserca.disk.database import Database
 from iserca.edits import Role
-from iserca.errors import InputError, NoRowsError, reason
+from iserca.errors import InputError, reason
 from iserca.io.options import ReadOptions
 from iserca.io.readers import arff, arrays, delimited, excel, folders, packed, parquet, records
 from iserca.io.readers.raw import RawTable
@@ -56,7 +56,7 @@ def read(
     """Read a whole file or folder. Raises InputError, with a message for the user."""
     path = Path(path).absolute()
     progress(f"Reading {path.name}", None)
-    with _opened(path, options) as source, _explaining(path):
+    with opened(path, options) as source, _explaining(path):
         if store is None:
             is_large = max(path.stat().st_size, 8 * math.prod(source.size)) > _IN_MEMORY_BYTES
             store = FileStore(Database(None, new=True)) if is_large else MemoryStore()
@@ -85,30 +85,36 @@ def read_in_chunks(
 ) -> Iterator[tuple[Dataset, float | None]]:
     """Neighboring rows of a file of any size, each time with the fraction that has been read."""
     path = Path(path).absolute()
-    with _opened(path, options) as source:
-        batches = iter(source.batches)
+    with opened(path, options) as source:
+        yield from chunks_of(path, source, options)
+
+
+def chunks_of(
+    path: Path, source: RawTable, options: ReadOptions, role_notes: bool = False
+) -> Iterator[tuple[Dataset, float | None]]:
+    batches, n_before = iter(source.batches), 0
+    with _explaining(path):
+        ahead = next(batches, None)  # reading ahead lets the last chunk have all the notes
+    while ahead or not n_before:
         with _explaining(path):
-            ahead = next(batches, None)
-        if ahead is None:
-            raise NoRowsError(f"{path.name} has no rows of data.")
-        n_before = 0
-        while ahead is not None:
-            with _explaining(path):  # reading one batch ahead lets the last chunk have all notes
-                some, n_rows, n_bytes = [], 0, 0
-                while ahead is not None and n_rows < _CHUNK_ROWS and n_bytes < 20 * BATCH_CELLS:
-                    some.append(ahead)
-                    n_rows += len(ahead.columns[0])
-                    n_bytes += sum(p.nbytes for p in (*ahead.columns, ahead.thumbnails) if p)
-                    ahead = next(batches, None)
-                chunk = replace(source, batches=some, size=(0, 0))
-                dataset = build_dataset(path.name, chunk, options, silent, MemoryStore(), n_before)
-            options = replace(options, decimal=options.decimal or dataset.decimal)
-            n_before += n_rows
-            yield _outside_archive(dataset, path), some[-1].done
+            some, n_rows, n_bytes = [], 0, 0
+            while ahead and n_rows < _CHUNK_ROWS and n_bytes < 20 * BATCH_CELLS:
+                some.append(ahead)
+                n_rows += len(ahead.columns[0])
+                n_bytes += sum(part.nbytes for part in (*ahead.columns, ahead.thumbnails) if part)
+                ahead = next(batches, None)
+            chunk, first = (
+                replace(source, batches=some, size=(0, 0)),
+                None if role_notes else n_before,
+            )
+            dataset = build_dataset(path.name, chunk, options, silent, MemoryStore(), first)
+        options = replace(options, decimal=options.decimal or dataset.decimal)
+        n_before += n_rows
+        yield _outside_archive(dataset, path), some[-1].done if ahead else 1
 
 
 @contextmanager
-def _opened(path: Path, options: ReadOptions) -> Iterator[RawTable]:
+def opened(path: Path, options: ReadOptions) -> Iterator[RawTable]:
     with ExitStack() as cleanup:
         with _explaining(path):
             if path.suffix.lower() in packed.SUFFIXES and path.is_file():

@@ -147,7 +147,9 @@ def _chosen_roles(dataset: Dataset, options: ReadOptions) -> dict[str, Role]:
         *options.roles,
     ):
         if wanted is not None:
-            column = dataset.columns[chosen_column(dataset.name, names, wanted)]
+            column = dataset.columns[
+                dataset.positions.get(wanted) or chosen_column(dataset.name, names, wanted)
+            ]
             if role not in column.allowed_roles:
                 raise InputError(f"The {column.kind} column {wanted!r} cannot be the {role}.")
             chosen[column.name] = role

@@ -50,6 +50,7 @@ class Dataset:
     decimal: str | None = None  # the decimal mark that the file's numbers show
     embeddings_beside: bool = False  # the last column came from an NPY file beside the table
     file_column: str | None = None  # the column of paths that start at `folder`
+    offered: tuple[str, ...] = ()  # ignored columns that could be features
     given: dict[str, Any] = field(default_factory=dict)  # the read options that a person set
     reading: dict[str, Any] = field(default_factory=dict)  # those that apply, set or guessed
 

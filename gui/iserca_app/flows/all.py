@@ -1,7 +1,7 @@
 """Attaches every flow to a workspace, and carries out what was asked for on opening it."""
 
 from iserca.edits import Role
-from iserca.errors import counted
+from iserca.errors import counted, without_options
 from iserca.session.result import Grouped
 from iserca_app.flows.adding import Adding
 from iserca_app.flows.encoding import Encoding
@@ -14,6 +14,8 @@ from iserca_app.flows.ranking import ColumnRanking
 from iserca_app.flows.setup import SetupChanges, with_role
 from iserca_app.teaching.teaching import Teaching
 from iserca_app.workspace import Workspace
+
+_NOTES_ON_OPENING = 3  # the preview has all of them
 
 
 class Flows:
@@ -45,7 +47,8 @@ class Flows:
             self.importing.import_table(request.links)
         if dataset.sources and not session.edits and not request.lesson:
             choices = {"Table and roles…": workspace.commands["table"].trigger}
-            workspace.notices.tell("read", dataset.summary(session.setup.roles), choices)
+            lines = [dataset.summary(session.setup.roles), *dataset.notes[:_NOTES_ON_OPENING]]
+            workspace.notices.tell("read", without_options("\n".join(lines)), choices)
             self.finding.offer_audit()
 
     def _report_newer_learner(self, grouped: Grouped) -> None:

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from iserca.data.opening import Imported, copy_project, import_file
 from iserca.data.project import SUFFIX, Project, ReadOnlyError
-from iserca.errors import AmbiguousError, InputError
+from iserca.errors import AmbiguousError, InputError, without_options
 from iserca.io.options import ReadOptions
 from iserca.study.lessons import Lesson
+from iserca_app.dialogs.table import TableDialog
 from iserca_app.jobs.slow import import_demo
 from iserca_app.panels.notices import Notices
 from iserca_app.state.slow_jobs import SlowJobs
@@ -22,7 +24,7 @@ from iserca_app.worker import Job
 TOPIC, OPENING = "opening", "Opening"
 READABLE = (
     "Tables and projects (*.iserca *.csv *.tsv *.txt *.data *.xlsx *.xls *.xlsm *.xlsb *.ods "
-    "*.parquet *.pq *.json *.jsonl *.ndjson *.arff *.mat *.npy *.npz);;All files (*)"
+    "*.parquet *.pq *.json *.jsonl *.ndjson *.arff *.mat *.npy *.npz *.gz *.bz2 *.xz *.zip);;All files (*)"
 )
 _CHOICE_WORDS = {
     "labels": "Known labels",
@@ -47,9 +49,9 @@ class OpenRequest:
 class Opening(QObject):
     opened = Signal(object, object)  # the Project, and the OpenRequest
 
-    def __init__(self, parent: QObject, slow: SlowJobs, notices: Notices) -> None:
+    def __init__(self, parent: QWidget, slow: SlowJobs, notices: Notices) -> None:
         super().__init__(parent)
-        self._slow, self._notices = slow, notices
+        self._window, self._slow, self._notices = parent, slow, notices
         self.current: Path | None = None
 
     def open_path(self, path: Path, request: OpenRequest | None = None) -> None:
@@ -63,9 +65,24 @@ class Opening(QObject):
             def retry(options: ReadOptions) -> None:
                 self.open_path(path, replace(request, options=options))
 
-            ask_or_warn(self._notices, error, request.options, retry)
+            if (text := without_options(str(error))) == str(error):  # no option would help
+                ask_or_warn(self._notices, error, request.options, retry)
+            else:
+                choices = {"Preview…": partial(self._preview, path, request)}
+                self._notices.tell(TOPIC, text, choices, problem=str(error))
 
         self._import(partial(import_file, path, request.options), request, fail)
+
+    def _preview(self, path: Path, request: OpenRequest) -> None:
+        dialog = TableDialog(self._window, path, request.options)
+        dialog.accepted.connect(lambda: self.open_previewed(path, dialog, request.links))
+        dialog.open()
+
+    def open_previewed(self, path: Path, dialog: TableDialog, links: Path | None = None) -> None:
+        """With the roles on show, if the person has changed any."""
+        roles = dialog.choice.roles if dialog.choice and dialog.choice.assigned else {}
+        options = replace(dialog.options, roles=tuple(roles.items()))
+        self.open_path(path, OpenRequest(options, links, resume=not roles))
 
     def open_demo(self, name: str, request: OpenRequest | None = None) -> None:
         self._import(partial(import_demo, name), request or OpenRequest(), self._warn)

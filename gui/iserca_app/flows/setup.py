@@ -12,7 +12,7 @@ from iserca.session.encoder_switch import standing_names
 from iserca_app.dialogs.settings import SettingsDialog
 from iserca_app.dialogs.table import TableDialog
 from iserca_app.flows.encoding import download_or_warn
-from iserca_app.flows.opening import Opening, OpenRequest
+from iserca_app.flows.opening import Opening
 from iserca_app.jobs.encoding import prepare
 from iserca_app.services import Services
 from iserca_app.worker import Job
@@ -41,16 +41,19 @@ class SetupChanges(QObject):
 
     def _show_table(self) -> None:
         session = self._services.session
-        dialog = TableDialog(self._services.parent, session.dataset, session.setup)
-        dialog.accepted.connect(lambda: self.change(dialog.setup))
-        dialog.sheet_chosen.connect(dialog.reject)
-        dialog.sheet_chosen.connect(self._open_sheet)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        dataset = session.dataset
+        source = next(map(Path, dataset.sources), None)
+        options = ReadOptions.of(dataset.given)
+        dialog = TableDialog(self._services.parent, source, options, (dataset, session.setup))
 
-    def _open_sheet(self, sheet: str) -> None:
-        source = Path(self._services.session.dataset.sources[0])
-        self._opening.open_path(source, OpenRequest(ReadOptions(sheet=sheet), resume=True))
+        def accept() -> None:
+            if dialog.reads_anew and source:
+                self._opening.open_previewed(source, dialog)
+            elif dialog.choice:
+                self.change(dialog.choice.setup)
+
+        dialog.accepted.connect(accept)
+        dialog.open()
 
     def _show_settings(self) -> None:
         session = self._services.session

@@ -85,7 +85,7 @@ def guess_roles(
         replace(c, role=roles.get(c.name, Role.IGNORE), common_scale=c.name in run)
         for c in dataset.columns
     )
-    return replace(dataset, columns=columns, image_shape=image_shape), notes
+    return replace(dataset, columns=columns, image_shape=image_shape, offered=tuple(offered)), notes
 
 
 def _naming_roles(

@@ -33,6 +33,7 @@ class Layout:
     start: int
     stop: int | None  # if a person said so
     notes: list[str]
+    head: list[list[str]]  # the rows that it was judged by
 
 
 def head_rows(options: ReadOptions, width: int) -> int:
@@ -42,7 +43,7 @@ def head_rows(options: ReadOptions, width: int) -> int:
 
 
 def find_layout(rows: list[list[str]], options: ReadOptions) -> Layout:
-    rows = [[cell.strip() for cell in row] for row in rows[: options.last_row]]
+    head, rows = rows, [[cell.strip() for cell in row] for row in rows[: options.last_row]]
     first = options.first_row and options.first_row - 1
     if not any(map(any, rows[max(first or 0, (options.header_row or 1) - 1) :])):
         raise InputError("The table is empty in the rows that were read.")
@@ -69,7 +70,7 @@ def find_layout(rows: list[list[str]], options: ReadOptions) -> Layout:
             f"Left out {counted(len(left_out), 'row')} of titles, units or subheadings, "
             f"such as {sample!r} (--header-row, --first-row)."
         )
-    return Layout(_fitted(names, rows[start:]), top, start, options.last_row, notes)
+    return Layout(_fitted(names, rows[start:]), top, start, options.last_row, notes, head)
 
 
 class _Fit:
@@ -180,8 +181,7 @@ def _joined(names: list[str], other: list[str], above: bool) -> list[str]:
     if above and sum(map(bool, other)) < 2:  # a title
         return list(names)
     upper, lower = (other, names) if above else (names, other)
-    groups: list[str] = list(accumulate(upper, lambda group, name: name or group))
-    repeats = Counter(names)
+    groups, repeats = list(accumulate(upper, lambda a, b: str(b or a))), Counter(names)
     spans = [not above and after == "" for after in [*names[1:], None]]
     return [
         f"{groups[at]} {lower[at]}".strip()

@@ -42,6 +42,7 @@ class RawTable:
     nominal: set[str] = field(default_factory=set)  # categories, even if written as numbers
     beside: bool = False  # the last column is embeddings from another file
     reading: dict[str, Any] = field(default_factory=dict)  # the options in effect
+    head: list[list[str]] = field(default_factory=list)  # the first rows as written
     is_matrix: bool = False  # all its numbers are measurements, unless `roles` says otherwise
 
 

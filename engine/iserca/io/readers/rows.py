@@ -26,7 +26,14 @@ def table_of(layout: Layout, batches: Iterable[RawRows], n_rows: int, notes: lis
     size = min(n_rows, layout.stop or n_rows) - layout.start, len(layout.names)
     header = 0 if layout.header is None else layout.header + 1
     reading = {"header_row": header, "first_row": layout.start + 1, "last_row": layout.stop}
-    return RawTable(layout.names, _data_rows(batches, layout, notes), size, notes, reading=reading)
+    return RawTable(
+        layout.names,
+        _data_rows(batches, layout, notes),
+        size,
+        notes,
+        reading=reading,
+        head=layout.head,
+    )
 
 
 def _data_rows(batches: Iterable[RawRows], layout: Layout, notes: list[str]) -> Iterator[RawRows]:
