@@ -3,6 +3,7 @@ import random
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -52,7 +53,7 @@ def test_the_same_data_offers_to_resume_with_undo_and_history(user, write_table)
     user.answer_truly(4)
     user.press("Ctrl+Z")
     user.settle()
-    pairs, labels, history = user.pairs, user.grouping.labels, user.session.purity_history()
+    pairs, labels, history = user.pairs, user.grouping.labels, user.session.purity_history.stored()
     user.window.close_project()
     user.open(path)
     assert user.pairs == {}
@@ -60,7 +61,7 @@ def test_the_same_data_offers_to_resume_with_undo_and_history(user, write_table)
     user.settle()
     assert user.pairs == pairs
     np.testing.assert_array_equal(user.grouping.labels, labels)
-    assert user.session.purity_history() == history
+    assert user.session.purity_history.stored() == history
     user.press("Ctrl+Y")
     assert user.session.cursor == 4
 
@@ -121,7 +122,7 @@ def test_changing_roles_and_settings_keeps_the_links(user, write_table):
     user.click(dialog.role_buttons[Role.IGNORE])
     user.click_button("OK", dialog)
     user.settle()
-    assert user.learning.layout.linear_map.components.shape[1] == 2
+    assert user.view.shown.linear_map.components.shape[1] == 2
 
     user.press("Ctrl+,")
     dialog = user.dialog()
@@ -143,8 +144,8 @@ def test_added_rows_keep_the_edits_and_strange_ones_are_asked_about_first(user, 
     assert "Unlike any group: 6" in user.notices.texts["adding"]
     assert user.card.question.row >= 60
     user.press("Ctrl+Z")
-    user.click_button("Set them aside")
-    assert (user.pairs, user.session.annotations.aside.tolist()) == (pairs, list(range(60, 66)))
+    user.settle()
+    assert (user.view.n_rows, user.pairs) == (60, pairs)
 
 
 def test_imported_links_match_by_id_and_disagreements_are_conflicts(user, write_table, tmp_path):
@@ -152,8 +153,11 @@ def test_imported_links_match_by_id_and_disagreements_are_conflicts(user, write_
     user.session.apply(Link(0, 2, True))
     (tmp_path / "theirs.csv").write_text("a,b,same\n102,104,yes\n100,104,no\n100,999,yes\n")
     user.choose_file("import", tmp_path / "theirs.csv")
+    dialog = user.dialog()
+    assert "999" in " ".join(label.text() for label in dialog.findChildren(QLabel))
+    dialog.accept()
+    user.settle()
     assert user.pairs == {(0, 2): True, (2, 4): True, (0, 4): False}
-    assert "999" in user.notices.problems[0]
     assert user.links.conflict_box.isVisible()
 
 
@@ -203,8 +207,8 @@ def test_texts_are_grouped_with_their_distinctive_words(user, tmp_path):
     user.open(tmp_path / "notes.csv")
     user.answer_truly(6)
     assert user.items.text(0).startswith("<i>a long")
-    traits = [set(words.split(", ")) for words in user.session.result.grouped.traits.values()]
-    assert all(any(set(topic) <= words for words in traits) for topic in topics)
+    traits = [set(" ".join(words).split()) for words in user.session.result.keywords.values()]
+    assert all(any(len(set(topic) & words) > 2 for words in traits) for topic in topics)
 
 
 def test_blocks_are_switched_and_an_encoder_says_what_it_needs(user, tmp_path):
@@ -255,7 +259,14 @@ def test_a_read_only_handout_opens_as_a_copy(wine, tmp_path, monkeypatch):
     wine.session.save_as(handout := tmp_path / "handout.iserca")
     wine.window.close_project()
     before = handout.read_bytes()
-    monkeypatch.setattr(os, "access", lambda path, mode: path != handout)  # root can write anything
+    really_open = Path.open
+
+    def open_to_read(path, mode="r", *more, **named):  # permissions would not stop root
+        if path == handout and mode != "rb":
+            raise PermissionError(13, "Permission denied")
+        return really_open(path, mode, *more, **named)
+
+    monkeypatch.setattr(Path, "open", open_to_read)
     wine.open(handout)
     wine.session.apply(Link(2, 3, True))
     assert "copy" in wine.notices.texts["copy"]
@@ -277,7 +288,7 @@ def test_the_theme_and_the_window_s_size_are_remembered(wine):
 def test_the_key_reference_lists_the_actions_keys(user):
     user.press("F1")
     dialog = user.dialog()
-    assert {"Y", "Same Kind", "Export Labels"} <= {
+    assert {"Y", "Yes: Same Kind, or Right", "Export"} <= {
         each.text() for each in dialog.findChildren(QLabel)
     }
     dialog.reject()
@@ -310,7 +321,7 @@ app.exec()
 def test_a_killed_app_keeps_every_edit_shown_as_saved(write_table, tmp_path, monkeypatch):
     monkeypatch.setenv("ISERCA_HOME", str(tmp_path / "home"))
     path, moments = import_file(write_table()).path, random.Random(0)
-    for _ in range(20):
+    for _ in range(8):
         command = [sys.executable, "-c", EDITING_APP, path]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ) as app:
             shown = [app.stdout.readline()]

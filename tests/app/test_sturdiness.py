@@ -27,7 +27,9 @@ edits = st.one_of(
 
 
 def describe(edit):
-    return type(edit), [np.asarray(value).tolist() for value in vars(edit).values()]
+    return type(edit), [
+        np.asarray(value).tolist() for k, value in vars(edit).items() if k != "stamp"
+    ]
 
 
 def test_random_work_loses_nothing_and_shows_nothing_stale(user, write_table):
@@ -104,8 +106,9 @@ def test_random_work_loses_nothing_and_shows_nothing_stale(user, write_table):
                 fresh = Labeler(stored.features(stored.setup).X, random_state=0)
             for edit in self.edits[: self.cursor]:
                 fresh.apply(edit)
-            np.testing.assert_array_equal(user.grouping.labels, fresh.labels())
-            shown = user.card.question
+            keys = user.session.looks.keys | {-1: -1}
+            assert user.grouping.labels.tolist() == [keys[key] for key in fresh.labels()]
+            shown = user.session.result.asked.question
             assert (shown and (shown.row, shown.other)) == fresh.suggest()
             if user.maps.main.space == Space.ISERCA and not user.view.note:
                 shown, due = pdist(user.view.motion.target.T), pdist(fresh.space()[:, :2])
