@@ -12,7 +12,7 @@ import xlsxwriter
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QLabel, QLineEdit
+from PySide6.QtWidgets import QLabel, QLineEdit, QTabWidget
 
 from iserca.data.opening import import_file
 from iserca.data.project import Project
@@ -154,7 +154,7 @@ def test_imported_links_match_by_id_and_disagreements_are_conflicts(user, write_
     (tmp_path / "theirs.csv").write_text("a,b,same\n102,104,yes\n100,104,no\n100,999,yes\n")
     user.choose_file("import", tmp_path / "theirs.csv")
     dialog = user.dialog()
-    assert "999" in " ".join(label.text() for label in dialog.findChildren(QLabel))
+    assert "999" in dialog.findChild(QTabWidget).currentWidget().item(0, 0).text()
     dialog.accept()
     user.settle()
     assert user.pairs == {(0, 2): True, (2, 4): True, (0, 4): False}

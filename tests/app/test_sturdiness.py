@@ -79,7 +79,7 @@ def test_random_work_loses_nothing_and_shows_nothing_stale(user, write_table):
         )
         def change_view(self, space, color, tab, key):
             user.maps.show_space(space)
-            user.toolbar.color_box.setCurrentIndex(color)
+            user.colors.setCurrentIndex(color)
             user.tabs.setCurrentIndex(tab)
             user.press(key)
 
