@@ -16,12 +16,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from iserca.browsing.queues import Queue
 from iserca_app.desk import Desk
 
 PLAIN, CONTROL = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier
 GOAL = 0.9
-ANSWERS_A_KIND = 1.5  # on the card, before the person turns to pages
 
 
 class Person:
@@ -31,7 +29,7 @@ class Person:
             driver.workspace.session,
             driver.workspace.desk,
         )
-        codes, names = self.session.dataset.categories(self.session.truth)
+        codes, names = self.session.dataset.classes(self.session.truth)
         self.truth = np.array(names)[codes]
         self.decisions, self.at_goal = 0, None
 
@@ -44,7 +42,6 @@ class Person:
     def count(self) -> None:
         """A person takes longer over a decision than the learner does."""
         self.decisions += 1
-        if self.decisions % 25 == 0: print(self.decisions, round(self.accuracy,3), int((self.session.annotations.group_of >= 0).sum()), self.desk.browser.grid.page_size, flush=True)  # DEBUG
         self.driver.app.processEvents()
         self.driver.until(lambda: self.desk.card.is_current and self.driver.window.slow.idle)
         if self.at_goal is None and self.accuracy >= GOAL:
@@ -85,11 +82,6 @@ class Person:
             else:
                 self.type_name(card.name_box, name)
 
-    def open(self, queue: Queue) -> None:
-        queues = self.desk.sidebar.queues
-        index = queues.model().index(list(Queue).index(queue), 0)
-        self.click(queues.viewport(), queues.visualRect(index).center())
-
     def settle_page(self) -> None:
         """Give each wrong row its label, those of one kind together, and accept the rest."""
         grid, verdicts = self.desk.browser.grid, self.desk.browser.verdicts
@@ -112,7 +104,7 @@ class Person:
         self.press(Qt.Key.Key_Return)
 
 
-def work(path: Path, listed: bool, queue: Queue, tall: bool) -> dict[str, str]:
+def work(path: Path, listed: bool, n_answers: int, tall: bool) -> dict[str, str]:
     with scratch_folder() as home:
         driver = Driver()
         driver.open(Path(shutil.copy(path, home)) if path.suffix == ".iserca" else path)
@@ -126,11 +118,12 @@ def work(path: Path, listed: bool, queue: Queue, tall: bool) -> dict[str, str]:
         began, person = time.perf_counter(), Person(driver)
         if listed and person.desk.items.has_texts:
             person.paste_names()
-        person.answer(round(ANSWERS_A_KIND * len(set(person.truth))))
-        person.open(queue)
+        person.answer(n_answers)
+        person.press(Qt.Key.Key_Escape)
+        person.press(Qt.Key.Key_V)
         if tall:
             person.press(Qt.Key.Key_B)
-        while len(person.desk.browser.grid.rows) and (queue == Queue.REVIEW or not person.at_goal):
+        while len(person.desk.browser.grid.rows):
             person.settle_page()
         n_reviewed = int((person.session.annotations.group_of >= 0).sum())
         figures = {
@@ -160,16 +153,13 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--no-list", action="store_true", help="the names are not known beforehand")
     parser.add_argument("--short", action="store_true", help="leave the map above the browser")
-    parser.add_argument("--only", choices=[Queue.LEAST_SURE, Queue.REVIEW], type=Queue)
+    parser.add_argument("--answers", type=int, default=50, help="on the card, before the pages")
     args = parser.parse_args()
     Desk.reaction_time = 0
     with scratch_folder() as folder:
         is_packed = args.data.suffix == ".npz"
         path = write_folder(args.data, folder / "pictures") if is_packed else args.data
-        queues = [args.only] if args.only else [Queue.LEAST_SURE, Queue.REVIEW]
-        print_table(
-            {queue: work(path, not args.no_list, queue, not args.short) for queue in queues}
-        )
+        print_table({args.data.name: work(path, not args.no_list, args.answers, not args.short)})
 
 
 if __name__ == "__main__":
