@@ -33,7 +33,7 @@ _RECODED = r" (name|text|id|idx|index|code|num|int|enc|encoded|true|pred)$"
 _ID = r"(.* )?(id|uuid|guid|idx|isbn|sku)|id .*|index( level)?|row ?(names?|id)?|unnamed"
 _SERIAL = r"(.* )?(\w{4,}(?<![ao])id|pmid|\w*nummer|number|no|nr|num|key|code|subject|participant)"
 _CODE = r"(.* )?(zip|zipcode|postcode|phone|fold)|target|year|month|day"
-_TIME = r".*(\b(time|ts|at|on|start|end|created|updated|modified)\b|date|datum|stamp).*"
+_TIME = r".*(\b(time|hour|minute|week|ts|at|on|start|end|created|updated|modified)\b|date|datum|stamp).*"
 _NAMES = r"(.* )?(names?|address|authors?|url)"  # several words, but no text to learn from
 _TEXT = r"(.* )?(text|title)"
 _OURS = r"(iserca )*(confidence|origin|unfamiliar|labeled by|checked as)"  # in our exports
@@ -43,7 +43,6 @@ _MOST_CATEGORIES = 50
 _MOSTLY_FILLED = 0.9  # a class column with fewer cells is partly known labels
 _FEW_REPEATS = 0.15  # ids repeat when something is measured twice
 _LONG_ID = 200_000  # the mean of whole numbers that look like registration numbers
-_LONGEST_CYCLE = 60  # hours, days and minutes also count up
 _PROSE = 0.4  # the share of words without a capital or a digit, which lists of names lack
 
 
@@ -100,7 +99,7 @@ def _naming_roles(
     free = [p for p in profiles if p.name not in roles]
     ids = [p for p in free if _is_id(p, p is profiles[0], has_header)]
     if ids and Role.ID not in roles.values():  # the most telling one, and no mere row number
-        roles[min(ids, key=lambda p: (p.repeats, p.counts_up)).name] = Role.ID
+        roles[min(ids, key=lambda p: (p.repeats, "id" not in p.words.split(), p.counts_up)).name] = Role.ID
     ours = [p for p in free if re.fullmatch(_OURS, p.words)]
     return dict.fromkeys((p.name for p in ids + ours * (len(ours) > 1)), Role.IGNORE) | roles
 
@@ -171,7 +170,7 @@ def _is_id(p: Profile, is_first: bool, has_header: bool) -> bool:
     if not has_header:
         return p.counts_up or (is_distinct and (p.padded or (column.mean or 0) >= _LONG_ID))
     is_nameless = is_first and p.words in ("", "column")
-    is_counter = p.counts_up and (is_first or p.n_rows > _LONGEST_CYCLE)
+    is_counter = p.counts_up and not re.fullmatch(_TIME, p.words)
     return is_counter or (is_distinct and (p.padded or is_nameless))
 
 

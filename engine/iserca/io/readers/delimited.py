@@ -28,8 +28,9 @@ _SNIFFED_LINES = 2_000
 _LONGEST_CELL = 1 << 24
 _BLOCK_BYTES_A_COLUMN = 256  # so that a block of a very wide table holds a few dozen rows
 _BLOCKS_A_BATCH = 8
-# Markup, and the tagged lines of RIS, MEDLINE, EndNote and BibTeX.
-_RECORDS = r"(?i:\s*(<\?xml|<!doctype|<html|%pdf))|\s*((TY  - |PMID- |%0 ).*\n.*(- |%)|@\w+\{)"
+_RECORDS = (  # markup, JSON, and the tagged lines of RIS, MEDLINE, EndNote and BibTeX
+    r'\s*((?i:<\?xml|<!doctype|<html|%pdf)|\[?\s*\{\s*"\w+":|TY  - |PMID- |%0 |@\w+\{)'
+)
 
 
 def read_delimited(path: Path, options: ReadOptions) -> RawTable:
@@ -43,7 +44,7 @@ def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     if not head.strip():
         raise InputError(f"{path.name} is empty.")
     if re.match(_RECORDS, head) and not options.separator:
-        raise InputError(f"{path.name} holds markup or references, not a table. Export it as CSV.")
+        raise InputError(f"{path.name} holds markup, JSON or references, not a table. Export it as CSV, " "or end the name of JSON in .json.")
     lines = list(islice(io.StringIO(head, newline=""), _SNIFFED_LINES))
     named = {mark: name for name, mark in SEPARATORS.items()}
     declared = re.fullmatch(r'"?sep=([,;|\t])"?\s*', lines[0])  # Excel's hint

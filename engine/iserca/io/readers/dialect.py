@@ -15,7 +15,8 @@ from iserca.table.cells import matches
 
 NONE = SEPARATORS["none"]
 _AGREEMENT = 0.6  # the share of rows that a separator must cut into equally many cells
-_NUMERIC = 0.3  # the share of numbers that tells a space-separated table from sentences
+_NUMERIC = 0.4  # the share of numbers that tells a space-separated table from sentences
+_TITLED = 0.85  # the weight of a reading under which the first line is no row
 _BADLY_CUT = r'[\t;|,]\S|\d [-\d]|^"|"$'  # what the wrong separator leaves in a cell
 _CONVINCING = 20  # cells with line breaks, after which quoting needs no more evidence
 
@@ -112,7 +113,8 @@ def _judge(dialect: Dialect, lines: list[str], is_csv: bool) -> tuple[float, int
     else:
         is_table = dialect.mark not in ",;" or not _chops_sentences(dialect.mark, lines, full)
     is_clean = is_number | ~matches(pa.array(cells), _BADLY_CUT)
-    return float(is_table * agreement * (1 + is_clean.mean())), width
+    first = 1 if len(rows[0]) == width else _TITLED
+    return float(is_table * first * agreement * (1 + is_clean.mean())), width
 
 
 def _chops_sentences(mark: str, lines: list[str], rows: list[list[str]]) -> bool:
@@ -120,9 +122,9 @@ def _chops_sentences(mark: str, lines: list[str], rows: list[list[str]]) -> bool
     if np.mean([bool(re.search(rf"{mark}(?! |\d{{3}}\b|\s*$)", line)) for line in lines]) > 0.5:
         return False
     is_short = np.array([[" " not in cell.strip() for cell in row] for row in rows])
-    repeats = any(2 * len(set(column)) <= len(rows) for column in zip(*rows, strict=True))
     is_named = is_short[0].all() and mark in lines[0]
-    return not (is_named or (len(rows) > 0.9 * len(lines) and (repeats or is_short.all(0).any())))
+    values = is_short.all(axis=0)[len(rows[0]) == 2 :]  # a short opening, as in "Hi, ...", is none
+    return not (is_named or (len(rows) > 0.9 * len(lines) and values.any()))
 
 
 def with_quoting(dialect: Dialect, width: int, lines: Iterable[str]) -> Dialect:

@@ -21,6 +21,7 @@ _VALUES_A_WORD = 4  # in a column of numbers with a few dirty cells
 _SURE = 3  # the weight of a number or a recurring value, against a mere likeness of words
 _NO_CHANCE = 8  # this many numbers in rising order
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
+_UNIT = re.compile(r"^[(\[]|[/%°µ$€£?]|^[a-z]+[A-Z]?[a-z]?\d?$")  # or a question
 _SENTENCE = re.compile(r"(?s)(\S+\s+){2}.*[^?:)]|.*[.!。]|[^\0-\u2e7f]{8}.*")
 
 
@@ -104,7 +105,8 @@ class _Fit:
         self._foreign = word & ~recurs & (numeric | closed)
         like = _SURE * (self._values | recurs) + (sentence & prose)
         unlike = self._foreign * np.where(numeric, _SURE, 1) + (word & ~recurs & ~sentence & prose)
-        self._score = unlike.sum(axis=1) - like.sum(axis=1)  # above 0 for a heading
+        is_first = np.array([[row.index(cell) == at for at, cell in enumerate(row)] for row in cells.tolist()])
+        self._score = (unlike * is_first - like).sum(axis=1)  # above 0 for a heading
         self._is_data = (self._score <= 0) & like.any(axis=1)
 
         widths = 1 + (cells[:, 1:] != "").sum(axis=1)  # the first column may go without a name
@@ -142,19 +144,15 @@ class _Fit:
         return int(next((at for at in self._used if not is_title[at]), self._used[0]))
 
     def is_subheading(self, at: int) -> bool:
-        """Words that no column could hold. ND in a row of data is told by the rest of the row."""
+        """Units, or words without the key that all other rows have. ND is neither."""
         cells, foreign = self._cells[at], self._foreign[at]
         if self._values[at].any() or not any(cells):
             return False
-        below = self._used[self._used > at + 1]
-        has_gap = ((cells == "") & self._filled[below].all(axis=0)).any() and len(below) > 1
-        if (foreign == self._filled[at]).all() and foreign[self._numeric].sum() == foreign.sum():
-            return has_gap or len(set(cells[foreign])) > 1
-        is_unlike = 2 * foreign.sum() > self._filled[at].sum()
-        return bool(
-            (not cells[0] and has_gap and foreign.sum() > 1)
-            or (is_unlike and len(set(cells[foreign])) > 2)
-        )
+        gaps = (cells == "") & self._filled[self._used[self._used > at + 1]].all(axis=0)
+        is_alien = (foreign == self._filled[at]).all()
+        units = {cell for cell in cells[foreign & self._numeric] if _UNIT.search(cell)}
+        lacks_key = gaps[0] and (self._score[at] > 1 or is_alien)
+        return bool(lacks_key or len(units) > 1 or (units and is_alien and gaps.any()))
 
     def _counts_up(self, at: int) -> bool:
         """Whether numbers name the columns, as pandas' own do, and years or wavelengths."""

@@ -16,6 +16,7 @@ from iserca.table.cells import as_text, matches
 _BLANK = r"^\s*(\x1a|```\w*|[-=_]{3,})?\s*$"  # or an old end mark, a code fence or a ruled line
 _REMARK = r"^(# |// |[*(].* |[^:]+: )"
 _TOTAL = re.compile(r"(?i)\b(total|sum|gesamt|average|mean|mittel)")
+_MEAN = re.compile(r"(?i)average|mean|mittel")  # which a single number may equal by chance
 _CLOSING_ROWS = 8  # a total or a mean, and further statistics
 _SUMMED_ROWS = range(5, 5_000)  # of a sheet to which someone may have added sums without a title
 
@@ -97,7 +98,7 @@ def _without_totals(batch: RawRows, is_whole: bool, notes: list[str]) -> RawRows
         columns = [_numbers(batch.columns[position]) for position in numbered[:8]]
         if is_titled:
             fits = [_sums_up(values[:at], values[at:], is_whole) for values in columns]
-            is_total = bool(fits) and bool((2 * np.sum(fits, axis=0) >= len(fits)).all())
+            is_total = bool(fits) and (len(fits) > 1 or not _MEAN.search(title)) and bool((2 * np.sum(fits, axis=0) >= len(fits)).all())
         else:
             sums = [
                 np.isclose(np.nansum(v[:at]), v[at]) and v[at] > np.nanmax(v[:at]) for v in columns
