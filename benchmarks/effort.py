@@ -91,16 +91,13 @@ class Person:
                 wrong.setdefault(self.truth[row], []).append(at)
         for name, places in wrong.items():
             offered = [grid.form.suggestion(int(grid.rows[at])) == name for at in places]
-            if all(offered) and len(places) <= 2 and not self.desk.items.has_pictures:
+            if all(offered) and not self.desk.items.has_pictures:
                 for at in places:
                     self.click(grid.viewport(), grid.point(at, suggestion=True))
                 continue
             for at in places:
                 self.click(grid.viewport(), grid.point(at), CONTROL)
-            if digit := next((c.digit for c in verdicts.choices if c.name == name), ""):
-                self.press(Qt.Key(ord(digit)))
-            else:
-                self.type_name(verdicts.name_box, name)
+            self.type_name(verdicts.name_box, name)
         self.press(Qt.Key.Key_Return)
 
 
@@ -153,7 +150,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--no-list", action="store_true", help="the names are not known beforehand")
     parser.add_argument("--short", action="store_true", help="leave the map above the browser")
-    parser.add_argument("--answers", type=int, default=50, help="on the card, before the pages")
+    parser.add_argument("--answers", type=int, default=150, help="on the card, before the pages")
     args = parser.parse_args()
     Desk.reaction_time = 0
     with scratch_folder() as folder:

@@ -10,7 +10,7 @@ from iserca_app.preferences import preferences
 from iserca_app.widgets import column, holding
 
 _SHARES = {
-    "side": 0.195,
+    "side": 0.22,
     "card": 0.32,
     "resting": 0.31,
     "browsing": 0.48,

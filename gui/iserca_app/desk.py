@@ -30,7 +30,7 @@ class Desk(QObject):
         self.card, self.browser = Card(session, items), Browser(session, items)
         self.sidebar = Sidebar(session, items, actions)
         self._accept = actions["accept"]
-        tall = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+        tall = QToolButton()
         tall.setDefaultAction(actions["tall"])
         self.browser.heading.addWidget(tall)
         self.sidebar.opened.connect(self.browser.show_scope)
@@ -50,6 +50,8 @@ class Desk(QObject):
         actions.bind({"find": self.browser.find_row, "rename": self.sidebar.rename})
         actions.bind({"review": partial(self.open, Queue.REVIEW)})
         actions.bind({"type_name": lambda: self.keyed.type_name()})
+        self.card.name_box.passed.connect(partial(self._answer, answers["accept"]))
+        self.browser.verdicts.name_box.passed.connect(partial(self._answer, answers["accept"]))
         for digit in DIGITS:
             QShortcut(digit, parent, autoRepeat=False).activated.connect(
                 partial(self._digit, digit)
@@ -92,6 +94,10 @@ class Desk(QObject):
         on_card = self.keyed is self.card
         is_typing = isinstance(QApplication.focusWidget(), QLineEdit | QAbstractSpinBox)
         self._accept.setEnabled(not is_typing)  # a text box would not get its Enter
+        # Whoever is typing names can click rows in between, and the letters stay letters.
+        is_naming = self.browser.verdicts.name_box.hasFocus()
+        policy = Qt.FocusPolicy.NoFocus if is_naming else Qt.FocusPolicy.StrongFocus
+        self.browser.grid.setFocusPolicy(policy)
         for each in self.card.choice_buttons:
             each.has_keys = on_card
         for panel, has_keys in ((self.card, on_card), (self.browser, not on_card)):

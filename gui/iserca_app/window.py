@@ -159,7 +159,7 @@ class MainWindow(QMainWindow):
         self.commands.bind(handlers | themes, lasting=True)
 
     def _show_start_page(self) -> None:
-        self.notices.float_over(self.centralWidget())
+        self.notices.float_over(self.start_page)
         self.start_page.show_recent(_recent())
         self.start_page.show()
         self.setWindowTitle("ISERCA")

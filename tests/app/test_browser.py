@@ -266,7 +266,43 @@ def test_panel_sizes_are_remembered(wine):
     splitter = wine.arrangement.findChild(QSplitter)
     width = splitter.sizes()[0]
     splitter.moveSplitter(width + 30, 1)
+    assert splitter.sizes()[0] == width + 30
     wine.open_demo("iris")
     splitter = wine.arrangement.findChild(QSplitter)
     assert splitter.sizes()[0] == pytest.approx(width + 30, abs=2)
     splitter.moveSplitter(width, 1)
+
+
+def test_pasted_names_become_groups_and_words_meaning_and_copies_are_found(user, tmp_path):
+    topics = ("my card has not arrived yet", "please refund the payment", "the pin is blocked")
+    extras = ["today", "again", "now", "still", "sadly", "alas", "somehow", "twice", "here", "there"]
+    texts = [
+        f"{topic} {a} {b}" for topic in topics for a, b in zip(extras, extras[::-1], strict=True)
+    ]
+    (path := tmp_path / "texts.csv").write_text(
+        "\n".join(["message", *texts, "so so odd", "so so odd"])
+    )
+    user.open(path)
+    user.click_button("Add…")
+    (dialog := user.dialog()).text.setPlainText("Refund\n\nrefund\npin")
+    user.click_button("Add", dialog)
+    user.settle()
+    assert [group.name for group in user.session.annotations.groups.values()] == ["Refund", "pin"]
+
+    user.press("Ctrl+F")
+    user.click(user.browser.meaning_button)
+    user.type("refund a payment")
+    assert set(user.grid.rows[:10]) == set(range(10, 20))
+    user.click_row(0)
+    chosen = user.grid.rows[0]
+    user.press("M")
+    user.settle()
+    assert (user.grid.rows[0], user.browser.title.text()) == (chosen, f"More like Row {chosen}")
+
+    user.click_queue("Near-duplicates")
+    user.settle()
+    user.grid.scroll_to(at := user.grid.rows.tolist().index(30))
+    user.click_row(at)
+    assert user.verdicts.selected.tolist() == [30, 31]
+    choose(user, "Remove 2")
+    assert not {30, 31} & set(user.grid.rows.tolist())

@@ -3,10 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 import psutil
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
-from iserca.edits import Confirm, Link, Settings
+from iserca.edits import Link, Settings
 
 
 def test_exported_labels_keep_the_rows_and_match_the_window(user, write_table, tmp_path):
@@ -35,31 +33,6 @@ def test_the_other_exports_write_their_files(wine, tmp_path):
         assert holds in (tmp_path / name).read_bytes()
 
 
-def test_a_quality_check_is_learned_from_only_afterwards(user, write_table):
-    user.open(write_table(truth=False))
-    for _ in range(6):
-        question = user.card.question
-        user.press("Y" if (question.row - question.other) % 2 == 0 else "N")
-        user.settle()
-    assert user.purity.figure.text().startswith("≈")
-    n_pairs = len(user.pairs)
-    user.press("Q")
-    dialog = user.dialog()
-    user.click(dialog.purity_button)
-    user.wait(lambda: dialog.asking)
-    while dialog.asking:
-        a, b = dialog.asking
-        QTest.keyClick(dialog, "y" if (a - b) % 2 == 0 else "n")
-    assert len(user.pairs) == n_pairs
-    assert len(user.session.project.edits[-1].edits) > 10  # on disk all the same
-    assert "95%" in dialog.outcome.text()
-    user.click_button("Done", dialog)
-    user.settle()
-    assert len(user.pairs) > n_pairs
-    assert all(((a - b) % 2 == 0) == same for (a, b), same in user.pairs.items())
-    assert QApplication.activeModalWidget() is None
-
-
 def test_keeping_the_top_columns_is_one_undo_step_that_shows_its_effect(wine):
     wine.answer_truly(15)
     wine.tabs.setCurrentWidget(wine.columns)
@@ -72,7 +45,7 @@ def test_keeping_the_top_columns_is_one_undo_step_that_shows_its_effect(wine):
     wine.click(wine.columns.keep_button)
     wine.settle()
     assert list(wine.session.setup.kept) == best
-    assert wine.learning.layout.linear_map.components.shape[1] == 3
+    assert wine.view.shown.linear_map.components.shape[1] == 3
     assert "Purity went from" in wine.columns.effect.text()
     wine.press("Ctrl+Z")
     assert wine.session.setup.kept is None
@@ -88,38 +61,3 @@ def test_an_export_outlasts_new_settings_and_a_dead_worker(wine, tmp_path):
     wine.session.apply(replace(wine.session.setup, settings=Settings(seed=1)))
     wine.settle()
     assert len((tmp_path / "out.csv").read_text().splitlines()) == 179
-
-
-def test_an_abandoned_check_can_be_discarded(wine):
-    wine.press("Q")
-    dialog = wine.dialog()
-    wine.click(dialog.accuracy_button)
-    wine.wait(lambda: dialog.asking)
-    wine.click_cell(dialog.groups, 0)
-    assert len(wine.session.project.edits) == 1
-    wine.in_dialog(lambda question: wine.click_button("Discard", question))
-    dialog.reject()
-    assert wine.session.project.edits == wine.session.edits == []
-
-
-def test_a_check_of_the_labels_counts_answers_by_key_and_by_name(wine):
-    for kind, name in enumerate(("1", "2", "three")):
-        wine.session.apply(Confirm(np.flatnonzero(wine.classes == kind)[:5], name))
-    wine.press("Q")
-    dialog = wine.dialog()
-    dialog.count_box.setValue(20)
-    wine.click(dialog.accuracy_button)
-    wine.wait(lambda: dialog.asking)
-    n_wrong = 0
-    while asking := dialog.asking:
-        name = ("1", "2", "three")[wine.classes[asking[0]]]
-        n_wrong += wine.label(asking[0]) != name
-        if name.isdigit():
-            dialog.setFocus()
-            QTest.keyClick(dialog, name)
-        else:
-            QTest.keyClicks(dialog.name_box, name + "\r")
-        wine.wait(lambda asked=asking: dialog.asking != asked)
-    assert f"{n_wrong} wrong and 0 unsure" in dialog.report
-    wine.click_button("Done", dialog)
-    assert sum(len(each.rows) for each in wine.session.annotations.sets) == 35

@@ -11,7 +11,7 @@ from iserca.edits import Confirm, Source, parts
 from iserca.snapshot import NO_GROUP
 
 SUSPECT = 0.3  # below even odds, since a look costs less than a wrong label
-_PAGE_CANDIDATES = 20_000  # of the surest rows: enough for a full page among 500 groups
+_SUREST_SHARE = 0.25  # of the unreviewed rows, from which a page is made
 
 
 class Queue(StrEnum):
@@ -76,16 +76,16 @@ def strays_first(rows: Ints, labels: Labels) -> Ints:
 
 
 def _surest_page(rows: Ints, labels: Labels, size: int) -> Ints:
-    """Of the group that fills a page best. Hard rows come last, when most has been learned."""
-    confidence = labels.grouping.confidence
-    if len(rows) > _PAGE_CANDIDATES:
-        rows = rows[np.argpartition(-confidence[rows], _PAGE_CANDIDATES)[:_PAGE_CANDIDATES]]
-    rows = rows[np.lexsort((-confidence[rows], labels.keys[rows], labels.keys[rows] == NO_GROUP))]
-    groups = np.split(rows, np.flatnonzero(np.diff(labels.keys[rows])) + 1)
-    pages = [group[:size] for group in groups if 2 * len(group) >= size]
-    pages = [page for page in pages if labels.keys[page[0]] != NO_GROUP]
-    # Once only the last few rows of each group are left, they share pages.
-    return max(pages, key=lambda page: confidence[page].sum(), default=rows[:size])
+    """Hard rows wait until most has been learned. Groups that cannot fill a page share one."""
+    confidence = np.where(labels.keys[rows] == NO_GROUP, -1, labels.grouping.confidence[rows])
+    count = max(size, int(_SUREST_SHARE * len(rows)))
+    if len(rows) > count:
+        rows = rows[np.argpartition(-confidence, count)[:count]]
+    keys = labels.keys[rows] - NO_GROUP
+    sizes = np.bincount(keys)
+    if sizes.max(initial=0) >= size:
+        rows, keys = rows[keys == sizes.argmax()], keys[keys == sizes.argmax()]
+    return rows[np.lexsort((-labels.grouping.confidence[rows], keys, -sizes[keys]))[:size]]
 
 
 def _read_again(labels: Labels) -> Mask:

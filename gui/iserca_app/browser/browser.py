@@ -15,7 +15,7 @@ from iserca.browsing.cells import Cells
 from iserca.browsing.labels import Labels
 from iserca.browsing.listing import Filter, Listing, Order, Picked
 from iserca.browsing.queues import Queue, strays_first
-from iserca.edits import Edit
+from iserca.edits import Edit, RemoveRows, parts
 from iserca.errors import InputError, counted
 from iserca.session.result import Grouped
 from iserca.session.session import Session
@@ -26,7 +26,7 @@ from iserca_app.items import Items
 from iserca_app.panels.choices import described
 from iserca_app.panels.picture_view import PictureView
 from iserca_app.preferences import preferences
-from iserca_app.widgets import button, column, label, row, shrinking, tooltip
+from iserca_app.widgets import button, column, label, menu_button, row, shrinking, tooltip
 
 _TYPING_MS = 250  # a pause this long starts the search
 _KEPT_PLACES = 10  # each holds arrays as long as the table
@@ -123,7 +123,7 @@ class Browser(QFrame):
                 listing = Listing.of(self.filter, self._cells, worded, size)
         except InputError as error:
             self._problem = str(error)
-        self._show(listing and _Place(listing, np.zeros(len(listing.rows), bool), top))
+        self._show(_Place(listing, np.zeros(len(listing.rows), bool), top) if listing else None)
 
     def find_row(self) -> None:
         if self.filter.scope != Queue.ALL:
@@ -161,23 +161,27 @@ class Browser(QFrame):
         self.back_button = button("← Back", self.step_back, look="quiet", tip="Esc")
         tip = "More has been learned since these rows were listed"
         self.refresh_button = button("Refresh", self.refresh, look="quiet", tip=tip)
-        self.search_box = QLineEdit(clearButtonEnabled=True, toolTip=tooltip(_SEARCH_TIP))
+        self.search_box = QLineEdit(clearButtonEnabled=True)
+        self.search_box.setToolTip(tooltip(_SEARCH_TIP))
         self.search_box.setFixedWidth(220)
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self._search)
         self.search_box.textEdited.connect(lambda: self._typing.start())
         self.search_box.returnPressed.connect(self._enter_search)
-        self.meaning_button = QToolButton(text="By meaning", checkable=True)
+        self.meaning_button = QToolButton()
+        self.meaning_button.setText("By meaning")
+        self.meaning_button.setCheckable(True)
         self.meaning_button.setToolTip(tooltip("Describe what you look for, then press Enter"))
         self.meaning_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.meaning_button.clicked.connect(self._enter_search)
-        self.size_slider = QSlider(Qt.Orientation.Horizontal, maximum=6, pageStep=1, toolTip="Size")
+        self.size_slider = QSlider(Qt.Orientation.Horizontal)
+        self.size_slider.setMaximum(6)
+        self.size_slider.setPageStep(1)
+        self.size_slider.setToolTip("Size")
         self.size_slider.setFixedWidth(70)
         self.size_slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.size_slider.valueChanged.connect(self._resize_rows)
-        self._sort_button = QToolButton(text="Sort")
-        self._sort_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self._sort_button.setMenu(menu := QMenu(self))
+        self._sort_button = menu_button("Sort", menu := QMenu(self))
         for order in Gallery.orders:
             menu.addAction(order.by, partial(self.sort, order))
         self.heading = row(self.back_button, self.title, self.summary, self.refresh_button)
@@ -196,7 +200,7 @@ class Browser(QFrame):
     @property
     def _place(self) -> _Place | None:
         grid = self.grid
-        return grid.listing and _Place(grid.listing, grid.chosen, grid.top)
+        return _Place(grid.listing, grid.chosen, grid.top) if grid.listing else None
 
     def _show(self, place: _Place | None) -> None:
         if place:
@@ -322,6 +326,8 @@ class Browser(QFrame):
             undone = place if at == cursor else None
         if undone:  # back to the rows that the undone edit was about
             self._show(undone)
+        elif any(isinstance(part, RemoveRows) for part in parts(*filter(None, [edit]))):
+            self.refresh(self.grid.top)
         else:
             self._repaint()
 

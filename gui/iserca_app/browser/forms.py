@@ -57,10 +57,12 @@ class _Form:
         return bool(self.suggestion(row)) and self._labels.suggested[row] != NO_GROUP
 
     def _starts_set(self, at: int) -> bool:
-        scope = self.scope
-        if not self.listing or not isinstance(scope, Picked) or scope.sets is None or not at:
+        """Of near-duplicates, or of one group's rows on a page to review."""
+        sets = self.scope.sets if isinstance(self.scope, Picked) else None
+        sets = self._labels.grouping.labels if self.scope == Queue.REVIEW else sets
+        if not self.listing or sets is None or not at:
             return False
-        return bool(scope.sets[self.listing.rows[at]] != scope.sets[self.listing.rows[at - 1]])
+        return bool(sets[self.listing.rows[at]] != sets[self.listing.rows[at - 1]])
 
     def _paint_label(self, painter: QPainter, box: QRect, row: int) -> None:
         labels, current = self._labels, theme.current()

@@ -4,19 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from iserca.arrays import Ints
 from iserca.browsing.listing import Picked
 from iserca.browsing.queues import Queue
-from iserca.edits import Edit, Release, SetAside, Source
+from iserca.edits import Edit, Release, RemoveRows, SetAside, Source
 from iserca.session import group_edits
 from iserca.session.session import NO_ROWS, Session
 from iserca.snapshot import NO_GROUP
 from iserca_app.browser.grid import Grid
 from iserca_app.panels import choices
 from iserca_app.panels.name_box import NameBox
-from iserca_app.widgets import STRETCH, button, row, tooltip
+from iserca_app.widgets import STRETCH, button, menu_button, row, tooltip
 
 
 class Verdicts(QWidget):
@@ -38,7 +38,6 @@ class Verdicts(QWidget):
         self.name_box = NameBox("")
         self.name_box.setFixedWidth(self.fontMetrics().horizontalAdvance("Move 1,000 to… (T)") + 14)
         self.name_box.entered.connect(self._name)
-        self.name_box.passed.connect(self.accept)
         self.choice_buttons = [
             choices.ChoiceButton(session, self.put) for _ in range(choices.N_CHOICES)
         ]
@@ -46,10 +45,8 @@ class Verdicts(QWidget):
         self.aside_button = button("", self.set_aside, tip="They are unusable (X)")
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
-        more = QToolButton(text="More", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        more.setMenu(self.menu)
         moving = (self.name_box, *self.choice_buttons)
-        others = (self.no_button, self.aside_button, more)
+        others = (self.no_button, self.aside_button, menu_button("More", self.menu))
         self.setLayout(row(self.accept_button, *moving, STRETCH, *others, spacing=4))
         grid.chose.connect(self._offer)
         grid.moved.connect(self.count)
@@ -130,9 +127,8 @@ class Verdicts(QWidget):
         self.accept_button.setToolTip(tooltip(tip))
         self.accept_button.setEnabled(can)
         number = f" {n_selected:,}" * bool(n_selected)
-        naming = f"Name these {len(kept)}… (T)" if len(self._nameable) else "Move to…"
+        naming = f"Name these {len(kept)}… (T)" if len(self._nameable) else "Select, then name"
         self.name_box.setPlaceholderText(f"Move{number} to… (T)" if n_selected else naming)
-        self.name_box.setEnabled(bool(n_selected or len(self._nameable)))
         self.no_button.setText(f"Not this group{number and ':'}{number}")
         self.aside_button.setText(f"Set{number} aside")
         for each in (self.no_button, self.aside_button):
@@ -161,12 +157,16 @@ class Verdicts(QWidget):
             each.show_choice(choice, f"Move {len(selected):,} to {choice.name}" if choice else "")
         groups = grouping.groups if grouping else ()
         ranked = sorted(groups, key=lambda group: (not group.named, group.key not in likeliest))
-        self.name_box.suggest([group.name for group in ranked])
+        # A name is expected to be new for a lasso, and for a page of a group that has none.
+        own = listing.labels.keys[NO_ROWS if len(selected) else self._nameable] if listing else []
+        is_nameless = not any(group.named for group in groups if not len(own) or group.key in own)
+        self.name_box.suggest([group.name for group in ranked], self.is_lasso or is_nameless)
         self.count()
 
     def _name(self, name: str) -> None:
         session, listing, page = self._session, self._grid.listing, self._nameable
-        self.name_box.setText("")
+        if len(self.selected) or len(page):
+            self.name_box.setText("")
         if len(self.selected):
             if group := group_edits.find_group(session, name):
                 self.put(group.key)
@@ -193,7 +193,8 @@ class Verdicts(QWidget):
             return
         scope = self._grid.form.scope
         self.deciding.emit()
-        self._grid.setFocus()
+        if not self.name_box.hasFocus():
+            self._grid.setFocus()
         self._session.apply(edit, Source.DRAWN if isinstance(scope, Picked) else Source.REVIEW)
         self._grid.choose(False)
 
@@ -206,6 +207,7 @@ class Verdicts(QWidget):
                 group_edits.split(self._session, rows)
             ),
             f"Take Back What Was Said About {n}": lambda: self._decide(Release(rows)),
+            f"Remove {n} from the Project": lambda: self._decide(RemoveRows(rows)),
             f"More Like These {n}\tM": self.similar,
         }
         self.menu.clear()

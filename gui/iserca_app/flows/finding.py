@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject
 from iserca.arrays import Ints
 from iserca.browsing.listing import Picked
 from iserca.browsing.queues import Queue
-from iserca.edits import AddGroup, Batch, Role, Source
+from iserca.edits import AddGroup, Batch, Edit, Role, Source
 from iserca.errors import counted
 from iserca.table.columns import columns_with
 from iserca_app.desk import Desk
@@ -32,8 +32,7 @@ class Finding(QObject):
         super().__init__(services.parent)
         self._services, self._desk, self._maps = services, desk, maps
         self._session, self._browser = services.session, desk.browser
-        # Whoever has begun to work has passed over what was said on opening.
-        self._session.on_edit.connect(lambda e: e and services.notices.dismiss("audit", "read"))
+        self._session.on_edit.connect(self._pass_over)
         maps.opened.connect(self.show_neighbors)
         self._browser.grid.neighbors_wanted.connect(self.show_neighbors)
         self._browser.meaning_wanted.connect(self._search_by_meaning)
@@ -58,6 +57,11 @@ class Finding(QObject):
                 )
                 choices = {"Look for wrong labels": self.look_for_wrong_labels}
                 self._services.notices.tell("audit", text, choices)
+
+    def _pass_over(self, edit: Edit | None) -> None:
+        """Whoever begins to work has no more use for what was said on opening."""
+        if edit:
+            self._services.notices.dismiss("audit", "read")
 
     def look_for_wrong_labels(self) -> None:
         """A truth column is not learned from, so it must first become a column of labels."""

@@ -1,5 +1,8 @@
 """One line for each group: its color, name, size and the share that is reviewed."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
@@ -58,13 +61,15 @@ class GroupList(Table):
         groups = grouping.by_key if grouping else {}
         keywords = self._session.result.keywords
         words = {key: " ".join([g.name, *keywords.get(key, ())]) for key, g in groups.items()}
-        rank = {
+        ranks: dict[str, Callable[[int], Any]] = {
             BY_NAME: lambda k: (not groups[k].named, groups[k].named * groups[k].name.casefold()),
             BY_SIZE: lambda k: -self._sizes[k],
             BY_REVIEWED: self._share,
-        }[self.order]
+        }
         names = {key: group.name for key, group in groups.items()}
-        keys = sorted(matching(self.filter, names) or matching(self.filter, words), key=rank)
+        keys = sorted(
+            matching(self.filter, names) or matching(self.filter, words), key=ranks[self.order]
+        )
         if keep_places:
             keys = [*self.keys, *(key for key in keys if key not in self.keys)]
         if keys != self.keys:

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from iserca.browsing.labels import Labels
 from iserca.edits import Batch, RemoveGroup, Source
@@ -16,7 +16,7 @@ from iserca_app.groups.details import GroupDetails
 from iserca_app.groups.group_list import ORDERS, GroupList
 from iserca_app.groups.queue_list import QueueList
 from iserca_app.items import Items
-from iserca_app.widgets import STRETCH, button, column, row
+from iserca_app.widgets import STRETCH, button, column, menu_button, row
 
 
 class Sidebar(QWidget):
@@ -32,8 +32,7 @@ class Sidebar(QWidget):
         self.filter_box = QLineEdit(placeholderText="Filter groups", clearButtonEnabled=True)
         self.filter_box.textChanged.connect(self._filter)
         self.filter_box.returnPressed.connect(self._open_first)
-        sort = QToolButton(text="Sort", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        sort.setMenu(menu := QMenu(self))
+        sort = menu_button("Sort", menu := QMenu(self))
         orders = QActionGroup(self)
         for order in ORDERS:
             orders.addAction(action := menu.addAction(order, partial(self._sort, order)))
@@ -59,7 +58,7 @@ class Sidebar(QWidget):
         self.setLayout(layout := column(*parts, spacing=4))
         layout.setStretch(2, 1)
         self.queues.opened.connect(self.picked)
-        self.list.clicked.connect(lambda: self.list.editor.isVisible() or self.picked.emit())
+        self.list.clicked.connect(self._hand_over)
         self.queues.opened.connect(self.opened)
         self.queues.duplicates_wanted.connect(actions["duplicates"].trigger)
         self.list.chose.connect(self._follow_choice)
@@ -92,6 +91,10 @@ class Sidebar(QWidget):
             n_groups = counted(len(self._labels.grouping.groups), "group")
             self.filter_box.setPlaceholderText(f"Filter {n_groups}")
         self._show_chosen()
+
+    def _hand_over(self) -> None:
+        if self.list.editor.isHidden():
+            self.picked.emit()
 
     def _follow_choice(self) -> None:
         if len(chosen := self.list.chosen) == 1:

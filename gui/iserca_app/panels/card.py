@@ -134,7 +134,6 @@ class Card(QFrame):
         self.name_box = NameBox("Know what A is? (T)")
         self.name_box.setToolTip(tooltip("Type any part of a name. Esc brings back the keys."))
         self.name_box.entered.connect(self._name)
-        self.name_box.passed.connect(self.accept)
         self._skip = button("Skip", self.unsure, look="quiet", tip="Nothing is learned (U)")
         self._skip.hide()
         aside = button("Set aside", self.set_aside, look="quiet", tip="It is unusable (X)")

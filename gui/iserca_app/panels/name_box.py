@@ -21,6 +21,7 @@ class NameBox(QLineEdit):
     def __init__(self, invitation: str) -> None:
         super().__init__(placeholderText=invitation)
         self._names: Sequence[str] = ()
+        self._expects_new = True
         self.matches: list[str] = []  # as listed; they change only with the text
         self._list = QListWidget(self)
         self._list.setObjectName("matches")
@@ -31,9 +32,9 @@ class NameBox(QLineEdit):
         self.destroyed.connect(self._list.deleteLater)
         self.textChanged.connect(self._match)
 
-    def suggest(self, names: Sequence[str]) -> None:
-        """The likeliest first."""
-        self._names = names
+    def suggest(self, names: Sequence[str], expects_new: bool = False) -> None:
+        """The likeliest first. Where a new name is expected, one Enter is enough for it."""
+        self._names, self._expects_new = names, expects_new or not names
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -75,9 +76,10 @@ class NameBox(QLineEdit):
         found = [names[at] for at in matching(typed, names)[:_MOST_MATCHES]] if typed else []
         is_new = bool(typed) and name_key(typed) not in map(name_key, found)
         self.matches = found + [typed] * is_new
+        how = "(Shift+Enter)" if found or not self._expects_new else "(Enter)"
         self._list.clear()
-        self._list.addItems(found + [f"New group “{typed}” (Shift+Enter)"] * is_new)
-        self._list.setCurrentRow(0 if found or not names else -1)
+        self._list.addItems(found + [f"New group “{typed}” {how}"] * is_new)
+        self._list.setCurrentRow(0 if found or self._expects_new else -1)
         self._list.setParent(window := self.window())
         height = len(self.matches) * self._list.sizeHintForRow(0) + 4
         width = max(self.width(), self._list.sizeHintForColumn(0) + 12)
