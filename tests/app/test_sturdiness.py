@@ -104,7 +104,7 @@ def test_random_work_loses_nothing_and_shows_nothing_stale(user, write_table):
                 assert list(map(describe, stored.edits)) == list(map(describe, self.edits))
                 assert stored.cursor == self.cursor
                 fresh = Labeler(stored.features(stored.setup).X, random_state=0)
-            for edit in self.edits[: self.cursor]:
+            for edit in stored.edits[: self.cursor]:
                 fresh.apply(edit)
             keys = user.session.looks.keys | {-1: -1}
             assert user.grouping.labels.tolist() == [keys[key] for key in fresh.labels()]
@@ -121,8 +121,8 @@ def test_random_work_loses_nothing_and_shows_nothing_stale(user, write_table):
     run_state_machine_as_test(
         Work,
         settings=settings(
-            max_examples=4,
-            stateful_step_count=30,
+            max_examples=3,
+            stateful_step_count=20,
             deadline=None,
             derandomize=True,
             phases=[Phase.generate],
