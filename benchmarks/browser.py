@@ -14,7 +14,8 @@ from driver import Driver, ms, print_table, scratch_folder
 from iserca.browsing.listing import CONFIDENCE, LABEL, Order
 from iserca.browsing.queues import Queue
 from iserca.edits import Batch, Confirm, Role
-from iserca_app.flows.setup import with_role
+from iserca.io.options import ReadOptions
+from iserca_app.flows.opening import OpenRequest
 
 N_GROUPS, N_WORDS = 100, 5000
 
@@ -37,10 +38,12 @@ def write_customers(path: Path, n_rows: int) -> np.ndarray:
 def measure(n_rows: int, clock: Callable[[], float]) -> dict[str, str]:
     with scratch_folder() as folder:
         kinds, driver = write_customers(path := folder / "customers.parquet", n_rows), Driver()
-        driver.open(path)
+        roles = [*((f"x{at}", Role.FEATURE) for at in range(10)), ("note", Role.IGNORE)]
+        driver.window.opening.open_path(path, OpenRequest(ReadOptions(roles=tuple(roles))))
+        driver.until(lambda: driver.window.workspace)
         session, browser = driver.workspace.session, driver.workspace.browser
         named = (Confirm(np.flatnonzero(kinds == k)[:3], f"kind {k}") for k in range(N_GROUPS))
-        session.set_up(with_role(session.setup, "note", Role.IGNORE), Batch(tuple(named)))
+        session.apply(Batch(tuple(named)))
         driver.rest()
         bar, rng = browser.grid.verticalScrollBar(), np.random.default_rng(0)
 

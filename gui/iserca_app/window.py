@@ -4,7 +4,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QUrl
+from PySide6.QtCore import QByteArray, QSize, QUrl
 from PySide6.QtGui import (
     QCloseEvent,
     QDesktopServices,
@@ -37,6 +37,7 @@ from iserca_app.workspace import Workspace
 
 DESIGN_SIZE = QSize(1280, 720)  # everything fits in this
 _SCREEN_SHARE = 0.875
+_FRAME = QSize(2, 32)  # room for the title bar, whose size is not known before it is shown
 
 
 class MainWindow(QMainWindow):
@@ -59,10 +60,8 @@ class MainWindow(QMainWindow):
         self._bind_actions()
         self.setAcceptDrops(True)
         self.setMinimumSize(960, 580)
-        room = self.screen().availableSize()
+        room = self.screen().availableSize() - _FRAME
         self.resize((room * _SCREEN_SHARE).expandedTo(DESIGN_SIZE).boundedTo(room))
-        if DESIGN_SIZE.height() > _SCREEN_SHARE * room.height():  # no room for the title bar
-            self.setWindowState(Qt.WindowState.WindowMaximized)
         if isinstance(geometry := preferences().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self._show_start_page()

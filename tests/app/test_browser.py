@@ -275,7 +275,7 @@ def test_panel_sizes_are_remembered(wine):
 
 def test_pasted_names_become_groups_and_words_meaning_and_copies_are_found(user, tmp_path):
     topics = ("my card has not arrived yet", "please refund the payment", "the pin is blocked")
-    extras = ["today", "again", "now", "still", "sadly", "alas", "somehow", "twice", "here", "there"]
+    extras = ["today", "again", "now", "still", "sadly", "alas", "oddly", "twice", "here", "too"]
     texts = [
         f"{topic} {a} {b}" for topic in topics for a, b in zip(extras, extras[::-1], strict=True)
     ]
