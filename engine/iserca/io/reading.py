@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from os.path import commonpath
 from pathlib import Path
 
 from iserca.disk.database import Database
@@ -103,10 +104,8 @@ def chunks_of(
                 n_rows += len(ahead.columns[0])
                 n_bytes += sum(part.nbytes for part in (*ahead.columns, ahead.thumbnails) if part)
                 ahead = next(batches, None)
-            chunk, first = (
-                replace(source, batches=some, size=(0, 0)),
-                None if role_notes else n_before,
-            )
+            chunk = replace(source, batches=some, size=(0, 0))
+            first = None if role_notes else n_before
             dataset = build_dataset(path.name, chunk, options, silent, MemoryStore(), first)
         options = replace(options, decimal=options.decimal or dataset.decimal)
         n_before += n_rows
@@ -120,6 +119,7 @@ def opened(path: Path, options: ReadOptions) -> Iterator[RawTable]:
             if path.suffix.lower() in packed.SUFFIXES and path.is_file():
                 inner = cleanup.enter_context(packed.unpacked(path))
                 source = _open_archive(inner, options) if inner.is_dir() else _open(inner, options)
+                source.folder = source.folder if inner.is_dir() else path.parent
             else:
                 source = _open(path, options)
         yield source
@@ -127,30 +127,22 @@ def opened(path: Path, options: ReadOptions) -> Iterator[RawTable]:
 
 def _outside_archive(dataset: Dataset, path: Path) -> Dataset:
     """What was unpacked is deleted, so the rows have no original files."""
-    return replace(dataset, folder=None) if path.suffix.lower() in packed.SUFFIXES else dataset
+    return replace(dataset, folder=None) if path.suffix.lower() == ".zip" else dataset
 
 
 def _open_archive(folder: Path, options: ReadOptions) -> RawTable:
     """Its largest table, or else the folder of pictures, texts or Parquet parts that it holds."""
     files = {name: folder / name for name in folders.list_files(folder, [])}
-    tables = [
-        name for name in files if Path(name).suffix.lower() in {*_TABLES, *_ARRAYS} - {".txt"}
-    ]
-    is_few = len(files) <= _LOOSE_FILES and not any(
-        n.lower().endswith(thumbnails.SUFFIXES) for n in files
-    )
-    if not (tables := tables or list(files) * is_few) or len(parquet.parts_in(folder)) > 1:
-        while (
-            len(inside := [e for e in folder.iterdir() if e.name != "__MACOSX"]) == 1
-            and inside[0].is_dir()
-        ):
-            folder = inside[0]
-        return _open(folder, options)
-    if options.sheet in tables:
-        name, options = options.sheet, replace(options, sheet=None)
-    else:
-        name = max(tables, key=lambda name: files[name].stat().st_size)
-    source = _open(files[name], options)
+    suffixes = {name: file.suffix.lower() for name, file in files.items()}
+    tables = [name for name in files if suffixes[name] in {*_TABLES, *_ARRAYS} - {".txt"}]
+    if not tables and len(files) <= _LOOSE_FILES:
+        tables = [name for name in files if suffixes[name] not in thumbnails.SUFFIXES]
+    if not tables or len(parquet.parts_in(folder)) > 1:
+        return _open(
+            Path(commonpath([file.parent for file in files.values()] or [folder])), options
+        )
+    name = max(tables, key=lambda name: (name == options.sheet, files[name].stat().st_size))
+    source = _open(files[name], replace(options, sheet=None) if name == options.sheet else options)
     if len(tables) == 1:
         return source
     source.notes.append(f"Read {name}, one of {len(tables)} files in the archive (--sheet).")

@@ -41,13 +41,10 @@ def build_dataset(
     profiles = _profiles(store, source, n_rows, first_row or 0, progress)
     semicolons = source.reading.get("separator") == "semicolon"
     profiles = settle_decimal_mark(store, profiles, n_rows, options.decimal, semicolons)
-    while (
-        not first_row
-        and len(profiles) > 1
-        and _is_padding(profiles[-1], source.names[len(profiles) - 1])
-    ):
-        profiles.pop()
-    decimal = next((profile.mark for profile in profiles if profile.mark), None)
+    while not first_row and profiles[1:] and profiles[-1].column.kind == Kind.EMPTY:
+        if source.names[len(profiles) - 1].strip():
+            break
+        profiles.pop()  # a separator at the end of each line makes a column of nothing
     dataset = Dataset(
         store,
         name,
@@ -61,9 +58,9 @@ def build_dataset(
         folder=str(source.folder) if source.folder else None,
         embeddings_beside=source.beside,
         file_column=source.file_column,
-        decimal=decimal,
+        decimal=next((profile.mark for profile in profiles if profile.mark), None),
         given={key: value for key, value in vars(options).items() if value not in (None, ())},
-        reading=source.reading | ({"decimal": decimal} if decimal else {}),
+        reading=source.reading,
     )
     dataset, notes = _with_roles(with_found_pictures(dataset), profiles, source, options)
     if first_row is None:
@@ -109,11 +106,6 @@ def _profiles(
     return profiles
 
 
-def _is_padding(profile: Profile, written_name: str) -> bool:
-    """A separator at the end of each line makes a column with no name and no cells."""
-    return profile.column.kind == Kind.EMPTY and not written_name.strip()
-
-
 def _of_known_kind(column: Column, role: Role | None) -> Column:
     """A reader that knows a column's role also knows its kind."""
     if role == Role.ID or (role and role not in column.allowed_roles):
@@ -124,10 +116,8 @@ def _of_known_kind(column: Column, role: Role | None) -> Column:
 def _with_roles(
     dataset: Dataset, profiles: list[Profile], source: RawTable, options: ReadOptions
 ) -> tuple[Dataset, list[str]]:
-    profiles = [
-        p if p.column is column else replace(p, column=column)
-        for p, column in zip(profiles, dataset.columns, strict=True)
-    ]
+    pairs = zip(profiles, dataset.columns, strict=True)
+    profiles = [p if p.column is column else replace(p, column=column) for p, column in pairs]
     chosen = _chosen_roles(dataset, options)
     taken = set(chosen.values()) & {Role.TRUTH, Role.LABELS, Role.ID}
     known = {name: Role.IGNORE if role in taken else role for name, role in source.roles.items()}
@@ -141,15 +131,11 @@ def _with_roles(
 
 def _chosen_roles(dataset: Dataset, options: ReadOptions) -> dict[str, Role]:
     chosen, names = {}, list(dataset.positions)
-    for wanted, role in (
-        (options.truth, Role.TRUTH),
-        (options.labels, Role.LABELS),
-        *options.roles,
-    ):
+    wishes = (options.truth, Role.TRUTH), (options.labels, Role.LABELS), *options.roles
+    for wanted, role in wishes:
         if wanted is not None:
-            column = dataset.columns[
-                dataset.positions.get(wanted) or chosen_column(dataset.name, names, wanted)
-            ]
+            at = dataset.positions.get(wanted) or chosen_column(dataset.name, names, wanted)
+            column = dataset.columns[at]
             if role not in column.allowed_roles:
                 raise InputError(f"The {column.kind} column {wanted!r} cannot be the {role}.")
             chosen[column.name] = role

@@ -2,12 +2,12 @@
 
 import codecs
 import json
-import math
-import re
 import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,10 +16,12 @@ import pyarrow.compute as pc
 from iserca.disk.atomic import refuse_overwriting, replacing
 from iserca.errors import InputError, counted, reason
 from iserca.io.formulas import guarded
+from iserca.io.guessing.numbers import respelled
 from iserca.io.options import SEPARATORS
 from iserca.table.cells import as_text, converted, is_number, is_text, matches, text_buffers
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
+_as_json = partial(json.dumps, ensure_ascii=False, default=str)
 
 
 @dataclass(frozen=True)
@@ -122,25 +124,23 @@ def _field(cells: pa.Array, separator: str, decimal: str | None) -> tuple[pa.Arr
 
 
 def _write_json_lines(path: Path, table: Table) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as file:
+    keys = [f"{', ' if at else '{'}{_as_json(name)}: " for at, name in enumerate(table.names)]
+    with path.open("wb") as file:
         for columns in table.batches:
-            for row in zip(*map(_json_values, columns, table.marks), strict=True):
-                record = dict(zip(table.names, row, strict=True))
-                file.write(json.dumps(record, ensure_ascii=False, default=str) + "\n")
+            parts = chain(*zip(keys, map(_json_values, columns, table.marks), strict=True))
+            file.write(text_buffers(pc.binary_join_element_wise(*parts, "}\n", ""))[1])
 
 
-def _json_values(cells: pa.Array, mark: str | None) -> list[object]:
+def _json_values(cells: pa.Array, mark: str | None) -> pa.Array:
     """Plain numbers are numbers, as in Excel. JSON has no NaN."""
-    if pa.types.is_floating(cells.type):  # by way of text, or 0.1 would become 0.100000001
-        values = cells.cast(pa.string()).cast(pa.float64()).to_pylist()
-        return [v if v is not None and math.isfinite(v) else None for v in values]
-    if not (mark and is_text(cells.type)):
-        return list(cells.to_pylist())
-    number = re.compile(rf"-?(0|[1-9][0-9]{{0,14}})([{mark}][0-9]+)?([eE][-+]?[0-9]{{1,2}})?")
-    return [
-        json.loads(text.replace(",", ".")) if number.fullmatch(text) else text or None
-        for text in cells.fill_null("").to_pylist()
-    ]
+    if is_number(cells.type):
+        text = as_text(cells)
+        return pc.if_else(matches(text, r"\d"), text, "null")
+    values = pa.nulls(len(cells), pa.string())
+    if mark and is_text(cells.type):
+        values = pc.if_else(pc.equal(cells, ""), "null", respelled(cells.cast(pa.string()), mark))
+    others = map(_as_json, cells.filter(values.is_null()).to_pylist())
+    return pc.replace_with_mask(values, values.is_null(), pa.array(others, pa.string()))
 
 
 def _write_parquet(path: Path, table: Table) -> None:

@@ -1,22 +1,24 @@
 """Writes an Excel sheet a column at a time. XlsxWriter, which goes by cells, makes the rest."""
 
 import io
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from xlsxwriter import Workbook
 
 from iserca.errors import InputError
+from iserca.io.guessing.numbers import respelled
 from iserca.table.cells import NO_TEXT, as_text, is_number, is_text, matches, text_buffers
 
 _ROWS, _COLUMNS, _LETTERS = 1_048_576, 16_384, 32_767
 _DIGITS = 15  # Excel keeps no more
 _FORMATS = [*("0." + "0" * n for n in range(1, _DIGITS + 1)), "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"]
 _DAY_OF_1970, _FIRST_TRUE_DAY = 25_569, 61  # Excel believes in February 29, 1900
+_PLAIN_ZIP_CELLS = 20_000_000  # stay under the 2 GB past which a ZIP file needs its 64-bit form
 _SHEET = "xl/worksheets/sheet1.xml"
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _ESCAPES |= {chr(c): f"_x{c:04X}_" for c in (*range(32), 0xFFFE, 0xFFFF) if chr(c) not in "\t\n"}
@@ -27,31 +29,20 @@ def write_sheet(
 ) -> None:
     """`marks` has the decimal mark of each column of text that is to hold numbers."""
     _check_size(n_rows + 1 > _ROWS or len(marks) > _COLUMNS)
-    with (
-        ZipFile(_empty_workbook()) as empty,
-        ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as book,
-    ):
-        for member in empty.namelist():
-            if member != _SHEET:
-                book.writestr(member, empty.read(member))
-        head, _, rest = empty.read(_SHEET).partition(b"<sheetData>")
-        with book.open(
-            _SHEET, "w", force_zip64=n_rows * len(marks) > 20_000_000 or not n_rows
-        ) as sheet:
-            sheet.write(
-                head[: head.index(b"<dimension")]
-                + head[head.index(b"<sheetViews") :]
-                + b"<sheetData>"
-            )
-            written = 0
+    empty, written = ZipFile(_empty_workbook()), 0
+    xml = re.sub(rb"<dimension [^>]*>", b"", empty.read(_SHEET))
+    head, _, tail = re.split(rb"(?<=<sheetData>)(.*)(?=</sheetData>)", xml)
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as book:
+        for member in filter(_SHEET.__ne__, empty.namelist()):
+            book.writestr(member, empty.read(member))
+        may_be_huge = (n_rows or _ROWS) * len(marks) > _PLAIN_ZIP_CELLS
+        with book.open(_SHEET, "w", force_zip64=may_be_huge) as sheet:
+            sheet.write(head)
             for columns in batches:
-                cells = [
-                    _cells(c, mark if written else None)
-                    for c, mark in zip(columns, marks, strict=True)
-                ]
+                cells = map(_cells, columns, marks if written else [None] * len(marks))
                 _check_size((written := written + len(columns[0])) > _ROWS)
                 sheet.write(text_buffers(_joined("<row>", *cells, "</row>"))[1])
-            sheet.write(rest[rest.index(b"</sheetData>") :])
+            sheet.write(tail)
 
 
 def _check_size(is_too_large: bool) -> None:
@@ -85,9 +76,7 @@ def _cells(column: pa.Array, mark: str | None) -> pa.Array:
             f'<c s="{_DIGITS + 1 + pa.types.is_timestamp(kind)}"><v>', serial, "</v></c>"
         )
     elif is_number(kind) or (mark and is_text(kind)):
-        typed = _number_cells(
-            pc.replace_substring(text, ",", ".") if mark == "," else text, text, mark
-        )
+        typed = _number_cells(respelled(text, mark if mark and is_text(kind) else "."))
     else:
         typed = pa.nulls(len(text), pa.string())
     if typed.null_count > text.null_count:
@@ -95,20 +84,14 @@ def _cells(column: pa.Array, mark: str | None) -> pa.Array:
     return typed.fill_null("<c/>")
 
 
-def _number_cells(plain: pa.Array, written: pa.Array, mark: str | None) -> pa.Array:
-    """Null for what a number would respell, such as 007. 1.50 keeps its zero."""
-    pattern = rf"^-?(0|[1-9]\d{{0,{_DIGITS - 1}}})([{mark or '.'}]\d+)?([eE][-+]?\d\d?)?$"
-    starts = pa.scalar("<c><v>")
-    if (has_zero := matches(plain, rf"\.\d{{0,{_DIGITS - 1}}}0$")).any():
-        decimals = (
-            np.asarray(
-                pc.subtract(pc.binary_length(plain), pc.find_substring(plain, ".")).fill_null(1)
-            )
-            - 1
-        )
-        tags = pa.array(["<c><v>", *(f'<c s="{n}"><v>' for n in range(1, _DIGITS + 1))])
-        starts = tags.take(decimals * has_zero)
-    return pc.if_else(matches(written, pattern), _joined(starts, plain, "</v></c>"), NO_TEXT)
+def _number_cells(numbers: pa.Array) -> pa.Array:
+    """1.50 keeps its zero."""
+    has_zero = matches(numbers, rf"\.\d{{0,{_DIGITS - 1}}}0$")
+    decimals = pc.subtract(pc.binary_length(numbers), pc.find_substring(numbers, "."))
+    tags = pa.array(["<c><v>", *(f'<c s="{n}"><v>' for n in range(1, _DIGITS + 1))])
+    return _joined(
+        tags.take((decimals.fill_null(0).to_numpy() - 1) * has_zero), numbers, "</v></c>"
+    )
 
 
 def _text_cells(text: pa.Array) -> pa.Array:

@@ -18,6 +18,7 @@ MISSING = frozenset(
     | {"#nv", "#wert!", "#bezug!", "#zahl!", "#n/d", "#n/b", "#valeur!", "#¡valor!", "#valore!"}
 )
 NO_TEXT = pa.nulls(1, pa.string())[0]
+_TO_FLOATS = pc.CastOptions.unsafe(pa.float64())  # making these takes longer than a short cast
 _COMMON_GAPS = ("", "NA", "?", "N/A", "null", "NULL")
 _GLANCE = 30  # cells that are tried before a whole column is
 
@@ -69,7 +70,7 @@ def text_buffers(text: pa.Array) -> tuple[Ints, bytes]:
 
 def as_floats(cells: pa.Array) -> Floats:
     """Numbers, or texts that are plain numbers, with NaN for null."""
-    values: Floats = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    values: Floats = pc.call_function("cast", [cells], _TO_FLOATS).to_numpy(zero_copy_only=False)
     return values
 
 

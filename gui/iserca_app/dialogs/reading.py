@@ -11,7 +11,7 @@ from iserca.io.options import DECIMAL_MARKS, SEPARATORS
 from iserca_app.widgets import STRETCH, column, holding, label, row
 
 _ENCODINGS = {
-    "utf-8": "Unicode",
+    "utf-8-sig": "Unicode",
     "utf-16": "Unicode",
     "cp1252": "Western",
     "mac-roman": "Western, Mac",
@@ -33,7 +33,9 @@ _CHOICES: dict[str, dict[Any, str]] = {
     "sheet": {},
     "separator": {name: name.capitalize() for name in SEPARATORS},
     "quotes": {True: "Enclose cells", False: "Are text"},
-    "encoding": {name: f"{script} ({name})" for name, script in _ENCODINGS.items()},
+    "encoding": {
+        name: f"{script} ({name.removesuffix('-sig')})" for name, script in _ENCODINGS.items()
+    },
     "decimal": {mark: mark.capitalize() for mark in DECIMAL_MARKS},
 }
 _ROWS = {"header_row": "None", "first_row": "", "last_row": "End"}  # and what 0 stands for

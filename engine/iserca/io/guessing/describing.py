@@ -1,5 +1,6 @@
 """Decides what a column's cells are, in the same way for every kind of file."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -154,8 +155,9 @@ def profile_numbers(
     if distinct <= MANY and len(sample) < len(finite):
         distinct = len(pc.unique(pa.array(finite)))
     whole = low % 1 == high % 1 == 0 and bool((np.floor(finite) == finite).all())
-    mean = low if low == high else float(scaled.mean()) * unit
-    spread = 0.0 if low == high else float(scaled.std()) * unit
+    mean = low if low == high else float(scaled.sum()) / len(scaled) * unit
+    deviations = scaled - mean / unit
+    spread = math.sqrt(deviations @ deviations / len(scaled)) * unit
     column = Column(name, Kind.NUMBER, Role.IGNORE, missing, mean, min(distinct, MANY + 1), spread)
     infinite = int(np.isinf(values).sum()) if missing else 0
     note = f"{name}: {counted(infinite, 'infinite cell')} counted as missing." if infinite else None

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iserca.arrays import Floats, Mask
-from iserca.table.cells import NO_TEXT, as_floats, encoded
+from iserca.table.cells import NO_TEXT, as_floats, encoded, matches
 
 _GLANCE = 30  # cells that show how plain numbers are written
 _NOT_THOUSANDS = re.compile(r"\.(\d{0,2}|\d{4,})$|^[-+]?(0?|\d{4,})\.|\..*[eE]")
@@ -85,6 +85,14 @@ def look_like_numbers(texts: list[str]) -> Mask:
     bare = _bare(pc.utf8_trim_whitespace(pa.array(texts, pa.string())))
     bare = pc.coalesce(pc.struct_field(pc.extract_regex(bare, _UNIT), "number"), bare)
     return ~(np.isnan(_parse(bare, "point")) & np.isnan(_parse(bare, "comma")))
+
+
+def respelled(text: pa.Array, mark: str) -> pa.Array:
+    """Numbers with a decimal point, for Excel and JSON. Null for what they would alter, as 007."""
+    is_plain = matches(text, rf"^-?(0|[1-9]\d{{0,14}})([{mark}]\d+)?([eE][-+]?\d\d?)?$")
+    return pc.if_else(
+        is_plain, pc.replace_substring(text, ",", ".") if mark == "," else text, NO_TEXT
+    )
 
 
 def unit_of(cells: pa.Array) -> str:

@@ -99,7 +99,9 @@ def _naming_roles(
     free = [p for p in profiles if p.name not in roles]
     ids = [p for p in free if _is_id(p, p is profiles[0], has_header)]
     if ids and Role.ID not in roles.values():  # the most telling one, and no mere row number
-        roles[min(ids, key=lambda p: (p.repeats, "id" not in p.words.split(), p.counts_up)).name] = Role.ID
+        roles[
+            min(ids, key=lambda p: (p.repeats, "id" not in p.words.split(), p.counts_up)).name
+        ] = Role.ID
     ours = [p for p in free if re.fullmatch(_OURS, p.words)]
     return dict.fromkeys((p.name for p in ids + ours * (len(ours) > 1)), Role.IGNORE) | roles
 

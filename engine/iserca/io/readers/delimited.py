@@ -44,7 +44,7 @@ def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     if not head.strip():
         raise InputError(f"{path.name} is empty.")
     if re.match(_RECORDS, head) and not options.separator:
-        raise InputError(f"{path.name} holds markup, JSON or references, not a table. Export it as CSV, " "or end the name of JSON in .json.")
+        raise InputError(f"{path.name} holds markup, references or JSON. Save it as .csv or .json.")
     lines = list(islice(io.StringIO(head, newline=""), _SNIFFED_LINES))
     named = {mark: name for name, mark in SEPARATORS.items()}
     declared = re.fullmatch(r'"?sep=([,;|\t])"?\s*', lines[0])  # Excel's hint
@@ -58,14 +58,14 @@ def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     if not text.is_simple and options.quotes is None:
         text.dialect = with_quoting(dialect, width, text.lines())
 
-    rows = [row for row, _, _ in islice(text.dialect.rows(text.lines()), head_rows(options, width))]
+    rows = [row for row, _, _ in islice(text.dialect.rows(text.lines()), head_rows(options))]
     rows[0] = [] if declared else rows[0]
     if dialect.mark == NONE and not is_csv and not re.fullmatch(r"\S+\s+[-+.\d]+\s.*", head, re.S):
         options = replace(options, header=bool(options.header))  # each line is a text
     layout = find_layout(rows, options)
     table = table_of(layout, text.batches(layout), text.n_lines * text.is_simple, notes)
     table.reading |= {"separator": named[dialect.mark], "quotes": text.dialect.quoted}
-    table.reading |= {"encoding": encoding.removesuffix("-sig")}
+    table.reading["encoding"] = encoding
     return replace(table, folder=path.parent)
 
 
@@ -89,13 +89,12 @@ class _Text:
         """Look through the whole file."""
         mark = f"\\x{ord(self.dialect.mark):02x}"
         cell = rf'(?: ?"(?:[^"\r\n]|"")*"|[^"{mark}\r\n]*)'
+        simple = rf"^(?:{cell}[{mark}\r\n])*{cell}$"
         with self.path.open(encoding=self.encoding, newline="") as file:
             while block := file.read(BLOCK_BYTES) + file.readline():
                 self.has_apostrophes |= "'" in block
                 if self.is_simple and self.dialect.quoted and '"' in block:
-                    self.is_simple = matches(
-                        pa.array([block]), rf"^(?:{cell}[{mark}\r\n])*{cell}$"
-                    )[0]
+                    self.is_simple = matches(pa.array([block]), simple)[0]
                 ends = np.flatnonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n"))
                 self.n_lines += int(np.count_nonzero(np.diff(ends) > 1 + ("\r" in block))) + 1
 
@@ -113,9 +112,7 @@ class _Text:
     def _batches(self, layout: Layout) -> Iterator[RawRows]:
         """Arrow reads while rows are regular. It cannot pad a short row or name a faulty line."""
         start, dialect = layout.start, self.dialect
-        if self.is_simple and not (
-            dialect.runs or dialect.padded or dialect.wrapped or layout.stop
-        ):
+        if self.is_simple and dialect.is_plain and not (dialect.padded or layout.stop):
             try:
                 for batch in self._regular(layout):
                     yield batch
@@ -147,16 +144,13 @@ class _Text:
         done = 0
         with reader:
             while blocks := list(islice(reader, _BLOCKS_A_BATCH)):
-                done += len(blocks) * block
-                yield RawRows(
-                    pa.concat_batches(blocks).columns, min(done / self.path.stat().st_size, 1)
-                )
+                done += len(batch := pa.concat_batches(blocks))
+                yield RawRows(batch.columns, done / max(self.n_lines, done))
 
     def _checked(self, start: int, layout: Layout) -> Iterator[list[str]]:
         line, width, strays = 1, len(layout.names), []
-        for at, (row, lines, has_stray) in enumerate(
-            islice(self.dialect.rows(self.lines()), layout.stop)
-        ):
+        rows = islice(self.dialect.rows(self.lines()), layout.stop)
+        for at, (row, lines, has_stray) in enumerate(rows):
             if at >= start:
                 strays += [line] * has_stray
                 if len(row) > width and "".join(row[width:]).strip():
@@ -164,7 +158,7 @@ class _Text:
                         raise InputError(
                             f"Line {line} of {self.path.name} has {len(row)} cells, but the table "
                             f"has {counted(width, 'column')}. Put quotes around a cell that holds "
-                            "the separator, or choose another (--separator)."
+                            "the separator, or read it another way (--separator, --last-row)."
                         )
                     row = [self.dialect.mark.join(row)]  # a comment
                 yield row

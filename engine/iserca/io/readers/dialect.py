@@ -30,6 +30,10 @@ class Dialect:
     padded: bool = False  # spaces follow each separator
     wrapped: bool = False  # each line is in quotes, as saved by a spreadsheet that did not cut it
 
+    @property
+    def is_plain(self) -> bool:
+        return not (self.mark == " " or self.runs or self.wrapped)
+
     def rows(self, lines: Iterable[str]) -> Iterator[tuple[list[str], list[str], bool]]:
         """Each row's cells, its lines, and whether it has a stray quotation mark.
 
@@ -74,13 +78,8 @@ def sniff(lines: list[str], separator: str | None, is_csv: bool) -> tuple[Dialec
     lines = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
     marks = [SEPARATORS[separator]] if separator else [m for m in SEPARATORS.values() if m != NONE]
     text = "".join(lines)
-    candidates = [
-        Dialect(
-            mark, padded=mark == " " or 0 < lines[-1].count(mark) == lines[-1].count(f"{mark} ")
-        )
-        for mark in marks
-        if separator or mark in text
-    ]
+    padded = {" "} | {m for m in marks if 0 < lines[-1].count(m) == lines[-1].count(f"{m} ")}
+    candidates = [Dialect(m, padded=m in padded) for m in marks if separator or m in text]
     candidates += [Dialect("\t", runs=True)] * ("\t" in marks and "\t\t" in text)
     if all(re.fullmatch(r'"(?:[^"]|"")*+"\s*', line) for line in lines):
         candidates += [Dialect(mark, wrapped=True) for mark in marks if lines[0].count(mark) > 1]
@@ -97,11 +96,9 @@ def _judge(dialect: Dialect, lines: list[str], is_csv: bool) -> tuple[float, int
     widths = Counter(len(row) for row in rows if len(row) > 1)
     width, count = widths.most_common(1)[0] if widths else (1, 0)
     agreement = count / len(rows)
-    is_plain = not (dialect.mark == " " or dialect.runs or dialect.wrapped)
-    is_headed = is_csv and is_plain and len(rows[0]) > 1  # though its rows may be cut short
-    if not count or (
-        agreement < (_AGREEMENT if is_plain or dialect.mark == " " else 1) and not is_headed
-    ):
+    is_headed = is_csv and dialect.is_plain and len(rows[0]) > 1  # its rows may be cut short
+    least = 1 if dialect.runs or dialect.wrapped else _AGREEMENT
+    if not count or (agreement < least and not is_headed):
         return 0, width
     full = [row[:50] for row in rows if len(row) == width]
     cells = [cell.strip() for row in full[-30:] for cell in row]

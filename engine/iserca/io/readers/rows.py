@@ -98,7 +98,11 @@ def _without_totals(batch: RawRows, is_whole: bool, notes: list[str]) -> RawRows
         columns = [_numbers(batch.columns[position]) for position in numbered[:8]]
         if is_titled:
             fits = [_sums_up(values[:at], values[at:], is_whole) for values in columns]
-            is_total = bool(fits) and (len(fits) > 1 or not _MEAN.search(title)) and bool((2 * np.sum(fits, axis=0) >= len(fits)).all())
+            is_total = (
+                bool(fits)
+                and (len(fits) > 1 or not _MEAN.search(title))
+                and bool((2 * np.sum(fits, axis=0) >= len(fits)).all())
+            )
         else:
             sums = [
                 np.isclose(np.nansum(v[:at]), v[at]) and v[at] > np.nanmax(v[:at]) for v in columns
