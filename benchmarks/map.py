@@ -11,7 +11,7 @@ from openTSNE import TSNE
 from iserca import neighbor_purity
 from iserca.spaces import Space
 
-N_LINKS = 8
+N_LINKS = 4
 MOST_FOR_PEER = 20_000  # rows; openTSNE takes many minutes on a million
 
 

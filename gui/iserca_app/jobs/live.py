@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _NEIGHBORS_SHOWN = 60
+_QUICKLY_GROUPED = 100_000  # rows. Labeling more takes seconds, which a drawn link must not wait
 
 
 class _Wanted:
@@ -61,10 +62,13 @@ def refresh(
     if question_first:
         yield mirror.asked()
         yield mirror.grouped()
-    for space in spaces or [mirror.layouts.default()]:
+    spaces = spaces or (mirror.layouts.default(),)
+    for space in spaces:
         yield from mirror.layouts.first(space, columns)
     if not question_first:
         yield mirror.asked()
+        if Space.NEIGHBORS in spaces and len(mirror.X) > _QUICKLY_GROUPED:
+            yield from mirror.layouts.settle()
         yield mirror.grouped()
 
 

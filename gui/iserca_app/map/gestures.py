@@ -72,7 +72,7 @@ class Gestures(QObject):
         self._dragged = False
         self._space_down = False
         view.installEventFilter(self)
-        view.set_overlay("gesture", self._paint)
+        view.gesture = self._paint
         view.motion.moved.connect(self._leave_moved_point)
 
     @property

@@ -14,7 +14,7 @@ from iserca_app import theme
 Locate = Callable[[Ints], Floats]  # rows -> pixels, with a first axis of x and y
 
 _REACH = 6.0  # pixels within which the pointer is on a line
-_MOST_WIDE_LINES = 24  # more would hide the points
+_MOST_WIDE_LINES = 16  # more would hide the points
 _MOST_SMOOTH_LINES = 300  # more would miss a frame
 
 
@@ -58,9 +58,9 @@ class LinkLines:
                     painter.setPen(link_pen(same, width, opacity))
                     painter.drawLines(*self._lines.drawargs())
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for ends, same in zip(self._ends[older:], self._same[older:], strict=True):
+        for same in (False, True):
             painter.setPen(QPen(link_pen(same).color(), 1.5 * magnify))
-            for x, y in locate(ends).T.tolist():
+            for x, y in locate(self._ends[older:][self._same[older:] == same].ravel()).T.tolist():
                 painter.drawEllipse(QPointF(x, y), 4.5 * magnify, 4.5 * magnify)
         painter.restore()
 

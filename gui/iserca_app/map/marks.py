@@ -19,7 +19,7 @@ def paint_rings(
     painter.setPen(QPen(QColor(color), width))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     radius = view.points.radius + 1.5 * width
-    for x, y in view.locate(rows[rows < view.n_rows]).T.tolist():
+    for x, y in view.locate(rows).T.tolist():
         painter.drawEllipse(QPointF(x, y), radius, radius)
 
 

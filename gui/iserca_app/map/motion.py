@@ -39,10 +39,7 @@ class Motion(QObject):
 
     def place(self, points: Floats) -> Floats:
         """The positions, shape (2, m), of any points (m, 2) in the last layout's coordinates."""
-        size = self._half.max()
-        placed: Floats = (self._turn / size).astype(np.float32) @ points.T
-        placed -= (self._center / size).astype(np.float32)[:, None]
-        return placed
+        return self._framed(self._turn.astype(np.float32) @ points.T)
 
     def move_to(self, layout: Floats, align: bool = True, continued: bool = False) -> None:
         """Head for a layout of shape (rows, 2), from wherever the points are.
@@ -55,12 +52,13 @@ class Motion(QObject):
             self._turn = alignment(layout, self.target.T)
         elif not continued:
             self._turn = np.eye(2)
-        center, half = frame((self._turn.astype(np.float32) @ layout.T).T)
+        turned = (self._turn.astype(np.float32) @ layout.T).astype(np.float32, copy=False)
+        center, half = frame(turned.T)
         filled = ((abs(center - self._center) + half) / self._half).max()
         fits = half.max() > _REFIT_BELOW * self._half.max() and filled < _REFIT_ABOVE
         if first or not continued or not fits:
             self._center, self._half = center, half
-        old, self.target = self.target, self.place(layout).astype(np.float32, copy=False)
+        old, self.target = self.target, self._framed(turned)
         if first:
             self.positions, self._tugged = self.target.copy(), (np.empty(0, int), old[:, :0])
             self.finish()
@@ -89,6 +87,11 @@ class Motion(QObject):
 
     def finish(self) -> None:
         self._step(1, 1)
+
+    def _framed(self, turned: Floats) -> Floats:
+        turned -= self._center.astype(np.float32)[:, None]
+        turned /= np.float32(self._half.max())
+        return turned
 
     def _advance(self) -> None:
         share = max(self._clock.restart(), 4) / _DURATION_MS

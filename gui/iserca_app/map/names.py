@@ -1,6 +1,7 @@
 """Writes each group's name beside its rows: as many as fit, and more about them on zooming in."""
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -10,7 +11,9 @@ from iserca.arrays import Floats, Ints
 from iserca.projection.layout import survey
 from iserca_app import theme
 from iserca_app.map.coloring import Category, Coloring
-from iserca_app.map.links import Locate
+
+if TYPE_CHECKING:
+    from iserca_app.map.view import MapView
 
 _SURVEYED, _SURVEYED_EACH = 20_000, 40  # rows in all, and in a group
 _CLUSTER = 0.12  # of the map's half width: rows this near each other look like one cluster
@@ -25,9 +28,10 @@ class Names:
         self._rows: Ints = np.empty(0, np.intp)  # in each category, the most crowded first
         self._keys = self._rows
         self._tops: Floats = np.empty(0)  # how far each row's cluster reaches above it
+        self._written: list[int] = []  # positions in the above
 
     def find_clusters(self, coloring: Coloring, positions: Floats) -> None:
-        self._legend, self._rows = {}, self._rows[:0]
+        self._rows, self._tops, self._written = self._rows[:0], self._tops[:0], []
         if coloring.keys is None or len(coloring.keys) != positions.shape[1]:
             return
         rows = survey(len(coloring.keys), _SURVEYED)
@@ -36,7 +40,7 @@ class Names:
         sizes = np.bincount(keys + 1, minlength=2 + max([0, *(c.key for c in coloring.legend)]))
         ranked = sorted(coloring.legend, key=lambda each: (each.guessed, -sizes[each.key + 1]))
         self._legend = {each.key: each for each in ranked if sizes[each.key + 1]}
-        found, tops = [self._rows], [self._tops[:0]]
+        found, tops = [self._rows], [self._tops]
         for key in self._legend:
             members = rows[keys == key][:_SURVEYED_EACH]
             x, y = positions[:, members]
@@ -50,34 +54,36 @@ class Names:
         self._keys = coloring.keys[self._rows]
 
     def paint(
-        self, painter: QPainter, area: QRectF, locate: Locate, scale: float, detailed: bool,
-        focus: int | None,
-    ) -> list[tuple[QRectF, int]]:  # fmt: skip
-        """Returns where each was written, with its key."""
-        x, y = locate(self._rows)
-        in_view = (x > area.left()) & (x < area.right()) & (y > area.top()) & (y < area.bottom())
-        seen: Ints = np.flatnonzero(in_view)
-        seen = np.sort(seen[np.unique(self._keys[seen], return_index=True)[1]])
-        seen = seen[np.argsort(self._keys[seen] != focus, kind="stable")]
-        y -= np.minimum(self._tops[: len(y)] * scale, _HIGHEST * (1 + detailed)) + 6
-        written: list[tuple[QRectF, int]] = []
+        self, painter: QPainter, area: QRectF, view: "MapView", detailed: bool
+    ) -> list[tuple[QRectF, int]]:
+        """Returns where each was written, with its key. While the points move, the same are."""
+        x, y = view.locate(self._rows)
+        if is_new := not (self._written and view.motion.moving):
+            is_seen = (
+                (x > area.left()) & (x < area.right()) & (y > area.top()) & (y < area.bottom())
+            )
+            seen: Ints = np.flatnonzero(is_seen)
+            seen = np.sort(seen[np.unique(self._keys[seen], return_index=True)[1]])
+            self._written = sorted(seen.tolist(), key=lambda at: self._keys[at] != view.focus)
+        y -= np.minimum(self._tops * -view.transform[0][1], _HIGHEST * (1 + detailed)) + 6
+        boxes: dict[int, QRectF] = {}
         room = _MOST_COVERED * (1 + detailed) * area.width() * area.height()
         style = painter.font().toString(), theme.current(), painter.device().devicePixelRatioF()
-        for at in seen.tolist():
+        for at in self._written:
             category = self._legend[int(self._keys[at])]
-            tag = _tag(category, detailed or category.key == focus, *style)
-            box = QRectF(QPointF(), tag.deviceIndependentSize())
-            left = min(x[at] - box.width() / 2, area.right() - box.width())
-            box.moveTo(round(max(left, area.left())), round(max(y[at] - box.height(), area.top())))
-            clear = box.adjusted(-8, -8, 8, 8)
-            if not any(clear.intersects(other) for other, _ in written):
-                painter.setOpacity(1 if focus in (None, category.key) else 0.4)
+            tag = _tag(category, detailed or category.key == view.focus, *style)
+            size = tag.deviceIndependentSize()
+            left = max(min(x[at] - size.width() / 2, area.right() - size.width()), area.left())
+            box = QRectF(QPointF(int(left), int(max(y[at] - size.height(), area.top()))), size)
+            if not (is_new and any(map(box.adjusted(-8, -8, 8, 8).intersects, boxes.values()))):
+                painter.setOpacity(1 if view.focus in (None, category.key) else 0.4)
                 painter.drawPixmap(box.topLeft(), tag)
-                written.append((box, category.key))
-                if (room := room - box.width() * box.height()) < 0:
+                boxes[at] = box
+                if (room := room - size.width() * size.height()) < 0:
                     break
         painter.setOpacity(1)
-        return written
+        self._written = list(boxes)
+        return [(box, int(self._keys[at])) for at, box in boxes.items()]
 
 
 @lru_cache(1000)

@@ -77,7 +77,7 @@ class Maps(QWidget):
         self._session.on_layout.connect(self._show_layout)
         self._session.on_purity.connect(self._show_purity)
         self._session.on_edit.connect(self._show_edit)
-        self._session.on_rebuild.connect(lambda: self._hover(self.main, None, QPointF()))
+        self._session.on_rebuild.connect(self._forget_rows)
         self._session.on_view.connect(self._show_emphasis)
 
     @property
@@ -166,6 +166,12 @@ class Maps(QWidget):
         else:
             rows = np.flatnonzero(self._coloring.keys == key)
             session.select(rows[:0] if np.array_equal(rows, session.selection) else rows)
+
+    def _forget_rows(self) -> None:
+        self._spotlit = self.pointed_row = None
+        for pane in self.panes:
+            pane.gestures.cancel()
+            pane.view.forget_rows()
 
     def _show_layout(self, layout: Layout) -> None:
         if self.space_box.space is None:  # the default has been found, and stays from now on

@@ -41,7 +41,8 @@ class MapView(QWidget):
         self.texts: Callable[[int], str] | None = None
         self.focus: int | None = None  # the key of the category that is shown alone
         self.hidden: set[str] = set()  # of the LAYERS
-        self.card: Overlay | None = None  # on top of the overlays
+        self.gesture: Overlay | None = None  # on top of the overlays
+        self.card: Overlay | None = None  # on top of all
         self.name_boxes: list[tuple[QRectF, int]] = []  # with their keys, as last drawn
         self._names = Names()
         self._overlays: dict[str, Overlay] = {}
@@ -100,6 +101,11 @@ class MapView(QWidget):
         else:
             self._overlays[name] = overlay
         self.update()
+
+    def forget_rows(self) -> None:
+        """Drop all marks, since their rows may be gone."""
+        self._overlays, self.card = {}, None
+        self.show_links({})
 
     def redraw(self) -> None:
         self._backdrop = None
@@ -188,10 +194,7 @@ class MapView(QWidget):
             self.lines.paint(painter, self.locate, self.points.magnify)
         self.name_boxes = []
         if "names" not in self.hidden:
-            scale = -float(transform[0][1, 0])
-            self.name_boxes = self._names.paint(
-                painter, free, self.locate, scale, zoomed, self.focus
-            )
+            self.name_boxes = self._names.paint(painter, free, self, zoomed)
         if self.texts and zoomed and len(rows) <= _MOST_TEXTS:
             texts, taken = map(self.texts, rows.tolist()), [box for box, _ in self.name_boxes]
             captions.paint_texts(painter, free, self.locate(rows), list(texts), taken)
@@ -208,7 +211,7 @@ class MapView(QWidget):
             painter.drawPixmap(0, 0, self._backdrop)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for overlay in filter(
-                None, [*self._overlays.values(), self.card] if self.ready else ()
+                None, [*self._overlays.values(), self.gesture, self.card] if self.ready else ()
             ):
                 painter.save()
                 overlay(painter, self)
