@@ -81,7 +81,7 @@ class Driver(QObject):
     def draw_link(
         self, classes: np.ndarray, rng: np.random.Generator, same: bool
     ) -> tuple[float, float]:
-        """Drag a true link. Returns the times to the paint of its first layout, and to its last."""
+        """Drag a true link. Returns the times to the paint of its first layout, and to the points' rest."""
         self.rest()
         view = self.workspace.maps.view
         while True:
@@ -101,7 +101,7 @@ class Driver(QObject):
         paints = self.n_paints
         self.until(lambda: self.n_paints > paints)
         first = time.perf_counter() - began
-        self.until(lambda: view.shown.settled)
+        self.until(lambda: view.shown.settled and not view.motion.moving)
         return first, time.perf_counter() - began
 
 

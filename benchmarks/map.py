@@ -9,6 +9,7 @@ from driver import Driver, ms, print_table, scratch_folder, write_generated
 from openTSNE import TSNE
 
 from iserca import neighbor_purity
+from iserca.saved import open_project
 from iserca.spaces import Space
 
 N_LINKS = 4
@@ -38,8 +39,6 @@ def measure(driver: Driver, path: Path) -> dict[str, str]:
     peer = dict.fromkeys(("Fresh openTSNE (ms)", "Its time over ours, to redraw / to settled"), "")
     peer["Purity of the space / our map / openTSNE's"] = ""
     if len(classes) <= MOST_FOR_PEER:
-        from iserca.saved import open_project
-
         space = open_project(session.project.path).labeler.space()
         began = time.perf_counter()
         theirs = np.array(TSNE(random_state=0).fit(space))
@@ -62,7 +61,7 @@ def main() -> None:
         driver, paths = Driver(), args.data
         for n_rows in args.rows:
             paths.append(folder / f"{n_rows:,} rows.npz")
-            write_generated(paths[-1], n_rows, n_groups=150, n_telling=50)
+            write_generated(paths[-1], n_rows, *((150, 50) if n_rows <= MOST_FOR_PEER else ()))
         print_table({path.stem: measure(driver, path) for path in paths})
         driver.window.close()
 

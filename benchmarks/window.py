@@ -46,10 +46,6 @@ def other_features(driver: Driver, folder: Path) -> dict[str, str]:
         lambda: workspace.columns.is_current,
     )
     workspace.tabs.setCurrentIndex(0)
-    took["t-SNE, to settled"] = driver.seconds(
-        lambda: workspace.maps.show_space("Neighbors"), lambda: learning.idle and slow.idle
-    )
-    workspace.maps.show_space("ISERCA")
     labels = folder / "labels.parquet"
     took["Export labels to Parquet"] = driver.seconds(
         lambda: flows.exporting.export_labels(labels), labels.exists

@@ -21,7 +21,8 @@ _GATHERING_STEPS, _EXAGGERATION = 50, 8.0  # at first, a stronger pull lets the 
 _FORMING_STEPS = 100  # by then the clusters have their places, and the map only spreads
 _STEP_SIZE, _MOMENTUM = 0.7, 0.85
 _MOST_CARRIED = 1.0  # of the last step, or a row that leaps to its neighbors would fly past them
-_PLACING_AXES, _PLACED_AT_ONCE = 64, 1 << 16
+_PLACING_AXES = 64
+_CELLS_AT_ONCE = 1 << 22  # of the rows to place; reading them cannot be canceled
 
 
 class NeighborMap:
@@ -93,14 +94,15 @@ class NeighborMap:
     def advance(self) -> None:
         """Move the anchors a step, or place a block of the other rows."""
         checkpoint()
+        block = slice(_CELLS_AT_ONCE // max(self._X.shape[1], _PLACING_AXES) + 1)
         if self._axes is not None and self._age >= _FORMING_STEPS:
             # A first placing lets the map be seen. The rows are placed again once it rests.
-            self._place(np.flatnonzero(self._hosts < 0)[:_PLACED_AT_ONCE])
+            self._place(np.flatnonzero(self._hosts < 0)[block])
             self._axes = self._axes if self._hosts.min() < 0 else None
         elif self._steps_left.any():
             self._step()
         else:
-            rows = np.flatnonzero(self._unplaced)[:_PLACED_AT_ONCE]
+            rows = np.flatnonzero(self._unplaced)[block]
             self._place(rows)
             self._unplaced[rows] = False
 
