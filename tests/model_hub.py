@@ -59,7 +59,7 @@ def hub(tmp_path_factory, monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
-            state.asked.append(name := self.path.rpartition("/")[2])
+            state.asked.append((self.command, name := self.path.rpartition("/")[2]))
             content = state.files.get(name, b"")
             self.send_response(200 if content else 404)
             self.send_header("X-Repo-Commit", MULTILINGUAL.revision * bool(content))

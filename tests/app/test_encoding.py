@@ -58,8 +58,8 @@ def test_after_one_yes_new_projects_take_the_encoder_and_can_drop_it(user, hub, 
 
     user.press("Ctrl+T")
     dialog = user.dialog()
-    assert dialog.setup == user.session.setup
-    dialog.encoder_boxes[Role.TEXT].setCurrentIndex(0)
+    assert dialog.choice.setup == user.session.setup
+    dialog.choice.encoder_boxes[Role.TEXT].setCurrentIndex(0)
     dialog.accept()
     user.settle()
     user.notices.dismiss(TOPIC)
@@ -87,7 +87,7 @@ def test_a_model_that_is_chosen_by_name_is_asked_for_and_pinned(user, hub, germa
     user.session.apply(AddGroup("Essen"))
     user.press("Ctrl+T")
     dialog = user.dialog()
-    dialog.encoder_boxes[Role.TEXT].setCurrentText(MULTILINGUAL.name)
+    dialog.choice.encoder_boxes[Role.TEXT].setCurrentText(MULTILINGUAL.name)
     dialog.accept()
     user.settle()
     assert not hub.asked

@@ -72,7 +72,7 @@ def test_a_model_that_is_partly_cached_is_completed(hub, german, lost):
         encoders.encode_texts(model, pa.array(["Hund"]))
     hub.asked.clear()
     encoders.require(model, allowed=True)
-    assert set(hub.asked) & set(MULTILINGUAL.files) == {lost}
+    assert [name for method, name in hub.asked if method == "GET" and name in hub.files] == [lost]
     assert encoders.encode_texts(model, pa.array(["Hund"])).shape == (1, 24)
 
 

@@ -24,7 +24,8 @@ def features(dataset):
 
 
 def labels(keys, names):
-    return Labels(np.array(keys), names, np.ones(len(keys)), np.zeros(len(keys), int))
+    zeros = np.zeros(len(keys), int)
+    return Labels(np.array(keys), names, zeros + 1.0, zeros, zeros, ["me"])
 
 
 def files_in(folder):

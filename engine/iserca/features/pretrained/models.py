@@ -133,7 +133,7 @@ def _note(model: str) -> Path:
 
 
 def _download(model: str, progress: Progress) -> None:
-    from huggingface_hub import hf_hub_download, model_info
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, model_info
     from tqdm import tqdm
 
     name, revision = split(model)
@@ -157,4 +157,6 @@ def _download(model: str, progress: Progress) -> None:
 
     revision, files = _contents(model)
     for file in files:
+        # Without a network this fails at once, where the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(name, file, revision=revision))
         hf_hub_download(name, file, revision=revision, tqdm_class=Bar)
