@@ -13,6 +13,7 @@ from iserca.errors import AmbiguousError, InputError
 from iserca.evaluation.purity import neighbor_purity
 from iserca.exchange.export import Labels
 from iserca.exchange.group_folders import export_folders, folder_names
+from iserca.exchange.labels import LEFT_OUT
 from iserca.features.keywords import GroupWords
 from iserca.features.matrix import build_features
 from iserca.io.options import ReadOptions
@@ -24,8 +25,8 @@ def features(dataset):
 
 
 def labels(keys, names):
-    zeros = np.zeros(len(keys), int)
-    return Labels(np.array(keys), names, zeros + 1.0, zeros, zeros, ["me"])
+    keys, zeros = np.array(keys), np.zeros(len(keys), int)
+    return Labels(keys, names, zeros + 1.0, np.where(keys < 0, LEFT_OUT, 0), zeros, ["me"])
 
 
 def files_in(folder):
