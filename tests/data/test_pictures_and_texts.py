@@ -146,7 +146,8 @@ def test_group_folders_overwrite_nothing_and_stay_inside(photos, opened, write, 
             "1.png": b"theirs",
             "1 (2).png": before["dark/1.png"],
         }
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["_.._up", "all"]
+    made = sorted(path.name for path in (tmp_path / "out").iterdir())
+    assert made == ["_.._up", "all", "labels (2).csv", "labels.csv"]
     with pytest.raises(InputError, match="outside it"):
         export_folders(project.path, photos / "sorted", chosen)
     assert files_in(photos).items() < before.items()
