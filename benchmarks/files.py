@@ -101,9 +101,11 @@ def browse(path: Path) -> dict[str, str]:
 
 def export(path: Path, folder: Path, n_rows: int) -> dict[str, str]:
     keys = np.arange(n_rows) % 5
-    labels = Labels(keys, {key: f"kind {key}" for key in range(5)}, keys / 5, keys % 3, keys * 0, ["me"])
+    labels = Labels(
+        keys, {key: f"kind {key}" for key in range(5)}, keys / 5, keys % 3, keys * 0, ["me"]
+    )
     figures = {}
-    for suffix in (".csv", ".parquet", ".xlsx")[: 3 if n_rows <= 100_000 else 2]:
+    for suffix in (".csv", ".parquet", ".jsonl", ".xlsx")[: 4 if n_rows <= 100_000 else 2]:
         took = seconds(partial(export_labels, path, folder / f"labels{suffix}", labels))
         figures[f"Export to {suffix}"] = f"{took:.2f} s"
     return figures
@@ -133,6 +135,13 @@ def at_each_size(folder: Path, sizes: list[int]) -> None:
     print("|---" * (len(sizes) + 1) + "|")
     for name in columns[0]:
         print(f"| {name} | {' | '.join(column.get(name, 'not run') for column in columns)} |")
+
+
+def wide_table(folder: Path) -> None:
+    X = np.random.default_rng(0).normal(size=(200, 20_000))
+    names = ",".join(f"g{at}" for at in range(X.shape[1]))
+    np.savetxt(path := folder / "wide.csv", X, "%.4f", ",", header=names, comments="")
+    print(f"Load 200 rows of 20,000 columns: {seconds(lambda: import_file(path)):.1f} s")
 
 
 def picture_folder(folder: Path) -> None:
@@ -169,6 +178,7 @@ def main() -> None:
             print()
             at_each_size(folder, sizes)
         print()
+        wide_table(folder)
         picture_folder(folder)
 
 

@@ -118,8 +118,8 @@ def test_changing_roles_and_settings_keeps_the_links(user, write_table):
     pairs = user.pairs
     user.press("Ctrl+T")
     dialog = user.dialog()
-    user.click_cell(dialog.column_list, list(dialog.roles).index("depth"))
-    user.click(dialog.role_buttons[Role.IGNORE])
+    user.click_cell(dialog.choice.column_list, list(dialog.choice.roles).index("depth"))
+    user.click(dialog.choice.role_buttons[Role.IGNORE])
     user.click_button("OK", dialog)
     user.settle()
     assert user.view.shown.linear_map.components.shape[1] == 2

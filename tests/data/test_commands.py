@@ -78,7 +78,7 @@ def test_fit_reports_a_contradiction(iserca, fruit, write, tmp_path):
 def test_apply_matches_columns_by_name_and_flags_strangers(iserca, project, write, tmp_path):
     new = write("Sugar;note;length;weight\n10,2;x;9,5;18\n18;y;?;10\n10;z;17,5;10\n-90;w;80;300\n")
     status, said, errors = iserca("apply", project, new, "--out", out := tmp_path / "out.csv")
-    rows = records(out)
+    rows = list(csv.DictReader(out.read_text().splitlines(), delimiter=";"))
     assert not status
     assert [row["label"] for row in rows[:3]] == ["apple", "plum", "pear"]
     assert [rows[at]["unfamiliar"] for at in (0, 2, 3)] == ["no", "no", "yes"]
@@ -118,12 +118,13 @@ def test_apply_labels_a_folder_of_new_pictures(iserca, photos, opened, tmp_path)
         ("fit fruit.csv --links bad.csv --out out.csv", "(2, 99)"),
         ("fit fruit.csv --out out.csv", "--links"),
         ("apply fruit.iserca links.csv --out out.csv", "weight, length, sugar"),
-        ("apply fruit.iserca links.csv --out fruit.csv", "never overwritten"),
+        ("apply fruit.iserca new.csv --out fruit.csv", "never overwritten"),
         ("apply fruit.csv fruit.csv --out out.csv", "not an ISERCA project"),
     ],
 )
 def test_an_error_is_one_line(iserca, project, write, tmp_path, monkeypatch, command, message):
     write(LINKS, "links.csv")
+    write("weight,length,sugar\n9,9,9\n", "new.csv")
     write("a,b,same\n2,99,yes\n", "bad.csv")
     before = {path: path.read_bytes() for path in tmp_path.glob("*.csv")}
     monkeypatch.chdir(tmp_path)
@@ -173,3 +174,14 @@ def test_apply_matches_respelled_categories_and_reports_new_ones(iserca, opened,
 def test_experiment_takes_the_truth_by_position(iserca, fruit, tmp_path):
     error = iserca("experiment", fruit, "--truth", 5, "--out", fruit)[2]
     assert "Cannot make the folder" in error
+
+
+def test_apply_doubts_rows_in_another_unit_and_passes_on_every_note(iserca, project, write, fruit):
+    rows = [line.split(",") for line in fruit.read_text().splitlines()[1:]]
+    heavy = "".join(f"{2.2 * float(r[1]):.2f};{r[2]};{r[3]}\n".replace(".", ",") for r in rows)
+    new = write(f"In pounds\n\nweight;length;sugar\n{heavy}", "new.csv")
+    errors = iserca("apply", project, new, "--out", out := new.with_name("out.csv"))[2]
+    written = list(csv.DictReader(out.read_text().splitlines(), delimiter=";"))
+    assert ("'In pounds'" in errors, "unit of: weight" in errors) == (True, True)
+    assert [row["unfamiliar"] for row in written] == ["yes"] * 60
+    assert max(row["confidence"] for row in written) == "0,3333"

@@ -108,7 +108,7 @@ def test_quotes_inside_a_quoted_cell_are_kept(table):
     ("encoding", "text"),
     [
         ("cp1250", "Pociąg spóźnił się, a obsługa była miła"),
-        ("cp1254", "Tren çok geç kaldı, koltuklar rahat değildi"),
+        ("cp1254", "Tren çok geç kaldı, koltuklar rahat değildi"),  # noqa: RUF001
         ("cp1251", "Поезд пришёл вовремя, места были чистые"),
         ("cp932", "電車は時間通りに到着しました"),
         ("gbk", "火车准时到达座位很干净"),

@@ -56,7 +56,9 @@ def test_excel_holds_each_value_in_its_own_type(tmp_path):
         "at": [datetime.datetime(2024, 1, 5, 13, 30), None, None],
     }
     written(path := tmp_path / "a.xlsx", columns, numeric={"n"}, n_rows=3)
-    names, *rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    names, *rows = (
+        CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
     found = {
         name: [row[at] if row[at] != "" else None for row in rows] for at, name in enumerate(names)
     }

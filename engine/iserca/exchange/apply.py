@@ -21,6 +21,7 @@ from iserca.exchange.labels import LEFT_OUT, Labels, exported_column
 from iserca.exchange.matching import RowFinder
 from iserca.exchange.statements import NONE
 from iserca.features.matrix import Features
+from iserca.io.new_rows import NewRowCheck
 from iserca.io.options import ReadOptions
 from iserca.io.reading import read_in_chunks
 from iserca.io.writers import Table, write_table
@@ -72,16 +73,19 @@ def label_file(
     own = own_columns(first)
     decided = _Decided(session, aligned(first, old, needed), options.labels)
     names = {key: decided.labels.names[shown] for key, shown in session.looks.keys.items()}
+    check = NewRowCheck(old, needed, session.setup.roles)
 
     def batches() -> Iterator[list[pa.Array]]:
         for chunk, fraction in chain([(first, done)], chunks):
             matched = aligned(chunk, old, needed)
             keys, confidence, unfamiliar = classifier.predict(features.of(matched))
+            doubtful = check.add(matched)  # the model knows nothing of such values
+            confidence = np.where(doubtful, np.minimum(confidence, 1 / len(names)), confidence)
             nobody, origin = np.full(len(keys), NONE), np.full(len(keys), Origin.PREDICTED)
             predicted = Labels(keys, names, confidence, origin, nobody, ()).columns()
             columns, n_overruled = decided.over(predicted, matched)
             is_given = pc.equal(columns["origin"], "given").to_numpy(zero_copy_only=False)
-            unfamiliar = unfamiliar & ~is_given
+            unfamiliar = (unfamiliar | doubtful) & ~is_given
             flags = pa.array(["no", "yes"]).take(unfamiliar.astype(np.int8))
             yield [*map(chunk.values, own), *columns.values(), flags]
             applied.n_rows += chunk.n_rows
@@ -91,9 +95,9 @@ def label_file(
             progress(f"Labeling {chunk.name}", fraction)
 
     header = added_names(own, [*decided.columns, "unfamiliar"])
-    table = Table(header, batches(), 0, numeric_columns(first), first.decimal)
+    table = Table(header, batches(), 0, numeric_columns(first), first.decimal, first.separator)
     notes = write_table(out, table, [path, session.project.path, *old.sources])
-    applied.notes += notes or []
+    applied.notes += check.notes() + notes
     if applied.overruled:
         rows = counted(applied.overruled, "row")
         applied.notes.append(f"For {rows}, a decision in the project replaces the file's label.")

@@ -99,7 +99,8 @@ def write_rows(
             yield [*cells.values(), *(column.take(some) for column in added.values())]
 
     names = added_names(own, list(added))
-    table = Table(names, batches(), len(rows), numeric, None if is_mixed else dataset.decimal)
+    decimal = None if is_mixed else dataset.decimal
+    table = Table(names, batches(), len(rows), numeric, decimal, dataset.separator)
     return write_table(out, table, [*dataset.sources, *protect]) or []
 
 

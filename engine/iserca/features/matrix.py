@@ -108,9 +108,8 @@ def build_features(dataset: Dataset, setup: Setup, progress: Progress = silent) 
     """All the features of a setup's roles; `only` picks the kept ones."""
     parts = fit_parts(dataset, setup, progress)
     if not parts:
-        raise InputError(
-            f"{dataset.name} has no column to learn from. Make one a feature or a text."
-        )
+        problem = f"{dataset.name} has no column to learn from. Make one a feature or a text."
+        raise InputError(" ".join([problem, *dataset.notes[:3]]))
     widths = [len(part.names) for part in parts]
     check_size(dataset.n_rows, sum(widths))
     X = _filled(parts, dataset, [part.source for part in parts])

@@ -120,7 +120,7 @@ def _chops_sentences(mark: str, lines: list[str], rows: list[list[str]]) -> bool
         return False
     is_short = np.array([[" " not in cell.strip() for cell in row] for row in rows])
     is_named = is_short[0].all() and mark in lines[0]
-    values = is_short.all(axis=0)[len(rows[0]) == 2 :]  # a short opening, as in "Hi, ...", is none
+    values = is_short[:, len(rows[0]) == 2 :].all(axis=0)  # but not an opening such as "Hi, "
     return not (is_named or (len(rows) > 0.9 * len(lines) and values.any()))
 
 

@@ -52,11 +52,11 @@ class Likeness:
         unlike = self.foreign * np.where(self.numeric, SURE, 1)
         unlike += word & ~recurs & is_short & self.prose
         unlike *= [[row.index(cell) == at for at, cell in enumerate(row)] for row in cells.tolist()]
-        self.score = (unlike - like).sum(axis=1)  # of each row: above 0 for a heading
-        self.is_data = (self.score <= 0) & like.any(axis=1)
+        self.score: Ints = (unlike - like).sum(axis=1)  # of each row: above 0 for a heading
+        self.is_data: Mask = (self.score <= 0) & like.any(axis=1)
 
         widths = 1 + (cells[:, 1:] != "").sum(axis=1)  # the first column may go without a name
-        self.is_full = widths > max(np.median(widths[body]) / 2, widths.max() > 1)
+        self.is_full: Mask = widths > max(np.median(widths[body]) / 2, widths.max() > 1)
 
     def _recurring(self) -> Mask:
         """s1 counts as s2. A header that comes again must not vouch for itself."""
