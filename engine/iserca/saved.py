@@ -24,9 +24,7 @@ def labeler_for(
     """A Labeler without edits, and the setup's kept features, which it learns from."""
     features = build_features(dataset, setup, progress).only(setup.kept)
     settings = setup.settings
-    return Labeler(
-        features.X, scale=features.scale, settings=settings, n_first=n_first
-    ), features
+    return Labeler(features.X, scale=features.scale, settings=settings, n_first=n_first), features
 
 
 def follow(labeler: Labeler, edits: Sequence[Edit]) -> None:
@@ -70,8 +68,7 @@ class Saved:
     ) -> Applied:
         """Write a file's rows with their labels, a few at a time."""
         self.grouping()
-        model = self.features, self.labeler.classifier()
-        return label_file(self.session, *model, path, out, options, progress)
+        return label_file(self.session, self.features, self.labeler, path, out, options, progress)
 
 
 def open_project(path: Path | str) -> Saved:

@@ -51,7 +51,7 @@ def test_a_colleagues_labels_are_previewed_mapped_and_never_replace_mine(
     assert annotations.group_of[[1, 31, 30]].tolist() == annotations.group_of[[3, 3, 0]].tolist()
     assert set(annotations.statements) == {user.session.author, "ana"}
     user.click_button("Show the differences")
-    assert user.browser.listing.rows.tolist() == [1]
+    assert user.grid.listing.rows.tolist() == [1]
 
 
 def test_a_check_asks_about_given_labels_and_stays_in_the_project(
@@ -73,7 +73,7 @@ def test_a_check_asks_about_given_labels_and_stays_in_the_project(
         QTest.keyClicks(dialog.groups.box, ("ven\r", "dd\r")[dialog.asking[0] % 2])
     assert "Given\n20\n20\n18\n2\n0\n90%" in dialog.outcome.toPlainText()
     user.click_button("Show the errors", dialog)
-    assert {4, 6} <= set(user.browser.listing.rows)
+    assert {4, 6} <= set(user.grid.listing.rows)
     assert len(set(user.session.annotations.group_of[::2])) == 1
 
     user.session.save_as(path := tmp_path / "work.iserca")

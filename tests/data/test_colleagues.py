@@ -1,5 +1,8 @@
 """Links, labels and projects that pass between people."""
 
+import shutil
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
@@ -18,8 +21,9 @@ from iserca.edits import (
 )
 from iserca.errors import InputError
 from iserca.evaluation.agreement import cohen_kappa
+from iserca.exchange import export
 from iserca.exchange.comparison import compare, suggest_groups
-from iserca.exchange.export import export_labels, export_links
+from iserca.exchange.export import export_labels, export_table
 from iserca.exchange.importing import read_statements
 from iserca.exchange.labels import Labels
 from iserca.exchange.links_file import read_links
@@ -193,11 +197,11 @@ def test_no_import_changes_or_invents_a_decision(person, exported, seed):
 def test_the_links_file_carries_everything_into_resorted_data(person, fruit, write, suffix):
     named = Confirm([0, 3], "=apple"), Exclude([1], "=apple"), AddGroup("NA", seen=[2, 5])
     ana = person("ana", *named, Confirm([4, 7]), AddGroup("fig"), SetAside([8]), Link(1, 59, False))
-    export_links(
-        ana.project.path,
-        out := fruit.with_suffix(f".links{suffix}"),
-        Statements.of(ana.annotations),
+    out, build = (
+        fruit.with_suffix(f".links{suffix}"),
+        partial(export.links, Statements.of(ana.annotations)),
     )
+    export_table(ana.project.path, out, build)
     header, *lines = fruit.read_text().splitlines()
     me = person("me", path=write("\n".join([header, *lines[::-1]])))
     links = read_links(out, me.dataset, me.setup.roles)
@@ -243,3 +247,23 @@ def test_links_are_row_numbers_unless_they_can_only_be_ids(table, write):
     ):
         found = read_statements(write(content, "links.csv"), dataset, dataset.roles)
         assert (found.links, meaning in found.notes[0]) == ([link], True)
+
+
+def test_a_tables_own_columns_are_not_taken_for_ours(person, exported, write):
+    lines = (f"{row % 3},{row * 1.5},{'yn'[row % 2]},Spain\n" for row in range(9))
+    path = write("source,target,type,origin\n" + "".join(lines))
+    me = person("me", path=path)
+    take(me, exported(person("ana", Confirm([4], "wire"), path=path)))
+    assert decisions(me) == {4: "wire"}
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".iserca"])
+def test_pictures_are_found_by_path_or_by_what_they_show(person, exported, photos, suffix):
+    me = person("me", path=photos, subfolders="ignore")
+    if suffix == ".iserca":
+        photos = shutil.copytree(photos / "light", photos.with_name("hers"))
+    ana = person(
+        "ana", Confirm([7 if suffix == ".csv" else 1], "day"), path=photos, subfolders="ignore"
+    )
+    take(me, exported(ana, suffix))
+    assert decisions(me) == {7: "day"}

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import zipfile
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +19,7 @@ from iserca.exchange.export import export_labels
 from iserca.exchange.group_folders import export_folders
 from iserca.exchange.labels import SET_ASIDE, Labels
 from iserca.io.reading import read
+from iserca.metric.linear_map import LinearMap
 from iserca.saved import Saved
 from iserca.session import group_edits
 
@@ -134,8 +136,13 @@ def test_the_linear_map_gives_the_coordinates_from_the_users_own_values(write, o
     setup = Setup(dict.fromkeys(project.dataset.roles, "feature"))
     X = project.features(setup).X
     arguments = setup, X.mean(axis=0), np.array([[1.0, 2, 3], [0, -1, 0.5]])
-    export.export_coordinates(project.path, tmp_path / "space.csv", *arguments)
-    export.export_linear_map(project.path, tmp_path / "map.csv", *arguments)
+    learned = LinearMap(*arguments[1:])
+    export.export_table(
+        project.path, tmp_path / "space.csv", partial(export.coordinates, setup, learned)
+    )
+    export.export_table(
+        project.path, tmp_path / "map.csv", partial(export.linear_map, setup, learned)
+    )
     space, linear = rows_of(tmp_path / "space.csv"), rows_of(tmp_path / "map.csv")
     assert [row[0] for row in linear] == ["feature", "far", "x", "flag = y"]
     numbers = np.array([row[2:] for row in linear[1:]], float)
@@ -145,7 +152,8 @@ def test_the_linear_map_gives_the_coordinates_from_the_users_own_values(write, o
 
 
 def test_the_ranking_puts_the_best_first(project, tmp_path):
-    export.export_ranking(project.path, out := tmp_path / "r.csv", ["a", "b"], np.array([0.25, 2]))
+    build = partial(export.ranking, ["a", "b"], np.array([0.25, 2]))
+    export.export_table(project.path, out := tmp_path / "r.csv", build)
     assert rows_of(out) == [["rank", "feature", "score"], ["1", "b", "2"], ["2", "a", "0.25"]]
 
 

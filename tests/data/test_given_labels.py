@@ -1,12 +1,14 @@
 """What fit, apply and audit do with the labels that people gave."""
 
 import csv
+from functools import partial
 
 import numpy as np
 import pytest
 
 from iserca.edits import Batch, Confirm, Exclude, RemoveRows, Rename, SetAside
-from iserca.exchange.export import export_labels, export_links
+from iserca.exchange import export
+from iserca.exchange.export import export_labels, export_table
 from iserca.exchange.labels import Labels
 from iserca.exchange.statements import Statements
 from iserca.io import reading
@@ -44,7 +46,9 @@ def test_export_links_then_fit_gives_each_group_its_name(iserca, fruit, opened, 
         session.apply(group_edits.rename(session, saved.grouping().labels[3], "Apfel"))
         shown = Labels.of(saved.grouping(), session.annotations).columns()
         links = tmp_path / "links.csv"
-        export_links(saved.project.path, links, Statements.of(session.annotations))
+        export_table(
+            saved.project.path, links, partial(export.links, Statements.of(session.annotations))
+        )
     rows = iserca("fit", fruit, "--links", links)
     assert [row["label"] or None for row in rows] == shown["label"].to_pylist()
     assert [row["origin"] for row in rows] == shown["origin"].to_pylist()
@@ -130,3 +134,13 @@ def test_audit_says_what_it_lacks(write, tmp_path, capsys, options, message):
     path = write("x,kind\n1.5,a\n2,a\n3,a\n")
     assert main(["audit", str(path), *options, "--out", str(tmp_path / "out.csv")]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_apply_keeps_a_full_column_of_labels_only_on_request(
+    iserca, opened, fruit, write, fruit_text
+):
+    session = Session(opened(fruit))
+    session.apply(Batch(tuple(Confirm([at, at + 3], name) for at, name in enumerate(KINDS))))
+    new = write(relabeled(fruit_text(first=100), {0: "fig"}))
+    assert iserca("apply", session.project.path, new)[0]["label"] == "apple"
+    assert iserca("apply", session.project.path, new, "--labels", "Class")[0]["label"] == "fig"

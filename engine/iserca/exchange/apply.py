@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iserca.annotations.fold import Annotations
 from iserca.annotations.groups import name_key
 from iserca.arrays import Ints, Mask
 from iserca.data.label_column import column_author, is_column
@@ -32,7 +33,7 @@ from iserca.table.columns import columns_with
 from iserca.table.dataset import Dataset
 
 if TYPE_CHECKING:  # the window imports this module, and must not import the learner
-    from iserca.labeling.classifier import Classifier
+    from iserca.labeling.labeler import Labeler
 
 Columns = dict[str, pa.Array]
 
@@ -55,7 +56,7 @@ class Applied:
 def label_file(
     session: Session,
     features: Features,
-    classifier: "Classifier",
+    labeler: "Labeler",
     path: Path | str,
     out: Path | str,
     options: ReadOptions,
@@ -63,15 +64,16 @@ def label_file(
 ) -> Applied:
     """Write a file's rows with the columns of an export and `unfamiliar`, a few at a time.
 
-    The session holds the classifier's result, and gives it the keys and names that the user saw.
+    The session holds the labeler's result, and gives it the keys and names that the user saw.
     """
-    assert session.grouping
-    old, applied = session.dataset, Applied()
+    old, classifier, applied = session.dataset, labeler.classifier(), Applied()
     needed = list(dict.fromkeys(features.sources))
     chunks = read_in_chunks(path, replace(options, subfolders="ignore"))
     first, done = next(chunks)
     own = own_columns(first)
-    decided = _Decided(session, aligned(first, old, needed), options.labels)
+    decided = _Decided(
+        session, labeler.annotations, aligned(first, old, needed), bool(options.labels)
+    )
     names = {key: decided.labels.names[shown] for key, shown in session.looks.keys.items()}
     check = NewRowCheck(old, needed, session.setup.roles)
 
@@ -107,16 +109,21 @@ def label_file(
 class _Decided:
     """The labels of the rows that the project holds, and those in the file's own column."""
 
-    def __init__(self, session: Session, table: Dataset, column: str | None) -> None:
+    def __init__(
+        self, session: Session, annotations: Annotations, table: Dataset, is_named: bool
+    ) -> None:
+        """`is_named`: the table's column of labels is the user's choice, and no guess."""
         assert session.grouping
-        roles, annotations = session.setup.roles, session.annotations
+        roles = session.setup.roles
         self.labels = labels = Labels.of(session.grouping, annotations)
         self.columns = labels.columns()
         self._finder = RowFinder(session.dataset, roles, list(table.roles))
         self._is_personal = np.array([*(not is_column(p) for p in labels.people), False])
-        found = [name for name in columns_with(roles, Role.LABELS) if name in table.roles]
-        found += [name for name in columns_with(table.roles, Role.LABELS) if name not in roles]
-        self._column = next(filter(None, [column, exported_column(table), *found]), None)
+        partly_filled = columns_with(table.roles, Role.LABELS)
+        found = [exported_column(table), *columns_with(roles, Role.LABELS)]
+        found += [name for name in partly_filled if name not in roles]
+        found = [name for name in (partly_filled if is_named else found) if name in table.roles]
+        self._column = found[0] if found else None
         self._spelling = {name_key(name): name for name in labels.names.values()}
         self._stored = pa.nulls(session.dataset.n_rows, pa.string())
         if (said := annotations.statements.get(column_author(self._column or ""))) is not None:

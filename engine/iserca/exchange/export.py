@@ -3,7 +3,7 @@
 Each gives notes on what the format did to the cells.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -15,10 +15,12 @@ from iserca.annotations.fold import REMOVED
 from iserca.arrays import Floats, Ints
 from iserca.data.project import Project
 from iserca.edits import Role, Setup
+from iserca.errors import InputError
 from iserca.exchange.labels import PREFIX, Labels
 from iserca.exchange.links_file import link_columns
 from iserca.exchange.statements import Statements
 from iserca.io.writers import Table, check_suffix, write_table
+from iserca.metric.linear_map import LinearMap
 from iserca.progress import Progress, silent
 from iserca.table.cells import as_text, common_type, converted, is_text
 from iserca.table.columns import Kind, id_column
@@ -74,6 +76,8 @@ def write_rows(
     protect: Sequence[Path | str] = (),
 ) -> list[str]:
     """Some rows as the user wrote them, then `added`, which has a cell for each dataset row."""
+    if not len(rows):
+        raise InputError("There is no row to write: all were removed from the project.")
     own = own_columns(dataset)
     kinds = {}
     if check_suffix(out) == ".parquet":  # it needs one type a column, from the first row on
@@ -92,7 +96,10 @@ def write_rows(
 
     def batches() -> Iterator[list[pa.Array]]:
         width = sum(column.width for column in dataset.columns)
-        for some in (rows[span] for span in _ranges(len(rows), width, out, progress)):
+        step = batch_rows(width) // (10 if check_suffix(out) == ".xlsx" else 1)
+        for start in range(0, len(rows), step):
+            progress(f"Writing {Path(out).name}", start / len(rows))
+            some = rows[start : start + step]
             cells = {name: cells_at(name, some) for name in own}
             cells |= {name: converted(cells[name], kind) for name, kind in kinds.items()}
             cells |= {name: _respelled(cells[name], each[some]) for name, each in parsed.items()}
@@ -101,7 +108,7 @@ def write_rows(
     names = added_names(own, list(added))
     decimal = None if is_mixed else dataset.decimal
     table = Table(names, batches(), len(rows), numeric, decimal, dataset.separator)
-    return write_table(out, table, [*dataset.sources, *protect]) or []
+    return write_table(out, table, [*dataset.sources, *protect])
 
 
 def _respelled(cells: pa.Array, values: Floats) -> pa.Array:
@@ -118,13 +125,6 @@ def _column_type(dataset: Dataset, name: str) -> pa.DataType:
     return common_type({piece.type for piece in dataset.pieces(name)})
 
 
-def _ranges(n_rows: int, width: int, out: Path | str, progress: Progress) -> Iterator[slice]:
-    step = batch_rows(width) // (10 if check_suffix(out) == ".xlsx" else 1)
-    for start in range(0, n_rows, step):
-        progress(f"Writing {Path(out).name}", start / n_rows)
-        yield slice(start, start + step)
-
-
 def export_labels(
     project_path: Path, out: Path, labels: Labels, progress: Progress = silent
 ) -> list[str]:
@@ -133,74 +133,57 @@ def export_labels(
         return write_labels(dataset, out, labels, progress, [project.path])
 
 
-def export_links(
-    project_path: Path, out: Path, statements: Statements, progress: Progress = silent
+def export_table(
+    project_path: Path, out: Path, build: Callable[[Project], Table], progress: Progress = silent
 ) -> list[str]:
+    """`build` is a `partial` of one of the functions below."""
+    progress(f"Writing {out.name}", None)
+    with Project.open(project_path, read_only=True) as project:
+        return write_table(out, build(project), [project.path, *project.dataset.sources])
+
+
+def links(statements: Statements, project: Project) -> Table:
     """Links, groups and confirmed rows, as `--links` and Import read them."""
-    with Project.open(project_path, read_only=True) as project:
-        name = id_column(project.setup.roles)
-        columns = link_columns(statements, project.dataset.values(name) if name else None)
-        return _write(project, out, Table(list(columns), [[*columns.values()]], len(columns["a"])))
+    name = id_column(project.setup.roles)
+    columns = link_columns(statements, project.dataset.values(name) if name else None)
+    return Table(list(columns), [list(columns.values())], len(columns["a"]))
 
 
-def export_coordinates(
-    project_path: Path,
-    out: Path,
-    setup: Setup,
-    mean: Floats,
-    components: Floats,
-    progress: Progress = silent,
-) -> list[str]:
-    """Each row's place in the space of the linear map `(features - mean) @ components.T`."""
-    with Project.open(project_path, read_only=True) as project:
-        dataset, X = project.dataset, project.features(setup).only(setup.kept).X
-        ids = [name] if (name := id_column(setup.roles)) else []
-        keys = [pa.array(np.arange(len(X))), *map(dataset.values, ids)]
-        present = np.flatnonzero(project.history().annotations.group_of != REMOVED)
-
-        def batches() -> Iterator[list[pa.Array]]:
-            for span in _ranges(len(present), X.shape[1], out, progress):
-                rows = present[span]
-                axes = (components @ (X[rows] - mean).T).astype(np.float32)
-                yield [*(column.take(rows) for column in keys), *map(pa.array, axes)]
-
-        names = ["row", *(f"{name} (2)" if name == "row" else name for name in ids)]
-        return _write(project, out, Table(names + _axis_names(components), batches(), len(present)))
+def coordinates(setup: Setup, learned: LinearMap, project: Project) -> Table:
+    """Each row's place in the learned space."""
+    X = project.features(setup).only(setup.kept).X
+    rows = np.flatnonzero(project.history().annotations.group_of != REMOVED)
+    keys = {"row": pa.array(np.arange(len(X)))}
+    if name := id_column(setup.roles):
+        keys["row (2)" if name == "row" else name] = project.dataset.values(name)
+    batches = (
+        [*(key.take(some) for key in keys.values()), *map(pa.array, learned.apply(X[some]).T)]
+        for some in np.array_split(rows, len(rows) // batch_rows(X.shape[1]) + 1)
+    )
+    return Table([*keys, *_axis_names(learned)], batches, len(rows))
 
 
-def export_linear_map(
-    project_path: Path,
-    out: Path,
-    setup: Setup,
-    mean: Floats,
-    components: Floats,
-    progress: Progress = silent,
-) -> list[str]:
+def linear_map(setup: Setup, learned: LinearMap, project: Project) -> Table:
     """In the columns' own units: an axis is the sum of (value - center) * weight over features."""
-    with Project.open(project_path, read_only=True) as project:
-        features = project.features(setup).only(setup.kept)
-        shift = np.divide(mean, features.factor, out=np.zeros(len(mean)), where=features.factor > 0)
-        columns = [features.names, features.sources, features.offset + shift]
-        columns += list(components * features.factor)
-        names = ["feature", "column", "center", *_axis_names(components)]
-        return _write(project, out, Table(names, [list(map(pa.array, columns))], len(mean)))
+    features = project.features(setup).only(setup.kept)
+    factor = features.factor
+    shift = np.divide(learned.mean, factor, out=np.zeros(len(factor)), where=factor > 0)
+    columns = (
+        features.names,
+        features.sources,
+        features.offset + shift,
+        *learned.components * factor,
+    )
+    names = ["feature", "column", "center", *_axis_names(learned)]
+    return Table(names, [list(map(pa.array, columns))], len(factor))
 
 
-def export_ranking(
-    project_path: Path, out: Path, names: Sequence[str], scores: Floats, progress: Progress = silent
-) -> list[str]:
+def ranking(names: Sequence[str], scores: Floats, project: Project) -> Table:
     """The features by their scores, highest first."""
     order = np.argsort(-scores, kind="stable")
     columns = [np.arange(1, len(order) + 1), [names[at] for at in order], scores[order]]
-    with Project.open(project_path, read_only=True) as project:
-        return _write(
-            project, out, Table(["rank", "feature", "score"], [list(map(pa.array, columns))])
-        )
+    return Table(["rank", "feature", "score"], [list(map(pa.array, columns))])
 
 
-def _axis_names(components: Floats) -> list[str]:
-    return [f"axis {number + 1}" for number in range(len(components))]
-
-
-def _write(project: Project, out: Path, table: Table) -> list[str]:
-    return write_table(out, table, [project.path, *project.dataset.sources]) or []
+def _axis_names(learned: LinearMap) -> list[str]:
+    return [f"axis {number + 1}" for number in range(len(learned.components))]

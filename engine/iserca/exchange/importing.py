@@ -35,7 +35,7 @@ def read_statements(path: Path | str, dataset: Dataset, roles: dict[str, Role]) 
             said = Statements.of(theirs.history().annotations)
             return _matched(said, aligned(theirs.dataset, dataset, ()), dataset, roles)
     table = read(path)
-    if holds_links(table):
+    if holds_links(table) and not exported_column(table):
         return links_in(table, dataset, roles)
     table = aligned(table, dataset, ())
     return _matched(_labels_in(table, roles), table, dataset, roles)

@@ -51,17 +51,18 @@ class Labels:
     @classmethod
     def read(cls, table: Dataset, column: str) -> Self:
         """A column of labels. They are given, unless it is an export's and that says otherwise."""
-        blanks_only = column == exported_column(table) or table.column(column).has_blanks
-        keys, names = class_codes(table.values(column), blanks_only)
+        is_export, prefix = column == exported_column(table), column.removesuffix("label")
+        keys, names = class_codes(
+            table.values(column), is_export or table.column(column).has_blanks
+        )
         origin = np.where(keys == NO_GROUP, LEFT_OUT, Origin.GIVEN)
         authors, people = np.full(table.n_rows, NONE), []
-        if column == exported_column(table):
-            written = pc.utf8_lower(cells_of(table, column.removesuffix("label") + "origin"))
-            found = pc.index_in(written, _ORIGINS.slice(0, LEFT_OUT)).fill_null(-1).to_numpy()
+        if is_export:
+            found = _origins(table, prefix)
             # A label that was typed beside "set aside", or no origin, is someone's decision.
             holds = (found >= 0) & ((found == SET_ASIDE) == (keys == NO_GROUP))
             origin = np.where(holds, found, origin)
-        if (cells := cells_of(table, column.removesuffix("label") + "labeled_by")) is not None:
+        if (cells := cells_of(table, f"{prefix}labeled_by")) is not None:
             authors, distinct = encoded(cells)
             people = distinct.to_pylist()
         return cls(keys, dict(enumerate(names)), np.ones(table.n_rows), origin, authors, people)
@@ -86,6 +87,14 @@ class Labels:
 
 def exported_column(table: Dataset) -> str | None:
     """The column of labels that our latest export added to this table, if there is one."""
-    prefixes = [name.removesuffix("label") for name in table.roles if name.endswith("label")]
-    ours = [each for each in prefixes if not each.replace(PREFIX, "")]
-    return max((f"{p}label" for p in ours if f"{p}origin" in table.roles), key=len, default=None)
+    prefixes = [name.removesuffix("origin") for name in table.roles if name.endswith("origin")]
+    for prefix in sorted(prefixes, key=len, reverse=True):
+        is_ours = not prefix.replace(PREFIX, "") and f"{prefix}label" in table.roles
+        if is_ours and (_origins(table, prefix) >= 0).any():  # a wine has an origin too
+            return f"{prefix}label"
+    return None
+
+
+def _origins(table: Dataset, prefix: str) -> Ints:
+    written = pc.utf8_lower(cells_of(table, f"{prefix}origin"))
+    return np.asarray(pc.index_in(written, _ORIGINS.slice(0, LEFT_OUT)).fill_null(-1))

@@ -24,7 +24,6 @@ class GroupPicker(QWidget):
         self._by_digit: dict[str, str] = {}
         self.box, self.list = NameBox("Any part of a name, then Enter (T)"), QListWidget()
         self.box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.box.suggest(self._names)
         self.box.entered.connect(self._pick)
         self.list.setIconSize(_ICON)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -50,6 +49,7 @@ class GroupPicker(QWidget):
                 item.setText(f"{digit}   {item.text()}")
                 self._by_digit[digit] = group.name
             self._names.append(group.name)
+        self.box.suggest(self._names)
         if len(digits) < len(self._names) / 2:  # typing is then the main way
             self.box.setFocus()
 

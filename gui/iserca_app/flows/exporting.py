@@ -51,8 +51,8 @@ class Exporting(QObject):
         exports: dict[str, Callable[[Path], None]] = {
             "labels": self.export_labels,
             "links": self._export_links,
-            "coordinates": partial(self._export_space, export.export_coordinates),
-            "linear_map": partial(self._export_space, export.export_linear_map),
+            "coordinates": partial(self._export_space, export.coordinates),
+            "linear_map": partial(self._export_space, export.linear_map),
             "ranking": self._export_ranking,
         }
         handlers: dict[str, Callable[[], object]] = {
@@ -131,18 +131,20 @@ class Exporting(QObject):
         self._with(live.settle, settled)
 
     def _export_links(self, out: Path) -> None:
-        self._write(export.export_links, out, Statements.of(self._session.annotations))
+        links = partial(export.links, Statements.of(self._session.annotations))
+        self._write(export.export_table, out, links)
 
-    def _export_space(self, function: Callable[..., list[str]], out: Path) -> None:
+    def _export_space(self, build: Callable[..., object], out: Path) -> None:
         def write(learned: LinearMap) -> None:
-            self._write(function, out, self._session.setup, learned.mean, learned.components)
+            self._write(export.export_table, out, partial(build, self._session.setup, learned))
 
         self._with(live.linear_map, write)
 
     def _export_ranking(self, out: Path) -> None:
         def write(ranking: Ranking | None) -> None:
             if ranking:
-                self._write(export.export_ranking, out, ranking.names, ranking.scores)
+                build = partial(export.ranking, ranking.names, ranking.scores)
+                self._write(export.export_table, out, build)
             else:
                 self._services.notices.tell(_TOPIC, NEEDS_LINKS)
 
