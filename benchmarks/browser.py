@@ -48,8 +48,8 @@ def measure(n_rows: int, clock: Callable[[], float]) -> dict[str, str]:
         bar, rng = browser.grid.verticalScrollBar(), np.random.default_rng(0)
 
         def search(query: str) -> None:
-            browser.search_box.setText(query)
-            browser.search_box.returnPressed.emit()
+            browser.heading.search_box.setText(query)
+            browser.heading.search_box.returnPressed.emit()
 
         acts = {
             "Sort by a number": lambda: browser.sort(Order("x0")),

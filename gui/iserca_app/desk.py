@@ -6,7 +6,7 @@ from time import monotonic
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
 
 from iserca.browsing.listing import Picked
 from iserca.browsing.queues import Queue
@@ -30,9 +30,7 @@ class Desk(QObject):
         self.card, self.browser = Card(session, items), Browser(session, items)
         self.sidebar = Sidebar(session, items, actions)
         self._accept = actions["accept"]
-        tall = QToolButton()
-        tall.setDefaultAction(actions["tall"])
-        self.browser.heading.addWidget(tall)
+        self.browser.heading.tall_button.setDefaultAction(actions["tall"])
         self.sidebar.opened.connect(self.browser.show_scope)
         self.sidebar.picked.connect(self.browser.setFocus)
         self.browser.listed.connect(lambda: self.sidebar.mark(self.browser.filter.scope))

@@ -164,7 +164,7 @@ def test_a_search_finds_ids_and_conditions_and_a_detour_keeps_the_selection(plan
     assert (plants.grid.rows.tolist(), plants.verdicts.selected.tolist()) == (rows, [rows[1]])
     plants.press("Ctrl+F")
     plants.type("height > tall")
-    assert "“tall” is not one" in plants.browser.summary.text()
+    assert "“tall” is not one" in plants.browser.heading.summary.text()
 
 
 def test_a_click_on_a_header_sorts_either_way(plants):
@@ -239,15 +239,15 @@ def test_disagreements_are_settled_either_way(plants):
 
 def test_a_gallery_calls_pictures_pictures_and_grows_them(user):
     user.open_demo("digits")
-    assert user.browser.title.text() == "All pictures"
+    assert user.browser.heading.title.text() == "All pictures"
     user.click_row(3)
     user.press("Down")
     (below,) = user.verdicts.selected
     assert user.grid.point(below).x() == user.grid.point(3).x()
     n_shown = user.grid.page_size
-    user.browser.size_slider.setValue(3)
+    user.browser.heading.size_slider.setValue(3)
     assert user.grid.page_size < n_shown
-    user.browser.size_slider.setValue(0)
+    user.browser.heading.size_slider.setValue(0)
 
 
 def test_notices_show_one_at_a_time_and_move_nothing(wine):
@@ -290,14 +290,17 @@ def test_pasted_names_become_groups_and_words_meaning_and_copies_are_found(user,
     assert [group.name for group in user.session.annotations.groups.values()] == ["Refund", "pin"]
 
     user.press("Ctrl+F")
-    user.click(user.browser.meaning_button)
+    user.click(user.browser.heading.meaning_button)
     user.type("refund a payment")
     assert set(user.grid.rows[:10]) == set(range(10, 20))
     user.click_row(0)
     chosen = user.grid.rows[0]
     user.press("M")
     user.settle()
-    assert (user.grid.rows[0], user.browser.title.text()) == (chosen, f"More like Row {chosen}")
+    assert (user.grid.rows[0], user.browser.heading.title.text()) == (
+        chosen,
+        f"More like Row {chosen}",
+    )
 
     user.click_queue("Near-duplicates")
     user.settle()

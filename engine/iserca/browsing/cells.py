@@ -30,17 +30,18 @@ class Cells:
         """Numbers in the order of a column's cells, with NaN for the empty ones."""
         return self.numbers(name) if self.is_number(name) else self._ranks(name)
 
-    def _read_text(self, name: str) -> pa.DictionaryArray:
-        """In lower case, with each distinct text once."""
-        cells = pc.dictionary_encode(as_text(self.session.dataset.values(name)).fill_null(""))
-        return pa.DictionaryArray.from_arrays(cells.indices, pc.utf8_lower(cells.dictionary))
+    def _read_text(self, name: str) -> pa.Array:
+        return as_text(self.session.dataset.values(name)).fill_null("")
 
     def _rank(self, name: str) -> Floats:
-        cells = self.text(name)
-        ranks = np.empty(len(cells.dictionary))
-        ranks[pc.sort_indices(cells.dictionary).to_numpy()] = np.arange(len(ranks))
-        ranks[pc.binary_length(cells.dictionary).to_numpy() == 0] = np.nan
-        return np.asarray(ranks[cells.indices.to_numpy()])
+        cells = pc.utf8_lower(self.text(name)).cast(pa.large_binary())
+        # Arrow sorts twice as fast what NumPy has first put in order by eight bytes.
+        padded = pc.binary_replace_slice(pc.binary_slice(cells, 0, 8), 8, 8, bytes(8))
+        heads = np.frombuffer(pc.binary_slice(padded, 0, 8).buffers()[2], ">u8", len(cells))
+        order = np.argsort(heads.astype(np.uint64))
+        ranks = np.empty(len(cells))
+        ranks[order[pc.sort_indices(cells.take(order)).to_numpy()]] = np.arange(len(cells))
+        return np.where(heads == 0, np.nan, ranks)
 
 
 def sorted_by(rows: Ints, values: Floats | Ints, descending: bool) -> Ints:

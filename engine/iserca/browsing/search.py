@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from iserca.annotations.groups import name_key
@@ -58,11 +57,10 @@ def search(query: str, cells: Cells, worded: Sequence[str], confidence: Floats) 
 def _holds(cells: Cells, name: str, sign: str, value: str) -> Mask:
     if cells.is_number(name):
         return _compare(cells.numbers(name), name, sign, value)
-    text = cells.text(name)
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(cells.text(name)))
     ask = {"<": pc.less, "<=": pc.less_equal, ">": pc.greater, ">=": pc.greater_equal}.get(sign)
-    distinct = pc.utf8_trim_whitespace(text.dictionary)
-    holds = (ask or (pc.not_equal if sign == "!=" else pc.equal))(distinct, value.lower())
-    return _by_row(text, pc.and_(holds, pc.not_equal(distinct, "")) if ask else holds)
+    holds = (ask or (pc.not_equal if sign == "!=" else pc.equal))(text, value.lower())
+    return np.asarray(pc.and_(holds, pc.not_equal(text, "")) if ask else holds)
 
 
 def _compare(values: Floats, name: str, sign: str, written: str) -> Mask:
@@ -84,13 +82,11 @@ def _with_words(cells: Cells, names: Sequence[str], words: list[str], whole: boo
     """Each word is in one of the columns."""
     found = np.ones(cells.session.dataset.n_rows, bool)
     edge = r"(?:^|$|[^\pL\pN])" if whole else ""
-    for word in words:
+    for word in sorted(words, key=len, reverse=True):  # a long one leaves few rows to read
         pattern = edge + "".join(rf"\x{{{ord(letter):x}}}" for letter in word) + edge
-        texts = map(cells.text, names)
-        holding = [_by_row(t, pc.match_substring_regex(t.dictionary, pattern)) for t in texts]
-        found &= np.any(holding, axis=0)
+        texts = [
+            cells.text(name) if found.all() else cells.text(name).filter(found) for name in names
+        ]
+        holding = [pc.match_substring_regex(text, pattern, ignore_case=True) for text in texts]
+        found[found] = np.any([np.asarray(each) for each in holding], axis=0)
     return found
-
-
-def _by_row(text: pa.DictionaryArray, of_distinct: pa.Array) -> Mask:
-    return np.asarray(of_distinct.to_numpy(zero_copy_only=False)[text.indices.to_numpy()])

@@ -3,12 +3,11 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from time import monotonic
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QMenu, QSlider, QToolButton
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication, QFrame
 
 from iserca.arrays import Ints, Mask
 from iserca.browsing.cells import Cells
@@ -21,14 +20,13 @@ from iserca.session.result import Grouped
 from iserca.session.session import Session
 from iserca_app.browser.forms import Gallery, RowTable
 from iserca_app.browser.grid import Grid
+from iserca_app.browser.heading import Heading
 from iserca_app.browser.verdicts import Verdicts
 from iserca_app.items import Items
 from iserca_app.panels.choices import described
 from iserca_app.panels.picture_view import PictureView
-from iserca_app.preferences import preferences
-from iserca_app.widgets import button, column, label, menu_button, row, shrinking, tooltip
+from iserca_app.widgets import column, row
 
-_TYPING_MS = 250  # a pause this long starts the search
 _KEPT_PLACES = 10  # each holds arrays as long as the table
 _ADVICE = {
     Queue.REVIEW: "Select the strays, then press Enter",
@@ -36,10 +34,6 @@ _ADVICE = {
     Queue.DISAGREEMENTS: "Click their label to take it. Enter keeps yours",
     Queue.NO_FIT: "They may be of a kind that has no group yet",
 }
-_SEARCH_TIP = (
-    'Whole words, "a phrase", an id or a row’s number.\n'
-    "Or conditions: tenure > 60 and plan = basic, or confidence < 50%."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +47,6 @@ class _Place:
 
 class Browser(QFrame):
     listed = Signal()
-    meaning_wanted = Signal(str)
 
     def __init__(self, session: Session, items: Items) -> None:
         super().__init__()
@@ -67,16 +60,14 @@ class Browser(QFrame):
         self._undone_to: deque[tuple[int, _Place]] = deque(maxlen=_KEPT_PLACES)  # by cursor
         self.grid = Grid(RowTable(items))
         self.verdicts = Verdicts(session, self.grid)
-        self._build()
-        self.grid.roomier.connect(self._refill_page)
-        self.grid.chose.connect(self._share_selection)
-        self.grid.pointed.connect(self._preview_row)
-        self.verdicts.deciding.connect(self._remember_place)
-        self.verdicts.page_done.connect(self._turn_page)
-        session.on_view.connect(self._follow_view)
-        session.on_edit.connect(self._follow_edit)
-        session.on_grouped.connect(self._follow_result)
-        session.on_rebuild.connect(self._start_over)
+        self.heading, self._preview = Heading(), PictureView()
+        body = row(self.grid, self._preview)
+        body.setStretch(0, 4)
+        body.setStretch(1, 1)
+        self.setLayout(layout := column(self.heading, body, self.verdicts, margin=6, spacing=4))
+        layout.setStretch(1, 1)
+        self.setFocusProxy(self.grid)
+        self._wire()
         self.show_items(items)
 
     @property
@@ -87,11 +78,8 @@ class Browser(QFrame):
         self._items = items
         self.grid.form = Gallery(items) if items.has_pictures else RowTable(items)
         self._preview.setVisible(items.has_pictures)
-        self.size_slider.setVisible(items.has_pictures or items.has_texts)
-        self.size_slider.setValue(int(str(preferences().value(f"size/{items.noun}", 0))))
-        self.grid.form.size = self.size_slider.value()
-        self._sort_button.setVisible(items.has_pictures)
-        self.meaning_button.setVisible(items.has_texts)
+        self.heading.show_items(items)
+        self.grid.form.size = self.heading.size_slider.value()
         self._show(self._place)
 
     def show_scope(self, scope: Queue | Picked | int) -> None:
@@ -128,8 +116,8 @@ class Browser(QFrame):
     def find_row(self) -> None:
         if self.filter.scope != Queue.ALL:
             self.show_scope(Queue.ALL)
-        self.search_box.setFocus()
-        self.search_box.selectAll()
+        self.heading.search_box.setFocus()
+        self.heading.search_box.selectAll()
 
     def step_back(self) -> bool:
         """Give up the selection, the search or the detour. False if there is none."""
@@ -137,11 +125,10 @@ class Browser(QFrame):
         if self.grid.chosen.any() and not (isinstance(scope, Picked) and scope.lassoed):
             self.grid.choose(False)
         elif self.filter.query:
-            self.search_box.setText("")
-            self._search()
+            self.heading.search_box.setText("")
+            self._search("")
         elif self._came_from:
-            place, self._came_from = self._came_from, None
-            self._show(place)
+            self._go_back()
         elif scope != Queue.ALL:
             self.show_scope(Queue.ALL)
         else:
@@ -155,47 +142,24 @@ class Browser(QFrame):
             listing, selected = listing.sorted(order, self._cells), self.verdicts.selected
             self._show(_Place(listing, np.isin(listing.rows, selected), 0))
 
-    def _build(self) -> None:
-        self.title, self.summary = label(look="bold"), shrinking(label(tone="muted"))
-        self.title.setMaximumWidth(360)
-        self.back_button = button("← Back", self.step_back, look="quiet", tip="Esc")
-        tip = "More has been learned since these rows were listed"
-        self.refresh_button = button("Refresh", self.refresh, look="quiet", tip=tip)
-        self.search_box = QLineEdit(clearButtonEnabled=True)
-        self.search_box.setToolTip(tooltip(_SEARCH_TIP))
-        self.search_box.setFixedWidth(220)
-        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self._typing.timeout.connect(self._search)
-        self.search_box.textEdited.connect(lambda: self._typing.start())
-        self.search_box.returnPressed.connect(self._enter_search)
-        self.meaning_button = QToolButton()
-        self.meaning_button.setText("By meaning")
-        self.meaning_button.setCheckable(True)
-        self.meaning_button.setToolTip(tooltip("Describe what you look for, then press Enter"))
-        self.meaning_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.meaning_button.clicked.connect(self._enter_search)
-        self.size_slider = QSlider(Qt.Orientation.Horizontal)
-        self.size_slider.setMaximum(6)
-        self.size_slider.setPageStep(1)
-        self.size_slider.setToolTip("Size")
-        self.size_slider.setFixedWidth(70)
-        self.size_slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.size_slider.valueChanged.connect(self._resize_rows)
-        self._sort_button = menu_button("Sort", menu := QMenu(self))
-        for order in Gallery.orders:
-            menu.addAction(order.by, partial(self.sort, order))
-        self.heading = row(self.back_button, self.title, self.summary, self.refresh_button)
-        self.heading.setStretch(2, 1)
-        for part in (self.search_box, self.meaning_button, self._sort_button, self.size_slider):
-            self.heading.addWidget(part)
-        header = self.grid.horizontalHeader()
-        header.sectionClicked.connect(lambda at: self.sort(self.grid.form.orders[at]))
-        self._preview = PictureView()
-        body = row(self.grid, self._preview)
-        body.setStretch(0, 4)
-        body.setStretch(1, 1)
-        self.setLayout(column(self.heading, body, self.verdicts, margin=6, spacing=4))
-        self.setFocusProxy(self.grid)
+    def _wire(self) -> None:
+        session, grid, heading = self._session, self.grid, self.heading
+        heading.searched.connect(self._search)
+        heading.entered.connect(self._leave_search)
+        heading.sorted.connect(self.sort)
+        heading.back_wanted.connect(self._go_back)
+        heading.refresh_wanted.connect(self.refresh)
+        heading.size_slider.valueChanged.connect(self._resize_rows)
+        grid.horizontalHeader().sectionClicked.connect(lambda at: self.sort(grid.form.orders[at]))
+        grid.roomier.connect(self._refill_page)
+        grid.chose.connect(self._share_selection)
+        grid.pointed.connect(self._preview_row)
+        self.verdicts.deciding.connect(self._remember_place)
+        self.verdicts.page_done.connect(self._turn_page)
+        session.on_view.connect(self._follow_view)
+        session.on_edit.connect(self._follow_edit)
+        session.on_grouped.connect(self._follow_result)
+        session.on_rebuild.connect(self._start_over)
 
     @property
     def _place(self) -> _Place | None:
@@ -210,10 +174,7 @@ class Browser(QFrame):
         else:
             self.grid.show_listing(None, None, 0)
         scope, order, orders = self.filter.scope, self.filter.order, list(self.grid.form.orders)
-        if not self.search_box.hasFocus():
-            self.search_box.setText(self.filter.query)
-        is_whole = scope == Queue.ALL
-        self.search_box.setPlaceholderText("Search (Ctrl+F)" if is_whole else "Search these")
+        self.heading.show_filter(self.filter)
         header, ways = self.grid.horizontalHeader(), list(Qt.SortOrder)
         by = order and replace(order, descending=False)
         header.setSortIndicatorShown(by in orders)
@@ -244,32 +205,25 @@ class Browser(QFrame):
             parts.append("A click selects a whole set")
         elif isinstance(scope, Queue) and len(grid.rows):
             parts.append(_ADVICE.get(scope, ""))
-        self.title.setText(
-            self.title.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, 340)
-        )
-        self.summary.setText(self._problem or " · ".join(filter(None, parts)))
-        self.summary.setToolTip(tooltip(self.summary.text()))
-        self.back_button.setVisible(self._came_from is not None)
+        self.heading.tell(title, self._problem or " · ".join(filter(None, parts)))
+        self.heading.back_button.setVisible(self._came_from is not None)
         is_stale = listing is not None and listing.labels.grouping is not grouping
-        self.refresh_button.setVisible(is_stale and scope != Queue.REVIEW)
+        self.heading.refresh_button.setVisible(is_stale and scope != Queue.REVIEW)
 
-    def _search(self) -> None:
-        self._typing.stop()
-        query = "" if self.meaning_button.isChecked() else self.search_box.text()
+    def _search(self, query: str) -> None:
         if query != self.filter.query:
             self.filter = replace(self.filter, query=query)
             self.refresh()
 
-    def _enter_search(self) -> None:
-        query = self.search_box.text().strip()
-        self._search()
-        if query and self.meaning_button.isChecked():
-            self.meaning_wanted.emit(query)
-        (self.grid if query else self.search_box).setFocus()
+    def _leave_search(self) -> None:
+        self.setFocus()
         self.shown_at = monotonic()
 
+    def _go_back(self) -> None:
+        place, self._came_from = self._came_from, None
+        self._show(place)
+
     def _resize_rows(self, size: int) -> None:
-        preferences().setValue(f"size/{self._items.noun}", size)
         self.grid.form.size = size
         self.grid.lay_out(self.grid.top)
         self._refill_page()

@@ -35,7 +35,7 @@ class Finding(QObject):
         self._session.on_edit.connect(self._pass_over)
         maps.opened.connect(self.show_neighbors)
         self._browser.grid.neighbors_wanted.connect(self.show_neighbors)
-        self._browser.meaning_wanted.connect(self._search_by_meaning)
+        self._browser.heading.meaning_wanted.connect(self._search_by_meaning)
         self._browser.verdicts.similar_wanted.connect(self._show_similar)
         handlers = {
             "suspects": self.look_for_wrong_labels,
