@@ -11,7 +11,7 @@ from iserca_app.widgets import column, holding
 
 _SHARES = {
     "side": 0.22,
-    "card": 0.32,
+    "card": 0.335,
     "resting": 0.31,
     "browsing": 0.48,
 }  # of the room that each splitter has

@@ -38,7 +38,9 @@ class Items:
             shown = having(Role.FEATURE) + shown
         shown = [name for name in shown if dataset.column(name).kind not in _UNREADABLE]
         self.fields = (self.truth + shown)[:_MOST_FIELDS]
-        self.measures = [name for name in having(Role.FEATURE) if name in self.fields]
+        self.measures = [
+            name for name in self.fields if name not in having(Role.TRUTH, Role.LABELS)
+        ]
         worded = [name for name in shown if dataset.column(name).kind != Kind.NUMBER]
         self.worded_columns = list(
             dict.fromkeys(self.text_columns + having(Role.ID) + self._id + worded)
@@ -59,7 +61,9 @@ class Items:
     def title(self, row: int) -> str:
         name = self.cell(row, self._id[0]) if self._id else ""
         # A file's folder may be its true class, which the title must not give away.
-        return (PureWindowsPath(name).name if self._of_files else name) or f"Row {row}"
+        return (
+            PureWindowsPath(name).name if self._of_files else name
+        ) or f"{self.noun.capitalize()} {row}"
 
     def text(self, row: int) -> str:
         return "\n".join(self.cell(row, name) for name in self.text_columns)

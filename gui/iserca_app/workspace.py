@@ -167,7 +167,8 @@ class Workspace(QWidget):
         wanted = self.browser.filter
         self.arrangement.browse(wanted.scope != Queue.ALL)
         is_lit = wanted != Filter(order=wanted.order) and self.session.focus is None
-        self.maps.spotlight(self.browser.grid.rows if is_lit else None)
+        rows = self.browser.grid.rows
+        self.maps.spotlight(rows if is_lit and len(rows) else None)
 
     def _cancel(self) -> None:
         if self.maps.cancel_gesture() or self.desk.step_back():

@@ -125,6 +125,18 @@ def test_a_new_name_or_set_aside_touches_only_the_selected_rows(plants):
     assert on_screen(plants) == page
 
 
+def test_strays_are_ruled_out_and_the_rest_of_the_page_names_its_group(wine):
+    wine.press("V")
+    stray, *kept = on_screen(wine)
+    key = wine.grouping.labels[stray]
+    wine.click_row(0)
+    wine.press("N")
+    wine.press("T")
+    wine.type("barolo")
+    assert wine.given() == dict.fromkeys(kept, "barolo")
+    assert (wine.grouping.by_key[key].name, wine.label(stray) != "barolo") == ("barolo", True)
+
+
 def test_a_click_on_a_suggestion_takes_it(plants):
     plants.click_row(4, suggestion=True)
     assert plants.given()[4] == "b"

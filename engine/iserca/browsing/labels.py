@@ -36,11 +36,8 @@ class Labels:
                 successor[key] = key_of[group]  # another key, after a merge
         first, second = successor[self.grouping.labels], successor[self.grouping.runner_up]
         for group, declared in annotations.groups.items():
-            rows = declared.excluded
-            second[rows[second[rows] == key_of[group]]] = NO_GROUP
-        for group, declared in annotations.groups.items():
-            rows = declared.excluded[first[declared.excluded] == key_of[group]]
-            first[rows], second[rows] = second[rows], NO_GROUP
+            for guess in (first, second):
+                guess[declared.excluded[guess[declared.excluded] == key_of[group]]] = NO_GROUP
         self.given, self.predicted = annotations.group_of >= 0, annotations.group_of == FREE
         self.unreviewed = annotations.usable & ~reviewed_rows(annotations)
         self.keys = np.where(self.predicted, first, key_of[np.maximum(annotations.group_of, -1)])

@@ -78,14 +78,18 @@ def strays_first(rows: Ints, labels: Labels) -> Ints:
 def _surest_page(rows: Ints, labels: Labels, size: int) -> Ints:
     """Hard rows wait until most has been learned. Groups that cannot fill a page share one."""
     confidence = np.where(labels.keys[rows] == NO_GROUP, -1, labels.grouping.confidence[rows])
-    count = max(size, int(_SUREST_SHARE * len(rows)))
-    if len(rows) > count:
-        rows = rows[np.argpartition(-confidence, count)[:count]]
-    keys = labels.keys[rows] - NO_GROUP
-    sizes = np.bincount(keys)
-    if sizes.max(initial=0) >= size:
-        rows, keys = rows[keys == sizes.argmax()], keys[keys == sizes.argmax()]
-    return rows[np.lexsort((-labels.grouping.confidence[rows], keys, -sizes[keys]))[:size]]
+    count = min(max(size, int(_SUREST_SHARE * len(rows))), len(rows))
+    if not count:
+        return rows
+    surest = rows[np.argpartition(-confidence, count - 1)[:count]]
+    sizes = np.bincount(labels.keys[surest] - NO_GROUP)
+    first = labels.grouping.by_key.get(int(sizes.argmax()) + NO_GROUP)
+    if first and first.id is None:  # a guessed group is shown alone, to be given a name
+        surest = rows[labels.keys[rows] == first.key]
+    elif sizes.max() >= size:
+        surest = surest[labels.keys[surest] == sizes.argmax() + NO_GROUP]
+    keys = labels.keys[surest] - NO_GROUP
+    return surest[np.lexsort((-labels.grouping.confidence[surest], keys, -sizes[keys]))[:size]]
 
 
 def _read_again(labels: Labels) -> Mask:

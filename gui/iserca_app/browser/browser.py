@@ -189,22 +189,29 @@ class Browser(QFrame):
         grid, scope, grouping = self.grid, self.filter.scope, self._session.grouping
         listing, noun, n_selected = grid.listing, self._items.noun, int(grid.chosen.sum())
         title = scope.title if isinstance(scope, Picked) else str(scope).replace("row", noun)
+        advice = _ADVICE.get(scope, "") if isinstance(scope, Queue) else ""
         keys = [scope] if isinstance(scope, int) else []
         if listing and scope == Queue.REVIEW:
             keys = np.unique(listing.labels.grouping.labels[grid.rows]).tolist()
         if listing and grouping and len(keys) == 1:
             is_on_show = keys[0] in grouping.by_key
             name = described(self._session, keys[0]) if is_on_show else listing.labels.name(keys[0])
-            title = f"All {name}?" if scope == Queue.REVIEW else name
-        parts = [counted(len(grid.rows), noun), f"{n_selected:,} selected" * bool(n_selected)]
-        if listing and listing.in_part and len(grid.rows):
-            parts.append("as part of longer words")
+            title = f"Are these all {name}?" if scope == Queue.REVIEW else name
+            if is_on_show and not grouping.by_key[keys[0]].named:
+                title, advice = name, "Select strays and press N, then name the rest (T)"
+        if listing and listing.in_part:
+            advice = "As part of longer words"
         elif isinstance(scope, Picked) and scope.lassoed:
-            parts.append("Click or sweep to drop strays, then type a name")
+            advice = "Click or sweep to drop strays, then type a name"
         elif isinstance(scope, Picked) and scope.sets is not None:
-            parts.append("A click selects a whole set")
-        elif isinstance(scope, Queue) and len(grid.rows):
-            parts.append(_ADVICE.get(scope, ""))
+            advice = "A click selects a whole set"
+        parts = [
+            counted(len(grid.rows), noun),
+            f"{n_selected:,} selected" * bool(n_selected),
+            advice,
+        ]
+        if not len(grid.rows):
+            parts = [f"No {noun}s" if listing else "Getting ready…"]
         self.heading.tell(title, self._problem or " · ".join(filter(None, parts)))
         self.heading.back_button.setVisible(self._came_from is not None)
         is_stale = listing is not None and listing.labels.grouping is not grouping

@@ -84,7 +84,9 @@ class RowTable(_Form):
         super().__init__(items)
         texts = [Order(name) for name in items.text_columns]
         own = [Order(by, is_column=False) for by in _LETTERS]
-        self.orders = [own[0], *texts, *own[1:], *map(Order, items.fields)]
+        fields = [Order(name) for name in items.fields]
+        last = [own[-1], *fields] if texts else [*fields, own[-1]]
+        self.orders = [own[0], *texts, *own[1:-1], *last]
         self._fitted = 0
 
     @property
@@ -114,6 +116,7 @@ class RowTable(_Form):
             for order, header in zip(self.orders, self.headers(1), strict=True)
         ]
         widths[0] += 6 * letter * self.items.has_ids
+        widths[1:3] = [width - 7 * letter * (not texts) for width in widths[1:3]]
         beside = widths[1 + len(texts) : len(texts) + (5 if room > _WIDE else 4)]
         spare = room - widths[0] - sum(beside)
         widths[1 : 1 + len(texts)] = [max(spare // len(texts), 240) for _ in texts]
@@ -176,7 +179,7 @@ class Gallery(_Form):
 
     @property
     def _side(self) -> int:
-        return 64 + 28 * self.size
+        return 68 + 28 * self.size
 
     @property
     def height(self) -> int:
@@ -229,7 +232,7 @@ class Gallery(_Form):
         if chosen or hovered:
             _paint_check(painter, box.topLeft() + QPoint(15, 15), chosen)
         painter.setFont(theme.font(0.88))
-        caption = QRect(frame.left(), frame.bottom() + 1, frame.width(), self._line)
+        caption = QRect(frame.left() - 2, frame.bottom() + 1, frame.width() + 4, self._line)
         self._paint_label(painter, caption, row)
         if self._is_audit:
             self._paint_suggestion(painter, caption.translated(0, self._line - 1), row, hovered)

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QInputDialog
 
 from iserca.arrays import Ints
 from iserca.browsing.listing import Picked
 from iserca.browsing.queues import Queue
 from iserca.edits import AddGroup, Batch, Edit, Role, Source
 from iserca.errors import counted
-from iserca.table.columns import columns_with
+from iserca.table.columns import MANY, columns_with
 from iserca_app.desk import Desk
 from iserca_app.dialogs.names import NamesDialog
 from iserca_app.dialogs.picture import PictureDialog
@@ -55,7 +56,7 @@ class Finding(QObject):
                 text = (
                     f"These {self._desk.items.noun}s have labels already, in the column “{name}”."
                 )
-                choices = {"Look for wrong labels": self.look_for_wrong_labels}
+                choices = {"Look for wrong labels": partial(self.look_for_wrong_labels, True)}
                 self._services.notices.tell("audit", text, choices)
 
     def _pass_over(self, edit: Edit | None) -> None:
@@ -63,13 +64,30 @@ class Finding(QObject):
         if edit:
             self._services.notices.dismiss("audit", "read")
 
-    def look_for_wrong_labels(self) -> None:
-        """A truth column is not learned from, so it must first become a column of labels."""
+    def look_for_wrong_labels(self, is_offered: bool = False) -> None:
+        """Without given labels, it takes those of the truth column, or of one that is picked."""
         session = self._session
-        if session.truth and not (session.annotations.group_of >= 0).any():
-            session.set_up(with_role(session.setup, session.truth, Role.LABELS))
+        if not (session.annotations.group_of >= 0).any():
+            name = session.truth if is_offered else self._ask_for_column()
+            if name:
+                session.set_up(with_role(session.setup, name, Role.LABELS))
         self._services.notices.dismiss("audit", "read")
         self._desk.open(Queue.SUSPECTS)
+
+    def _ask_for_column(self) -> str | None:
+        columns = reversed(self._session.dataset.columns)
+        names = [
+            c.name for c in columns if Role.LABELS in c.allowed_roles and 1 < c.distinct <= MANY
+        ]
+        names.sort(key=lambda name: name != self._session.truth)
+        if not names:
+            return None
+        question = (
+            "Look for Wrong Labels",
+            "Nothing is labeled yet. Take the labels from the column:",
+        )
+        name, is_picked = QInputDialog.getItem(self._services.parent, *question, names, 0, False)
+        return name if is_picked else None
 
     def show_neighbors(self, row: int) -> None:
         title, show = f"Nearest to {self._desk.items.title(row)}", self._browser.awaited()

@@ -25,7 +25,7 @@ _QUEUES = list(_LOOKS)
 
 class QueueList(Table):
     opened = Signal(object)  # a Queue
-    duplicates_wanted = Signal()
+    commanded = Signal(str)  # the name of an action, for a line that needs more than a listing
 
     def __init__(self) -> None:
         super().__init__(self._text, self._paint, lambda at, _: _LOOKS[_QUEUES[at]][1])
@@ -48,8 +48,8 @@ class QueueList(Table):
         self.select([at for at, queue in enumerate(_QUEUES) if queue == scope])
 
     def _open(self, queue: str) -> None:
-        if queue == _DUPLICATES:
-            self.duplicates_wanted.emit()
+        if command := {_DUPLICATES: "duplicates", Queue.SUSPECTS: "suspects"}.get(queue):
+            self.commanded.emit(command)
         else:
             self.opened.emit(queue)
 

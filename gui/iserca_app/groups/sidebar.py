@@ -60,7 +60,7 @@ class Sidebar(QWidget):
         self.queues.opened.connect(self.picked)
         self.list.clicked.connect(self._hand_over)
         self.queues.opened.connect(self.opened)
-        self.queues.duplicates_wanted.connect(actions["duplicates"].trigger)
+        self.queues.commanded.connect(lambda name: actions[name].trigger())
         self.list.chose.connect(self._follow_choice)
         session.on_grouped.connect(lambda _: self._count())
         session.on_rebuild.connect(self._count)

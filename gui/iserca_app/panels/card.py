@@ -5,7 +5,7 @@ from time import monotonic
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from iserca.arrays import Ints
 from iserca.edits import Edit, Link, SetAside, Source, Unsure
@@ -65,6 +65,8 @@ class Card(QFrame):
     def show_items(self, items: Items) -> None:
         self._items = items
         self._view.show_items(items)
+        way = QBoxLayout.Direction  # side by side, the choices leave more room to a picture
+        self._choices.setDirection(way.LeftToRight if items.has_pictures else way.TopToBottom)
 
     def guide(self, guided: bool) -> None:
         """Lessons and talks ask about pairs, with nothing else to press."""
@@ -128,7 +130,8 @@ class Card(QFrame):
             button("Different (N)", self.no, tip="A cannot-link"),
             button("Unsure (U)", self.unsure, tip="Nothing is learned from it"),
         ]
-        self._naming = holding(column(*self.choice_buttons, spacing=3))
+        self._choices = column(*map(shrinking, self.choice_buttons), spacing=3)
+        self._naming = holding(self._choices)
         self._naming.hide()
         self._pairing = holding(row(*self.pair_buttons))
         self.name_box = NameBox("Know what A is? (T)")
@@ -145,6 +148,7 @@ class Card(QFrame):
         layout = column(*parts, margin=10, spacing=5)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        self.setMinimumWidth(self._pairing.sizeHint().width() + 24)  # in either kind of question
 
     @property
     def _row(self) -> Ints:
@@ -207,12 +211,13 @@ class Card(QFrame):
             return
         if (naming := asked is not None) and asked and self._grouped:
             chances, is_chance = dict(asked.likeliest), self._grouped.grouping.calibrated
+            is_chance &= not self._items.has_pictures
             self.rows = (asked.row,)
             self.choices = [
                 replace(choice, note=f"{chances[choice.key]:.0%}" * is_chance)
                 for choice in choices.offer(self._session, list(chances))
             ]
-            self.choices[:1] = [replace(c, note=f"{c.note}  Enter") for c in self.choices[:1]]
+            self.choices[:1] = [replace(c, note=f"{c.note} ⏎") for c in self.choices[:1]]
             self.title.setText("What is this?")
             self._view.show_rows(self.rows)
         elif pair := self.question:

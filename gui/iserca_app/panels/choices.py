@@ -66,7 +66,7 @@ def paint_patch(painter: QPainter, box: QRect, color: QColor, digit: str = "") -
     painter.drawRoundedRect(patch if digit else patch.adjusted(3, 3, -3, -3), 4, 4)
     painter.setPen(QColor("black" if color.lightnessF() > 0.48 else "white"))
     painter.drawText(patch, Qt.AlignmentFlag.AlignCenter, digit)
-    return box.adjusted(side + 5, 0, 0, 0)
+    return box.adjusted(side + (5 if digit else 2), 0, 0, 0)
 
 
 class ChoiceButton(QPushButton):
