@@ -48,4 +48,4 @@ def run(args: Namespace) -> None:
         warn(line)
     labels = counted(int((grouping.origin == Origin.GIVEN).sum()), "label")
     likely = (grouping.suspicion > 0.5).sum()
-    say(f"Of {labels}, {likely:,} are more likely wrong than right. They come first in {args.out}.")
+    say(f"Of {labels}, {likely:,} look wrong. They come first in {args.out}.")

@@ -36,9 +36,10 @@ class GroupPicker(QWidget):
         session, items = self._session, self._items
         assert session.grouping
         digits = {key: digit for digit, key in (lasting_digits(session) or {}).items()}
-        for group in sorted(
-            session.grouping.groups, key=lambda g: (not g.named, g.name.casefold())
-        ):
+        named = sorted(
+            (g for g in session.grouping.groups if g.named), key=lambda g: g.name.casefold()
+        )
+        for group in (*named, *(g for g in session.grouping.groups if not g.named)):
             item = QListWidgetItem(text := described(session, group.key), self.list)
             examples = [row for row in group.typical if row not in avoid]
             if examples and items.has_pictures:
@@ -50,7 +51,7 @@ class GroupPicker(QWidget):
                 self._by_digit[digit] = group.name
             self._names.append(group.name)
         self.box.suggest(self._names)
-        if len(digits) < len(self._names) / 2:  # typing is then the main way
+        if len(digits) < len(named):  # typing is then the main way
             self.box.setFocus()
 
     def pick_digit(self, digit: str) -> None:
