@@ -1,7 +1,13 @@
 """The preview, in which a person sees and corrects how a file is read."""
 
+import sys
+
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+
+from iserca.errors import InputError
+from iserca_app import system_libraries
 
 
 def pick(user, name, start):
@@ -51,3 +57,9 @@ def test_a_file_that_does_not_open_is_corrected_and_keeps_the_chosen_roles(user,
     user.settle()
     assert user.session.dataset.numbers("size")[[0, -1]].tolist() == [2.5, 19.5]
     assert list(user.session.setup.roles.values()) == ["feature", "ignore", "ignore"]
+
+
+def test_a_qt_that_does_not_load_is_explained(monkeypatch):
+    monkeypatch.setitem(sys.modules, "PySide6.QtWidgets", None)
+    with pytest.raises(InputError, match="conda"):
+        system_libraries.load_qt()

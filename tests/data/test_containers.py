@@ -137,3 +137,18 @@ def test_excel_cells_keep_the_zeros_that_they_show(tmp_path):
             sheet.write(row, 4, row + 0.5, book.add_format({"num_format": "0.00"}))
     assert read(path).cells([0, 1]) == [["00501", "05-01", "3.5"], ["90210", "902-10", "4.5"]]
     assert read(path, ReadOptions(header_row=3, last_row=5)).n_rows == 2
+
+
+def test_a_path_finds_its_file_in_either_unicode_form(photos, table):
+    (photos / "dark" / "0.png").rename(photos / "cafe\u0301.png")
+    dataset = table("photo\nphotos/caf\u00e9.png\nphotos/dark/1.png\n")
+    assert (dataset.skipped, dataset.original_picture(0).exists()) == ((), True)
+
+
+def test_stored_cells_read_back_and_take_less_room_than_their_file(write, opened):
+    rows = [[f"{value:.6f}" for value in row] for row in np.random.default_rng(0).random((9000, 8))]
+    rows[4321][2:4] = "", "é"
+    project = opened(path := write("".join(",".join(row) + "\n" for row in rows)))
+    assert project.dataset.cells([0, 4321, 8999]) == [rows[0], rows[4321], rows[8999]]
+    assert project.dataset.numbers("column 3", 4320, 4321) == [float(rows[4320][2])]
+    assert project.path.stat().st_size < 0.8 * path.stat().st_size

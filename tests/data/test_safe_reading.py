@@ -194,3 +194,14 @@ def test_options_correct_the_rows_the_separator_and_the_roles(table):
 def test_records_that_are_no_lines_of_text_are_refused(table, start):
     with pytest.raises(InputError, match=r"Save it as \.csv"):
         table(lines(start, *TEXTS), "a.txt")
+
+
+def test_a_question_that_many_skipped_is_no_column_of_labels(table):
+    rows = [f"{at % 3 + 1},{at * at % 5},{('1', '', '2')[at // 2 % 3]}" for at in range(24)]
+    assert set(table(lines("q1,q2,q3", *rows)).roles.values()) == {"feature"}
+    rows = [f"{values},{('1', '', '0')[at % 3]}" for at, values in enumerate(VALUES)]
+    assert table(lines("a,b,keep", *rows)).roles["keep"] == "labels"
+
+
+def test_a_text_without_spaces_is_no_remark(table):
+    assert table(lines("text,n", "电池很耐用,1", "发货太慢了,2", "更新: 又坏了,")).n_rows == 3

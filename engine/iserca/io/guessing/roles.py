@@ -31,9 +31,11 @@ _CLASSES = (
 )
 _RECODED = r" (name|text|id|idx|index|code|num|int|enc|encoded|true|pred)$"
 _ID = r"(.* )?(id|uuid|guid|idx|isbn|sku)|id .*|index( level)?|row ?(names?|id)?|unnamed"
-_SERIAL = r"(.* )?(\w{4,}(?<![ao])id|pmid|\w*nummer|number|no|nr|num|key|code|subject|participant)"
+_SERIAL = r"(.* )?(\w{4,}(?<![ao])id|pmid|\w*nummer|number|no|nr|num|key|code|serial)"
+_SERIAL += "|subject|participant|patient|respondent|customer|user|account|sample|row"
 _CODE = r"(.* )?(zip|zipcode|postcode|phone|fold)|target|year|month|day"
 _TIME = r".*(\b(time|hour|minute|week|ts|at|on|start|end|created|updated)\b|date|datum|stamp).*"
+_YEAR = r"\b(year|yr|jahr|a[nñ]+(o|ée))\b"
 _NAMES = r"(.* )?(names?|address|authors?|url)"  # several words, but no text to learn from
 _TEXT = r"(.* )?(text|title)"
 _OURS = r"(iserca )*(confidence|origin|unfamiliar|labeled by|checked as)"  # in our exports
@@ -92,16 +94,15 @@ def _naming_roles(
 ) -> dict[str, Role]:
     """The known roles, and those of the columns that name a row's class or the row."""
     roles = dict(known)
-    for p in _class_columns(profiles, has_header, Role.LABELS in known.values()):
+    for p in _class_columns(profiles, has_header):
         is_partial = np.mean(dataset.classes(p.name)[0] >= 0) < _MOSTLY_FILLED
         role = Role.LABELS if is_partial else Role.TRUTH
         roles.setdefault(p.name, Role.IGNORE if role in roles.values() else role)
     free = [p for p in profiles if p.name not in roles]
     ids = [p for p in free if _is_id(p, p is profiles[0], has_header)]
     if ids and Role.ID not in roles.values():  # the most telling one, and no mere row number
-        roles[
-            min(ids, key=lambda p: (p.repeats, "id" not in p.words.split(), p.counts_up)).name
-        ] = Role.ID
+        best = min(ids, key=lambda p: (p.repeats, "id" not in p.words.split(), p.counts_up))
+        roles[best.name] = Role.ID
     ours = [p for p in free if re.fullmatch(_OURS, p.words)]
     return dict.fromkeys((p.name for p in ids + ours * (len(ours) > 1)), Role.IGNORE) | roles
 
@@ -114,13 +115,18 @@ def _features(numbers: list[Profile], categories: list[Profile], last: Profile) 
     return numbers + categories * (len(categories) > len(numbers))
 
 
-def _class_columns(profiles: list[Profile], has_header: bool, has_labels: bool) -> list[Profile]:
+def _class_columns(profiles: list[Profile], has_header: bool) -> list[Profile]:
     """The likeliest first."""
     ends = [profiles[-1], profiles[0]] if len(profiles) > 1 else []
     if not has_header:
         is_picture = len(profiles) >= 64 and math.isqrt(len(profiles)) ** 2 == len(profiles)
         found = [p for p in ends if _has_few_values(p) and not is_picture]
         return sorted(found, key=lambda p: p.column.kind == Kind.NUMBER)[:1]
+    sorting = [p for p in ends if _is_codes(p) and p.in_order and not _is_code_or_date(p)]
+    return _named_classes(profiles) or _begun_labels(profiles) or sorting[:1]
+
+
+def _named_classes(profiles: list[Profile]) -> list[Profile]:
     ranks, has_x = {}, any(p.words == "x" for p in profiles)
     for at, p in enumerate(profiles):
         stem = re.sub(_RECODED, "", p.words) if p.words.startswith(_SURE_CLASSES) else p.words
@@ -134,17 +140,18 @@ def _class_columns(profiles: list[Profile], has_header: bool, has_labels: bool) 
         if is_names and (is_sure or (is_few and not is_prose)):
             is_guess = "pred" in p.words
             ranks[at] = (last != stem, _CLASSES.index(last), is_guess, p.column.kind == Kind.NUMBER)
-    if ranks:
-        return [profiles[at] for at in sorted(ranks, key=ranks.__getitem__)]
-    gappy = [p for p in profiles if p.column.has_blanks and p.column.missing > p.n_rows / 4]
-    gappy = [p for p in gappy if p.column.kind != Kind.EMPTY and p.column.kind != Kind.TEXT]
-    if len(gappy) == 1 and not has_labels:  # somebody has begun to label
-        [p] = gappy
-        is_words = p.column.kind == Kind.CATEGORY and p is profiles[-1] and p.repeats > 0.3
-        is_decision = p.column.distinct == 2 and p.repeats and (p.whole or p.mean_words)
-        if is_decision or is_words or (p is profiles[-1] and _is_codes(p)):
-            return gappy
-    return [p for p in ends if _is_codes(p) and p.in_order and not _is_code_or_date(p)][:1]
+    return [profiles[at] for at in sorted(ranks, key=ranks.__getitem__)]
+
+
+def _begun_labels(profiles: list[Profile]) -> list[Profile]:
+    """The one column of a few values that is often blank. In a survey, any question may be."""
+    few = [p for p in profiles if _has_few_values(p) and p.repeats > 0.3]
+    begun = [p for p in few if p.column.has_blanks and p.column.missing > p.n_rows / 4]
+    last = [p for p in begun if p is profiles[-1] and (_is_codes(p) or not p.whole)]
+    if not _content(profiles, 0):
+        return last * (len(few) == 1)
+    decisions = [p for p in begun if p.column.distinct == 2] or last
+    return decisions * (len(decisions) == 1)
 
 
 def _has_few_values(p: Profile) -> bool:
@@ -181,9 +188,7 @@ def _is_code_or_date(p: Profile) -> bool:
     if p.padded or re.fullmatch(_CODE, p.words):
         return p.column.kind in (Kind.NUMBER, Kind.CATEGORY)
     is_stamps = 32_874 <= p.low <= p.high <= 54_789 or p.low > 6e8  # days or seconds, from 1990
-    is_years = 1800 < p.low <= p.high < 2200 and re.search(
-        r"\b(year|yr|jahr|a[nñ]+(o|ée))\b", p.words
-    )
+    is_years = 1800 < p.low <= p.high < 2200 and re.search(_YEAR, p.words)
     return bool(is_years or (is_stamps and re.fullmatch(_TIME, p.words)))
 
 

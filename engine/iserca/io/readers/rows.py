@@ -15,8 +15,9 @@ from iserca.table.cells import as_text, matches
 
 _BLANK = r"^\s*(\x1a|```\w*|[-=_]{3,})?\s*$"  # or an old end mark, a code fence or a ruled line
 _REMARK = r"^(# |// |[*(].* |[^:]+: )"
+_WORDS = r"\pL\S* +\S|[^\x00-\x{7ff}]{5}"  # some scripts put no spaces
 _TOTAL = re.compile(r"(?i)\b(total|sum|gesamt|average|mean|mittel)")
-_MEAN = re.compile(r"(?i)average|mean|mittel")  # which a single number may equal by chance
+_ROUNDING = 0.005  # of a figure as it is shown
 _CLOSING_ROWS = 8  # a total or a mean, and further statistics
 _SUMMED_ROWS = range(5, 5_000)  # of a sheet to which someone may have added sums without a title
 
@@ -27,14 +28,8 @@ def table_of(layout: Layout, batches: Iterable[RawRows], n_rows: int, notes: lis
     size = min(n_rows, layout.stop or n_rows) - layout.start, len(layout.names)
     header = 0 if layout.header is None else layout.header + 1
     reading = {"header_row": header, "first_row": layout.start + 1, "last_row": layout.stop}
-    return RawTable(
-        layout.names,
-        _data_rows(batches, layout, notes),
-        size,
-        notes,
-        reading=reading,
-        head=layout.head,
-    )
+    batches = _data_rows(batches, layout, notes)
+    return RawTable(layout.names, batches, size, notes, reading=reading, head=layout.head)
 
 
 def _data_rows(batches: Iterable[RawRows], layout: Layout, notes: list[str]) -> Iterator[RawRows]:
@@ -52,10 +47,8 @@ def _data_rows(batches: Iterable[RawRows], layout: Layout, notes: list[str]) -> 
             if held:
                 is_whole = False
                 yield held
-            kept = (
-                [column.filter(~unwanted) for column in batch.columns] if unwanted.any() else None
-            )
-            held = RawRows(kept, batch.done) if kept else batch
+            kept = (column.filter(~unwanted) for column in batch.columns)
+            held = RawRows(list(kept), batch.done) if unwanted.any() else batch
     if n_empty:
         notes.append(f"Left out {counted(n_empty, 'empty row')}.")
     if remarks:
@@ -79,7 +72,7 @@ def _remarks(batch: RawRows) -> Mask:
     """Prose alone in its row, under a first column of numbers or codes that could not hold it."""
     rest = (r"^$|^ +\pL" for _ in batch.columns[1:])  # a comma in it starts another cell
     found = _rows_where(batch, [_REMARK, *rest])
-    if found.any() and matches(as_text(batch.columns[0].filter(~found)), r"\pL\S* +\S").any():
+    if found.any() and matches(as_text(batch.columns[0].filter(~found)), _WORDS).any():
         found[:] = False
     return found
 
@@ -96,19 +89,7 @@ def _without_totals(batch: RawRows, is_whole: bool, notes: list[str]) -> RawRows
             continue
         numbered = np.flatnonzero(look_like_numbers(list(row)))
         columns = [_numbers(batch.columns[position]) for position in numbered[:8]]
-        if is_titled:
-            fits = [_sums_up(values[:at], values[at:], is_whole) for values in columns]
-            is_total = (
-                bool(fits)
-                and (len(fits) > 1 or not _MEAN.search(title))
-                and bool((2 * np.sum(fits, axis=0) >= len(fits)).all())
-            )
-        else:
-            sums = [
-                np.isclose(np.nansum(v[:at]), v[at]) and v[at] > np.nanmax(v[:at]) for v in columns
-            ]
-            is_total = len(sums) > 1 and all(sums)
-        if is_total:
+        if _are_totals(columns, at, is_titled, is_whole):
             what = counted(n_rows - at, "closing row")
             notes.append(f"Left out {what} of totals or statistics, from {title!r} (--last-row).")
             return RawRows([column[:at] for column in batch.columns], batch.done)
@@ -122,12 +103,19 @@ def _numbers(cells: pa.Array) -> Floats:
     return reading.under(reading.mark or "point")
 
 
-def _sums_up(data: Floats, closing: Floats, is_whole: bool) -> Mask:
-    """Which closing values are statistics of the data. The first must be its sum or mean."""
-    data = data[np.isfinite(data)] if np.isfinite(data).any() else np.zeros(1)
-    if not is_whole:  # only the end of a long table is at hand, which its total outweighs
-        return np.full(len(closing), abs(closing[0]) > np.abs(data).max())
-    spreads = data.std(), data.std(ddof=1), data.std(ddof=1) / np.sqrt(len(data))
-    known = [data.sum(), data.mean(), *np.percentile(data, [0, 50, 100]), *spreads, len(data)]
-    is_known = np.isclose(closing[:, None], known, rtol=0.005)  # allows for rounding
-    return np.append(is_known[0, :2].any(), is_known[1:].any(axis=1) | np.isnan(closing[1:]))
+def _are_totals(columns: list[Floats], at: int, is_titled: bool, is_whole: bool) -> bool:
+    """Whether row `at` holds the sums or means of the rows above, and any others statistics."""
+    sums, means, others = [], [], []
+    for values in columns:
+        data, closing = values[:at][np.isfinite(values[:at])], values[at:, None]
+        if len(data) > 1:
+            known = [data.sum(), data.mean(), data.std(), data.std(ddof=1), len(data)]
+            fits = np.isclose(closing, [*known, *np.percentile(data, [0, 50, 100])], rtol=_ROUNDING)
+            # Of a long table only the end is at hand, which its total outweighs.
+            outweighs = abs(values[at]) > np.abs(data).max()
+            sums.append(fits[0, 0] and (is_titled or outweighs) if is_whole else outweighs)
+            means.append(fits[0, 1] and len(columns) > 1)  # one number may be the mean by chance
+            others.append((fits[1:].any(axis=1) | np.isnan(closing[1:, 0])).all())
+    if not is_titled:
+        return is_whole and len(sums) > 1 and all(sums)
+    return 0 < len(sums) <= 2 * np.sum(np.logical_or(sums, means) & others)

@@ -8,7 +8,7 @@ import chardet
 from iserca.errors import InputError
 
 BLOCK_BYTES = 1 << 20
-_WESTERN_LEAD = 0.004  # of confidence: a few signs such as £ are too little to show a language
+_WESTERN_LEAD = 0.008  # of confidence: a few signs such as £ are too little to show a language
 
 
 def encoding_of(path: Path, given: str | None = None, notes: list[str] | None = None) -> str:
