@@ -152,10 +152,8 @@ def live_loop(driver: Driver, classes: np.ndarray) -> dict[str, str]:
     driver.rest()
     frames, waits = driver.frames.copy(), []
     for _ in range(N_ANSWERS):
-        question, began = workspace.card.question, time.perf_counter()
-        same = classes[question.row] == classes[question.other]
-        (workspace.card.yes if same else workspace.card.no)()
-        driver.until(lambda: workspace.card.question)
+        began = time.perf_counter()
+        driver.answer(classes)
         waits.append(time.perf_counter() - began)
         driver.until(lambda began=began: time.perf_counter() > began + 0.5)  # a quick reader
     return {

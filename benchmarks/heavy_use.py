@@ -24,14 +24,14 @@ def many_links(driver: Driver, folder: Path) -> dict[str, str]:
     classes, rng = open_generated(driver, folder, 10), np.random.default_rng(1)
     pairs = (rng.choice(N_ROWS, 2, replace=False).tolist() for _ in range(N_LINKS))
     links = tuple(Link(a, b, bool(classes[a] == classes[b])) for a, b in pairs)
-    driver.workspace.document.apply(Batch(links))
+    driver.workspace.session.apply(Batch(links))
     return live_loop(driver, classes)
 
 
 def many_groups(driver: Driver, folder: Path) -> dict[str, str]:
     classes = open_generated(driver, folder, N_GROUPS)
     sets = (Confirm(np.flatnonzero(classes == k)[:3], f"kind {k}") for k in range(N_GROUPS))
-    driver.workspace.document.apply(Batch(tuple(sets)))
+    driver.workspace.session.apply(Batch(tuple(sets)))
     return live_loop(driver, classes)
 
 
@@ -45,12 +45,11 @@ def an_hour(driver: Driver, folder: Path) -> str:
         driver.until(lambda: workspace.card.question)
         if number % 10 == 0:
             driver.until(lambda: workspace.learning.idle)
-        question = workspace.card.question
-        workspace.card.answer(bool(classes[question.row] == classes[question.other]))
+        driver.answer(classes)
         if number % 200 == 0:
             driver.rest()
             sizes.append(memory())
-            workspace.document.move_to(0)
+            workspace.session.move_to(0)
     return "Memory after each 200 answers (MB): " + ", ".join(f"{size:.0f}" for size in sizes)
 
 
@@ -62,21 +61,21 @@ def pictures(driver: Driver, folder: Path) -> str:
         blobs.resize((640, 480)).save(photos / f"{number}.jpg")
     window.close_project()
     reading = driver.seconds(lambda: driver.open(photos), lambda: True)
-    workspace, sheet = driver.workspace, window.flows.sheets.sheet
-    driver.seconds(lambda: workspace.maps.lassoed.emit(np.arange(N_PICTURES)), sheet.isVisible)
-    bar, frames = sheet.table.verticalScrollBar(), []
+    driver.rest()
+    workspace = driver.workspace
+    bar, frames = workspace.browser.grid.verticalScrollBar(), []
     for _ in range(200):
         began = time.perf_counter()
-        bar.setValue(bar.value() + 32)
+        bar.setValue(bar.value() + 1)
         driver.app.processEvents()
         frames.append(time.perf_counter() - began)
-    workspace.document.save_as(project := folder / "photos.iserca")
+    workspace.session.save_as(project := folder / "photos.iserca")
     driver.rest()
     window.close_project()
     reopening = driver.seconds(lambda: driver.open(project), lambda: driver.workspace.card.question)
     return (
         f"{N_PICTURES:,} JPEG files: read in {reading:.1f} s, reopened to the first question in "
-        f"{reopening:.1f} s. A frame of the scrolling sheet, median / 95th percentile: "
+        f"{reopening:.1f} s. A frame of the scrolling gallery, median / 95th percentile: "
         f"{ms(*np.quantile(frames, [0.5, 0.95]))} ms"
     )
 

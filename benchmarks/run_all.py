@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 TAKE_DATA = ("labels", "pairs", "columns", "learning", "window")
-OTHERS = ("questions", "map", "heavy_use", "files")
+OTHERS = ("questions", "map", "browser", "heavy_use", "files")
 
 
 def main() -> None:

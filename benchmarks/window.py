@@ -15,32 +15,26 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPolygonF
 
 from iserca.edits import Link
-from iserca_app.map.gestures import Gestures
 
 
 def other_features(driver: Driver, folder: Path) -> dict[str, str]:
-    workspace, flows, slow = driver.workspace, driver.window.flows, driver.window.slow
-    view, sheet, learning = workspace.maps.view, flows.sheets.sheet, workspace.learning
+    workspace, flows = driver.workspace, driver.window.flows
+    view, session, browser = workspace.maps.view, workspace.session, workspace.browser
     half = QPolygonF(QRectF(QPointF(), QPointF(view.width() / 2, view.height())))
-    document, took = workspace.document, {}
+    took = {}
 
     def time_to_new_groups(act) -> float:
         driver.rest()
-        old = learning.groups
-        return driver.seconds(act, lambda: learning.groups is not old)
+        old = session.grouping
+        return driver.seconds(act, lambda: session.grouping is not old)
 
-    gestures: Gestures = workspace.maps.main.gestures
-    took["Lasso half the map, to its sheet"] = driver.seconds(
-        lambda: gestures.lassoed.emit(view.rows_within(half)), sheet.isVisible
+    took["Lasso half the map, to its rows"] = driver.seconds(
+        lambda: session.select(view.rows_within(half)), lambda: browser.verdicts.is_lasso
     )
-    bar = sheet.table.verticalScrollBar()
-    took["Jump within the sheet"] = driver.seconds(
-        lambda: (bar.setValue(bar.maximum() // 2), sheet.table.viewport().repaint()), lambda: True
-    )
-    took["Confirm the sheet, to saved"] = driver.seconds(sheet.confirm_button.click, lambda: True)
-    took["Undo, to new labels"] = time_to_new_groups(document.undo)
-    took["Save one link"] = driver.seconds(lambda: document.apply(Link(0, 1, False)), lambda: True)
-    document.undo()
+    took["Confirm the lasso, to saved"] = driver.seconds(browser.verdicts.accept, lambda: True)
+    took["Undo, to new labels"] = time_to_new_groups(session.undo)
+    took["Save one link"] = driver.seconds(lambda: session.apply(Link(0, 1, False)), lambda: True)
+    session.undo()
     took["Rank the columns"] = driver.seconds(
         lambda: workspace.tabs.setCurrentWidget(workspace.columns),
         lambda: workspace.columns.is_current,
@@ -51,7 +45,7 @@ def other_features(driver: Driver, folder: Path) -> dict[str, str]:
         lambda: flows.exporting.export_labels(labels), labels.exists
     )
     project = folder / "saved.iserca"
-    took["Save As"] = driver.seconds(lambda: document.save_as(project), lambda: True)
+    took["Save As"] = driver.seconds(lambda: session.save_as(project), lambda: True)
     driver.rest()
     driver.window.close_project()
     took["Reopen, to the map"] = driver.seconds(lambda: driver.open(project), lambda: True)

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from iserca.browsing.queues import Queue
+from iserca.edits import Source
+from iserca.session.group_edits import confirm
 from iserca_app.launch import application
 from iserca_app.window import MainWindow
 
@@ -28,8 +31,8 @@ class Recorder:
         self.window.opening.open_demo(demo)
         self.rest()
         self.workspace = self.window.workspace
-        self.view, document = self.workspace.maps.view, self.workspace.document
-        self.classes = document.dataset.categories(document.truth)[0]
+        self.view, session = self.workspace.maps.view, self.workspace.session
+        self.classes = session.dataset.classes(session.truth)[0]
 
     def rest(self) -> None:
         while not self.window.at_rest:
@@ -59,10 +62,8 @@ class Recorder:
 
     def answer(self, count: int) -> None:
         for _ in range(count):
-            question = self.workspace.card.question
-            self.workspace.card.answer(
-                bool(self.classes[question.row] == self.classes[question.other])
-            )
+            card = self.workspace.card
+            (card.yes if len(set(self.classes[list(card.rows)])) == 1 else card.no)()
             self.rest()
 
     def save_animation(self, path: Path) -> None:
@@ -105,20 +106,22 @@ def record(recorder: Recorder) -> None:
     recorder.window.commands["theme_dark"].trigger()
     recorder.open("digits")
     recorder.window.notices.dismiss("resume")
-    recorder.workspace.colors.suggest_groups()
-    recorder.answer(60)
-    recorder.workspace.maps.show_space("Neighbors")
-    recorder.rest()
-    center = QPoint(
-        *np.median(recorder.view.locate(np.flatnonzero(recorder.classes == 3)), axis=1).astype(int)
+    workspace, names = (
+        recorder.workspace,
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"],
     )
-    corners = [center + QPoint(x, y) for x, y in ((-45, -45), (45, -45), (45, 45), (-45, 45))]
-    QTest.mousePress(recorder.view, LEFT, Qt.KeyboardModifier.ShiftModifier, corners[0])
-    for corner in corners[1:]:
-        QTest.mouseMove(recorder.view, corner)
-    QTest.mouseRelease(recorder.view, LEFT, pos=corners[-1])
+    for _ in range(40):
+        row = np.array(workspace.card.rows[:1])
+        workspace.session.apply(
+            confirm(workspace.session, row, names[recorder.classes[row[0]]]), Source.ASKED
+        )
+        recorder.rest()
+    workspace.desk.open(Queue.REVIEW)
+    for _ in range(8):
+        recorder.rest()
+        workspace.browser.verdicts.accept()
     recorder.rest()
-    recorder.picture().save(IMAGES / "sheet.png", optimize=True)
+    recorder.picture().save(IMAGES / "window.png", optimize=True)
 
 
 def main() -> None:

@@ -9,12 +9,8 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from iserca_app.preferences import preferences
 from iserca_app.widgets import column, holding
 
-_SHARES = {
-    "side": 0.22,
-    "card": 0.335,
-    "resting": 0.31,
-    "browsing": 0.48,
-}  # of the room that each splitter has
+# Of each splitter's room. The browser is low until rows are asked for.
+_SHARES = {"side": 0.175, "card": 0.28, "resting": 0.31, "browsing": 0.48}
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,6 @@ _ZOOM_STEP = 1.4
 
 
 class Workspace(QWidget):
-    items_changed = Signal(object)  # Items
     escaped = Signal()  # Esc, with no gesture, selection or text box to leave
 
     def __init__(
@@ -114,6 +113,7 @@ class Workspace(QWidget):
         self.links.chosen.connect(lambda links: self.maps.set_overlay("chosen", marks.links(links)))
         self.card.asked.connect(self._mark_question)
         self.browser.listed.connect(self._follow_browser)
+        self.browser.left.connect(self.maps.view.setFocus)
         self.browser.grid.pointed.connect(self.maps.point_at)
         self.columns.picked.connect(self.colors.choose_feature)
         self.colors.changed.connect(self.maps.show_coloring)
@@ -192,7 +192,6 @@ class Workspace(QWidget):
         self.maps.show_items(self.items)
         self.desk.show_items(self.items)
         self.colors.list_choices(revealed)
-        self.items_changed.emit(self.items)
 
     def _show_edits(self, edit: Edit | None) -> None:
         session, annotations = self.session, self.session.annotations

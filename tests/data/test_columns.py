@@ -209,12 +209,6 @@ def test_partial_labels_keep_their_rows_and_minus_one_is_no_group(columns):
     assert [(edit.name, edit.rows.tolist()) for edit in edits] == [("2", [0, 4]), ("0", [2])]
 
 
-def test_find_puts_whole_matches_first(columns):
-    dataset = columns({"id": ["A10", "xA1", "a1", "B(2"], "x": [1.5, 2, 3, 4]})
-    assert dataset.find("A1").tolist() == [2, 0, 1]
-    assert dataset.find("(").tolist() == [3]
-
-
 @pytest.mark.parametrize("name", DEMOS)
 def test_a_demo_has_features_and_one_truth(name):
     dataset = load_demo(name)

@@ -63,9 +63,13 @@ class Labels:
         return self.name(int(self.keys[row]))
 
     def confidence(self, row: int) -> float | None:
-        """Of a predicted label, while it is the one that the learner chose."""
-        is_chosen = self.keys[row] == self.grouping.labels[row] != NO_GROUP
-        return float(self.grouping.confidence[row]) if self.predicted[row] and is_chosen else None
+        """Of a prediction, or of a given label that is in doubt."""
+        grouping = self.grouping
+        if not self.keys[row] == grouping.labels[row] != NO_GROUP:
+            return None
+        if self.predicted[row]:
+            return float(grouping.confidence[row])
+        return 1 - float(grouping.suspicion[row]) if grouping.suspicion[row] >= 0.01 else None
 
     def origin(self, row: int) -> str:
         """With the author of a decision."""

@@ -119,7 +119,9 @@ class Listing:
             ranks[keys] = np.arange(len(keys))
             return ranks[labels.keys if by == LABEL else labels.suggested]
         if by == CONFIDENCE:
-            return np.where(labels.predicted, labels.grouping.confidence, np.nan)
+            return np.where(
+                labels.predicted, labels.grouping.confidence, 1 - labels.grouping.suspicion
+            )
         if by == ORIGIN:
             rows = np.arange(len(labels.keys))
             made_by, stamps = labels.session.annotations.stamps(rows)

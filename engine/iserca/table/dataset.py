@@ -10,7 +10,6 @@ from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from iserca.arrays import Floats, Ints
 from iserca.edits import Role
@@ -138,22 +137,6 @@ class Dataset:
     def classes(self, name: str) -> tuple[Ints, list[str]]:
         """The same for a column of labels or the truth, with -1 for a row without a class."""
         return class_codes(self.values(name), self.column(name).has_blanks)
-
-    def find(self, text: str, limit: int = 100) -> Ints:
-        """Rows with an id or a text that holds `text` in any case. Whole matches come first."""
-        text = text.strip()
-        whole, partial = np.zeros((2, self.n_rows), bool)
-        for column in self.columns if text else ():
-            is_measure = column.kind == Kind.NUMBER and column.role == Role.FEATURE
-            if is_measure or column.kind == Kind.VECTOR:
-                continue
-            cells = as_text(self.values(column.name)).fill_null("")
-            holds = pc.match_substring(cells, text, ignore_case=True)
-            rows = np.flatnonzero(holds.to_numpy(zero_copy_only=False))
-            lengths = pc.utf8_length(pc.utf8_trim_whitespace(cells.filter(holds))).to_numpy()
-            partial[rows] = True
-            whole[rows[lengths == len(text)]] = True
-        return np.concatenate([np.flatnonzero(whole), np.flatnonzero(partial & ~whole)])[:limit]
 
     @cached_property
     def has_pictures(self) -> bool:

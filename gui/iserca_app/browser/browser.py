@@ -47,6 +47,7 @@ class _Place:
 
 class Browser(QFrame):
     listed = Signal()
+    left = Signal()  # a lasso is dealt with, and the map is next
 
     def __init__(self, session: Session, items: Items) -> None:
         super().__init__()
@@ -250,10 +251,11 @@ class Browser(QFrame):
 
     def _turn_page(self) -> None:
         """Rows that are done leave a queue. Other listings keep them, and scroll on."""
-        if isinstance(self.filter.scope, Queue) and self.filter.scope not in (
-            Queue.ALL,
-            Queue.ASIDE,
-        ):
+        scope = self.filter.scope
+        if self.verdicts.is_lasso:
+            self.show_scope(Queue.ALL)
+            self.left.emit()
+        elif isinstance(scope, Queue) and scope not in (Queue.ALL, Queue.ASIDE):
             self.refresh(self.grid.top)
         else:
             self.grid.scroll_to(self.grid.on_screen.stop)

@@ -181,22 +181,26 @@ class Verdicts(QWidget):
         assert self._grid.listing
         key = int(self._grid.listing.labels.suggested[row])
         others = self._grid.chosen & (self._grid.rows != row)
-        self._decide(group_edits.put_into(self._session, np.array([row]), key))
+        self._apply(group_edits.put_into(self._session, np.array([row]), key))
         self._grid.choose(others)
 
     def _take_suggestions(self) -> None:
         assert self._grid.listing
         self._decide(self._grid.listing.as_suggested(self.selected))
 
-    def _decide(self, edit: Edit | None) -> None:
-        if edit is None:
-            return
-        scope = self._grid.form.scope
+    def _apply(self, edit: Edit) -> None:
         self.deciding.emit()
         if not self.name_box.hasFocus():
             self._grid.setFocus()
-        self._session.apply(edit, Source.DRAWN if isinstance(scope, Picked) else Source.REVIEW)
+        self._session.apply(edit, Source.DRAWN if self.is_lasso else Source.REVIEW)
+
+    def _decide(self, edit: Edit | None) -> None:
+        if edit is None:
+            return
+        self._apply(edit)
         self._grid.choose(False)
+        if self.is_lasso:
+            self.page_done.emit()
 
     def _fill_menu(self) -> None:
         grid, rows, n = self._grid, self.selected, f"{len(self.selected):,}"

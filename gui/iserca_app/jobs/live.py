@@ -113,10 +113,6 @@ def feature(mirror: Mirror, name: str) -> Floats:
     return features.X[:, features.names.index(name)]
 
 
-def least_typical_first(mirror: Mirror, rows: Ints) -> Ints:
-    return mirror.labeler.least_typical_first(rows)
-
-
 def stages(mirror: Mirror) -> list[Stage]:
     from iserca.study.stages import tell_stages
 

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
+from iserca.annotations.answers import ordered
 from iserca.arrays import Ints
 from iserca.edits import Edit, Link, SetAside, Source, Unsure
 from iserca.errors import counted
@@ -92,8 +93,12 @@ class Card(QFrame):
             self._answer(group_edits.exclude(self._session, self._row, first.key), "Ruled out")
 
     def unsure(self) -> None:
-        if self.rows:  # a single row is skipped by way of any pair that starts with it
-            self._answer(Unsure(*(*self.rows, int(not self.rows[0]))[:2]), "Skipped")
+        """A single row is skipped by way of a pair with a labeled row, which no link joins."""
+        annotations, rows = self._session.annotations, self.rows
+        others = (int(row) for row in np.argsort(annotations.group_of < 0, kind="stable"))
+        free = (b for b in others if b != rows[0] and ordered(rows[0], b) not in annotations.pairs)
+        if rows and (other := rows[1] if len(rows) == 2 else next(free, None)) is not None:
+            self._answer(Unsure(rows[0], other), "Skipped")
 
     def set_aside(self) -> None:
         if self.rows:

@@ -50,7 +50,7 @@ class Learning(QObject):
         self._basis: Basis | None = None
         self._sent: list[Edit] = []
         self._queries: list[_Query] = []
-        self._given_up = False
+        self._given_up = self._is_closed = False
         self._retries = 0
         session.on_edit.connect(self._follow_edit)
         session.on_rebuild.connect(self._drop_unpromised)
@@ -101,6 +101,7 @@ class Learning(QObject):
         ]
 
     def close(self) -> None:
+        self._is_closed = True  # a widget's timer may still ask, and the worker goes on to others
         self._worker.died.disconnect(self._revive)
         self._worker.forget()
 
@@ -116,7 +117,7 @@ class Learning(QObject):
         self.restarted.emit()
 
     def _submit(self) -> None:
-        if self.idle:
+        if self.idle or self._is_closed:
             return
         basis, edits = self.basis, list(self._session.annotations.edits)
         keep = shared_length(self._sent, edits)
