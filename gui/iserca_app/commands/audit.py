@@ -19,7 +19,8 @@ def run(args: Namespace) -> None:
     from iserca.data.project import Project
     from iserca.edits import Role, Setup
     from iserca.errors import InputError, counted, listing
-    from iserca.exchange.audit import write_suspects
+    from iserca.exchange.audit import suspects
+    from iserca.exchange.export import write_rows
     from iserca.features.defaults import with_encoders
     from iserca.io.reading import read
     from iserca.io.writers import check_output
@@ -41,7 +42,7 @@ def run(args: Namespace) -> None:
             saved = Saved(project, progress)
             progress("Learning", None)
             grouping = saved.grouping()
-        notes += write_suspects(dataset, args.out, grouping, progress, [args.file])
+        notes += write_rows(dataset, args.out, *suspects(grouping), progress, [args.file])
 
     say(dataset.summary())
     for line in (*dataset.notes, *(f"Could not read {line}" for line in dataset.skipped), *notes):

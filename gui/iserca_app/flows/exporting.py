@@ -83,7 +83,7 @@ class Exporting(QObject):
         session, notices = self._session, self._services.notices
 
         def report(done: Applied) -> None:
-            notices.tell(_TOPIC, " ".join([f"Labeled {done}. Wrote {out}.", *done.notes]))
+            self._report(out, None, [f"Labeled {done}.", *done.notes])
 
         def fail(error: Exception) -> None:
             ask_or_warn(notices, error, options, partial(self.label_file, path, out))
@@ -193,8 +193,9 @@ class Exporting(QObject):
             text += f" Not found: {missing:,}; see File > Locate Moved Files." * (missing > 0)
         else:
             text = " ".join([f"Exported to {out}.", *outcome])
+        shown = shown or (out.parent if outcome else None)  # a choice also keeps notes on show
         url = QUrl.fromLocalFile(str(shown))
-        what = "Open the folder" if shown == out else "Open the report"
+        what = "Open the folder" if shown in (out, out.parent) else "Open the report"
         choices = {what: partial(QDesktopServices.openUrl, url)} if shown else {}
         self._services.notices.tell(_TOPIC, text, choices, problem=missing > 0)
 
