@@ -55,7 +55,7 @@ def test_export_links_then_fit_gives_each_group_its_name(iserca, fruit, opened, 
 
 
 def test_a_correction_in_the_links_file_replaces_the_columns_label(iserca, fruit, write):
-    links = write("a,b,same,group\n0,,yes,pear\n1,,no,pear\n")
+    links = write("a,b,same,group\n1,,no,pear\n0,,yes,plum\n0,,yes,pear\n")
     rows = iserca("fit", fruit, "--labels", "class", "--links", links)
     assert [rows[0]["label"], rows[1]["origin"], rows[2]["labeled_by"]] == [
         *("pear", "predicted", "column class")

@@ -83,7 +83,8 @@ def links_in(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Statem
     lines = zip(*([cell or "" for cell in part.to_pylist()] for part in parts), strict=True)
     links: dict[Pair, Link] = {}
     names: dict[str, int] = {}
-    claims, unmatched = [], []
+    claims: dict[object, tuple[int, ...]] = {}  # as with links, a later line replaces an earlier
+    unmatched = []
     for (first, second), (a, b, answer, name) in zip(rows.reshape(2, -1).T, lines, strict=True):
         word = answer.lower().removesuffix(".0")
         verdict = next((each for each in Verdict if re.fullmatch(_ANSWERS[each], word)), None)
@@ -96,7 +97,8 @@ def links_in(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Statem
         elif first == second:
             cause = "it joins a row to itself"
         elif is_claim and verdict is not None:
-            claims.append((verdict, NONE if verdict == Verdict.SET_ASIDE else group, NONE, first))
+            about = first if verdict >= Verdict.CONFIRMED else (first, group)
+            claims[about] = verdict, NONE if verdict == Verdict.SET_ASIDE else group, NONE, first
             continue
         elif verdict in (Verdict.CONFIRMED, Verdict.EXCLUDED):
             link = Link(int(first), int(second), verdict == Verdict.CONFIRMED)
@@ -107,7 +109,7 @@ def links_in(table: Dataset, dataset: Dataset, roles: dict[str, Role]) -> Statem
         unmatched.append(f"The link ({a}, {b or name}): {cause}.")
     notes = [f"Each of a and b is read as {way}."] if Role.ID in roles.values() else []
     return Statements(
-        np.array(claims, CLAIM), [*names], (), [*links.values()], {}, unmatched, notes
+        np.array([*claims.values()], CLAIM), [*names], (), [*links.values()], {}, unmatched, notes
     )
 
 
