@@ -1,14 +1,34 @@
 """A simulated person, who answers from the truth and sometimes slips."""
 
 from collections.abc import Container
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from iserca.annotations.answers import Pair, ordered
 from iserca.arrays import Ints
-from iserca.edits import Link, Unsure
+from iserca.edits import Link, Source, Stamp, Unsure
+from iserca.snapshot import Question
+from iserca.study.lessons import Task
 
 _TRIES = 200  # at a random pair, before concluding that none is left
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Which pairs are answered, and how well."""
+
+    task: Task = Task.ANSWER
+    error_rate: float = 0.0
+
+    @property
+    def is_asked(self) -> bool:
+        return self.task in (Task.ANSWER, Task.SLIP)
+
+    @property
+    def name(self) -> str:
+        source = "Suggested" if self.is_asked else "Random"
+        return source + (f", {self.error_rate:.0%} wrong" if self.error_rate else "")
 
 
 class Answerer:
@@ -18,6 +38,20 @@ class Answerer:
         """`classes` holds -1 for a row whose truth is missing."""
         self._classes, self._seed = classes, seed
         self._known = np.flatnonzero(classes >= 0)
+
+    def next_edit(
+        self, plan: Plan, turn: int, question: Question | None, taken: Container[Pair]
+    ) -> Link | Unsure | None:
+        """None when no pair is left."""
+        if plan.is_asked:
+            pair = (question.row, question.other) if question else None
+        else:
+            same = {Task.SAME: True, Task.LINKS: turn % 2 == 0}.get(plan.task)
+            pair = self.random_pair(turn, taken, same)
+        if pair is None:
+            return None
+        edit = self.answer(*pair, turn, 1.0 if plan.task == Task.SLIP else plan.error_rate)
+        return replace(edit, stamp=Stamp(source=Source.ASKED if plan.is_asked else Source.DRAWN))
 
     def answer(self, a: int, b: int, turn: int, error_rate: float = 0.0) -> Link | Unsure:
         first, second = self._classes[[a, b]]

@@ -1,11 +1,15 @@
 """Small data sets to try the program on."""
 
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from iserca.errors import InputError, listing
 from iserca.study.faces import EXPRESSIONS, LIGHTINGS, draw_faces
+from iserca.study.toys import TOYS
 
 if TYPE_CHECKING:
     from iserca.table.dataset import Dataset
@@ -21,16 +25,29 @@ DEMOS = {
     "iris": Demo("Iris", "150 flowers of three species, with four measurements"),
     "digits": Demo("Digits", "1,797 handwritten digits, as pictures of 8 by 8 pixels"),
     "faces": Demo("Faces", "135 generated faces, to sort by expression, lighting or person"),
+    "messages": Demo("Messages", "105 model-written messages to a shop, to sort by topic or tone"),
 }
+TO_DISCOVER = ("wine", "messages")  # these open with their truth hidden
 
 
 def load_demo(name: str) -> "Dataset":
-    """The faces are drawn here. The others come with scikit-learn, from the UCI repository."""
-    from iserca.io.reading import from_arrays
+    """A demo or a lesson's toy. Wine, iris and digits are UCI's, and come with scikit-learn."""
+    from iserca.edits import Role
+    from iserca.io.options import ReadOptions
+    from iserca.io.reading import from_arrays, read
 
+    if name in TOYS:
+        X, kinds, names = TOYS[name]()
+        kind = {"kind": np.array(["alpha", "beta", "gamma"])[kinds]}
+        return from_arrays(f"{name.capitalize()} (generated)", X.round(2), names, kind, "kind")
     if name not in DEMOS:
         raise InputError(f"There is no demo {name!r}. The demos are: {listing(list(DEMOS))}.")
     title = DEMOS[name].title
+    if name == "messages":
+        path = Path(str(files("iserca_assets") / "demos" / "messages.csv"))
+        texts = read(path, ReadOptions(truth="topic"))
+        columns = [replace(c, role=Role.IGNORE) if c.name == "tone" else c for c in texts.columns]
+        return replace(texts, name=f"{title} (model-written)", columns=tuple(columns), sources=())
     if name == "faces":
         faces = draw_faces()
         pixels = faces.pictures.reshape(len(faces.pictures), -1)

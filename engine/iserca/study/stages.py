@@ -2,209 +2,191 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from iserca.arrays import Floats, Ints
+from iserca.errors import counted
 from iserca.metric.linear_map import LinearMap
 
 if TYPE_CHECKING:
+    from iserca.metric.boosting import Round
     from iserca.metric.loop import Step, Trace
 
 _HEAT_MAP_ROWS = 150  # so that a cell is still a pixel or two wide
-_MOST_ADDED = 600  # pairs drawn
-
-
-def _no_pairs() -> Ints:
-    return np.empty((0, 2), np.intp)
+_FLAT = 1e-3  # an ellipse with its axes in this ratio is a line
+_no_pairs = partial(np.empty, (0, 2), np.intp)
 
 
 @dataclass(frozen=True, eq=False)
 class Stage:
+    """One picture. A stage that repeats is a list of these, to slide through."""
+
     title: str
-    text: str  # two plain sentences
-    formula: str  # in HTML
+    text: str
+    formula: str  # in HTML; it explains each symbol that it is the first to use
     points: Floats  # (all rows, 2) the space that this stage happens in
-    rows: Ints  # the rows that the loop worked on; the arrays below go with these
-    colors: Ints  # a chunklet or a mixture's component, or -1
-    hulls: bool = False  # around the rows of each color
-    ellipse: bool = False  # of the rows' scatter about their color's mean
-    weights: Floats | None = None
+    purity: float | None  # of that space, where there is a truth
+    rows: Ints  # the rows in play; the others are faded
+    chunklets: Sequence[Ints] = ()  # row numbers, to be outlined
+    scatter: bool = False  # the ellipse of those chunklets
+    mixture: "tuple[Floats, Floats] | None" = None  # each row's posteriors and weight
     missed: Ints = field(default_factory=_no_pairs)  # (m, 2) row numbers
-    added: Ints = field(default_factory=_no_pairs)
     similarity: Floats | None = None  # between some rows, sorted by group
 
 
-def tell_stages(steps: Sequence["Step"], place: Callable[[LinearMap], Floats]) -> list[Stage]:
-    """`place` gives the map of all rows in a space."""
+def tell_stages(
+    steps: Sequence["Step"], place: Callable[[LinearMap], Floats], purities: Sequence[float | None]
+) -> list[list[Stage]]:
+    """`place` gives the map of all rows in a space. `purities` start with that before any link."""
     place = cache(place)
-    stages = _from_links(steps[0], place)
-    for step in steps[1:]:
-        before = place(step.trace.before)
-        stages += _boosting(step, before) + _growth(step, before, place(step.map))
-    for at in range(1, len(stages)):
-        stages[at] = replace(
-            stages[at], colors=_recolored(stages[at].colors, stages[at - 1].colors)
+    stages = [[stage] for stage in _from_links(steps[0], place, *purities[:2])]
+    if len(steps) > 1:
+        trace = steps[1].trace
+        base = Stage("", "", "", place(trace.before), purities[1], trace.rows)
+        stages.append([_mixture(base, trace.rounds, at) for at in range(len(trace.rounds))])
+        stages += [[stage] for stage in _growth(base, trace)]
+        stages.append(
+            [_new_space(base, step, place(step.map), purities, len(steps) - 1) for step in steps[1:]]
         )
     return stages
 
 
-def _recolored(colors: Ints, before: Ints) -> Ints:
-    """Renumbered so that each part keeps, if it can, the color that most of its rows just had."""
-    n_colors = max(colors.max(), before.max()) + 1
-    both = (colors >= 0) & (before >= 0)
-    shared = np.zeros((n_colors, n_colors))
-    np.add.at(shared, (colors[both], before[both]), 1)
-    renumbered = np.full(n_colors + 1, -1)
-    for _ in range(n_colors):
-        new, old = np.unravel_index(shared.argmax(), shared.shape)
-        renumbered[new], shared[new], shared[:, old] = old, -1, -1
-    return renumbered[colors]
+def scatter_of(points: Floats, chunklets: Sequence[Ints]) -> tuple[Floats, Floats]:
+    """Rows less their chunklet's mean, shape (r, 2), and their covariance."""
+    residuals = np.vstack([points[rows] - points[rows].mean(axis=0) for rows in chunklets])
+    return residuals, residuals.T @ residuals / len(residuals)
 
 
-def _from_links(step: "Step", place: Callable[[LinearMap], Floats]) -> list[Stage]:
-    from iserca.metric.rca import rca  # here, since the window imports this module but not SciPy
-
-    trace = step.trace
-    before, after = place(trace.before), place(step.map)
-    chunklets = Stage(
+def _from_links(
+    step: "Step", place: Callable[[LinearMap], Floats], was: float | None, now: float | None
+) -> list[Stage]:
+    given, before = step.trace.chunklets, place(step.trace.before)
+    chunklets = _members(given.rows, given.ids)
+    first = Stage(
         "Chunklets",
-        "Rows that same-links join, directly or through other rows, form a chunklet. "
-        "Each outline is one: known to be of one kind, though not of which.",
+        "Rows that same-links join, directly or through other rows, form a chunklet: known to be "
+        f"of one kind, though not of which. You have {counted(len(chunklets), 'chunklet')}, "
+        "outlined here. Rows without a link are faded.",
         "a = b and b = c &nbsp;⇒&nbsp; {a, b, c} is a chunklet",
         before,
-        trace.rows,
-        _without_singles(trace.chunklets.with_singles(len(trace.rows))),
-        hulls=True,
-    )
-    scatter = replace(
+        was,
+        given.rows,
         chunklets,
-        title="Scatter within chunklets",
-        text="Slide every chunklet to one center, and the ellipse sums up how its rows spread. "
-        "Rows of one kind differ along its long axis, so that direction should count for less.",
-        formula="C = (1/N) Σ<sub>j</sub> Σ<sub>i</sub> (x<sub>i</sub> − m<sub>j</sub>)"
-        "(x<sub>i</sub> − m<sub>j</sub>)<sup>T</sup>",
-        ellipse=True,
-    )
-    # In the whole space the circle would be lost: a few chunklets shrink to points there.
-    in_plane = rca(before[trace.rows].astype(float), trace.chunklets.with_singles(len(trace.rows)))
-    whitening = replace(
-        scatter,
-        title="Whitening (RCA)",
-        text="Whitening squeezes the space along the ellipse’s long axis, until it is a circle. "
-        "Here RCA does so to the two axes of this map alone, so that you can see it.",
-        formula="y = C<sup>−1/2</sup> x",
-        points=before @ in_plane,
     )
     text = (
-        "With so few rows linked, the method does not trust the ellipse yet. "
-        "The space stays as it is until more rows have been joined."
-        if np.allclose(before, after)
-        else "The loop whitens in all directions at once, and gets this space. The default holds "
-        "back while links are few, and stretches what parts the groups."
+        "With so few rows linked, the method does not trust them yet, and keeps the space as it is."
+        if np.allclose(before, place(step.map))
+        else "The loop learns from all columns at once, and these are its two widest axes. Unless "
+        "it runs as published, it whitens only partly while links are few."
     )
-    first_space = replace(whitening, title="The space from your links", text=text, points=after)
-    return [chunklets, scatter, whitening, first_space]
+    learned = replace(first, title="The space from your links", text=text, formula="", purity=now)
+    return [first, *_whitening(first), replace(learned, points=place(step.map))]
 
 
-def _boosting(step: "Step", points: Floats) -> list[Stage]:
-    trace, stages = step.trace, []
-    for number, each in enumerate(trace.rounds, 1):
-        n_parts, n_missed = each.posteriors.shape[1], len(each.missed)
-        verdict = (
-            f"its say is α = {each.alpha:.2f}"
-            if each.alpha
-            else "it is dropped as no better than chance"
-        )
-        misses = (
-            f"It misses the {n_missed} marked link{'s' * (n_missed > 1)}"
-            if n_missed
-            else "It meets every link"
-        )
-        stages.append(
-            Stage(
-                f"Iteration {step.iteration}: mixture {number} of {len(trace.rounds)}",
-                f"A mixture of {n_parts} Gaussians colors linked and unlinked rows alike, and "
-                f"larger points weigh more. {misses}, and {verdict}.",
-                "h(i, j) = Σ<sub>k</sub> O<sub>ik</sub> O<sub>jk</sub>, where O<sub>ik</sub> "
-                "is the chance that row i has color k",
-                points,
-                trace.rows,
-                each.posteriors.argmax(axis=1),
-                weights=each.weights,
-                missed=trace.rows[each.missed],
-            )
-        )
-    return stages
-
-
-def _growth(step: "Step", before: Floats, after: Floats) -> list[Stage]:
-    trace, prefix = step.trace, f"Iteration {step.iteration}: "
-    grown = _without_singles(trace.grown)
-    added = _added_pairs(trace, before)
-    similarity = Stage(
-        prefix + "similarity",
-        "The mixtures vote on each pair of rows, and bright means likely the same kind. "
-        "The matrix shows a sample sorted by group, so clear groups appear as bright squares.",
-        "s(i, j) = Σ<sub>t</sub> α<sub>t</sub> h<sub>t</sub>(i, j) / Σ<sub>t</sub> α<sub>t</sub>",
-        before,
-        trace.rows,
-        grown,
-        similarity=_heat_map(trace.similarity, grown),
+def _whitening(first: Stage) -> list[Stage]:
+    """In the plane of the map, since a few chunklets shrink to points in the whole space."""
+    if not first.chunklets:
+        return []
+    variances, axes = np.linalg.eigh(scatter_of(first.points.astype(float), first.chunklets)[1])
+    short, long = np.sqrt(np.maximum(variances, 0))
+    is_line = short <= _FLAT * long
+    shape = "is only a line" if is_line else f"is {long / short:.1f} times as long as it is wide"
+    scatter = replace(
+        first,
+        title="Scatter within chunklets",
+        text=f"Slide all chunklets to one center, and the ellipse sums up their spread. It {shape}. "
+        "Rows of one kind differ along its length, so that direction should count for less.",
+        formula="C = (1/N) Σ (x − m)(x − m)<sup>T</sup> &nbsp; <i>x is a row, m its chunklet’s "
+        "mean, N the number of such rows, C the ellipse</i>",
+        scatter=True,
     )
-    growth = Stage(
-        prefix + "new pairs",
-        f"Very similar rows are joined as if you had linked them: {len(added):,} thin lines here. "
-        "No chunklet may grow across one of your different-links.",
-        "join i and j if s(i, j) is high and no cannot-link parts them",
-        before,
-        trace.rows,
-        grown,
-        added=added[:_MOST_ADDED],
+    whitened = replace(
+        scatter,
+        title="Whitening: Relevant Component Analysis (RCA)",
+        text="RCA would squeeze the space until the ellipse is a circle, but a line cannot become "
+        "one. Draw another same-link, in another direction."
+        if is_line
+        else "RCA squeezes the space along the ellipse until it is a circle. That is metric "
+        "learning: distances now ignore how a kind varies. Here it acts on this map’s two axes.",
+        formula="y = C<sup>−1/2</sup> x &nbsp; <i>y is the row’s new place</i>",
+        points=first.points if is_line else first.points @ (axes / np.sqrt(variances)) @ axes.T,
+        purity=None,
     )
-    outcome = "The loop stops here." if step.settled else "The loop now goes round again in it."
+    return [scatter, whitened]
+
+
+def _mixture(base: Stage, rounds: Sequence["Round"], at: int) -> Stage:
+    one, n_missed = rounds[at], len(rounds[at].missed)
+    misses = f"gets {counted(n_missed, 'link')} wrong (glowing)" if n_missed else "meets every link"
+    say = f"its say is α = {one.alpha:.2f}" if one.alpha else "it is dropped as no better than chance"
+    return replace(
+        base,
+        title=f"Mixture {at + 1} of {len(rounds)}",
+        text=f"Now unlinked rows join in: this is semi-supervised learning. "
+        f"{counted(one.posteriors.shape[1], 'Gaussian')}, the ellipses, are fitted to all rows. "
+        f"This mixture {misses}, and {say}."
+        + " Ringed rows weigh more, since earlier mixtures fitted their links badly." * (at > 0),
+        formula="h(i, j) = Σ<sub>k</sub> O<sub>ik</sub> O<sub>jk</sub> &nbsp; <i>O<sub>ik</sub> is "
+        "the chance that row i is in Gaussian k, and h that rows i and j share one</i>",
+        mixture=(one.posteriors, one.weights),
+        missed=base.rows[one.missed],
+    )
+
+
+def _growth(base: Stage, trace: "Trace") -> list[Stage]:
+    similarity = replace(
+        base,
+        title="Similarity",
+        text="The mixtures vote on every pair of rows, and yellow means likely the same kind. The "
+        "rows are sorted by group, so clear groups appear as squares.",
+        formula="s(i, j) = Σ α h(i, j) / Σ α &nbsp; <i>s is the vote, summed over the mixtures</i>",
+        similarity=_heat_map(trace.similarity, trace.grown),
+    )
+    grown, sizes = _members(trace.rows, trace.grown), trace.chunklets.sizes
+    growth = replace(
+        base,
+        title="Grown chunklets",
+        text="Very similar rows are joined as if you had linked them, but never across a "
+        f"different-link. Your chunklets held {sizes[sizes > 1].sum():,} rows. "
+        f"Now there are {sum(map(len, grown)):,}, in {counted(len(grown), 'chunklet')}.",
+        formula="join i and j if s(i, j) is high",
+        chunklets=grown,
+    )
+    return [similarity, growth]
+
+
+def _new_space(
+    base: Stage, step: "Step", points: Floats, purities: Sequence[float | None], n_iterations: int
+) -> Stage:
     change = (
-        "RCA runs again on the grown chunklets, which show the scatter better than your links "
-        "alone, and gives this space."
-        if trace.similarity.shape[1]
+        "The space is learned again from the grown chunklets, which have many more rows to show "
+        "how a kind varies."
+        if step.trace.similarity.shape[1]
         else "No mixture did better than chance, so the space stays as it is."
     )
-    new_space = replace(
-        growth,
-        title=prefix + "the new space",
+    outcome = "The loop stops here." if step.settled else "The last four stages then repeat in it."
+    return replace(
+        base,
+        title=f"The new space: iteration {step.iteration} of {n_iterations}",
         text=f"{change} {outcome}",
-        formula="y = C<sup>−1/2</sup> x, with C from the grown chunklets",
-        points=after,
-        added=_no_pairs(),
-        ellipse=True,
+        formula="y = C<sup>−1/2</sup> x &nbsp; <i>with C from the grown chunklets</i>",
+        points=points,
+        purity=purities[step.iteration + 1],
+        chunklets=_members(step.trace.rows, step.trace.grown),
     )
-    return [similarity, growth, new_space]
 
 
-def _without_singles(chunklets: Ints) -> Ints:
-    """Renumbered by size from 0, with -1 for a row that is alone."""
-    _, ids, sizes = np.unique(chunklets, return_inverse=True, return_counts=True)
-    rank = np.argsort(np.argsort(-sizes, kind="stable"))
-    return np.where(sizes[ids] > 1, rank[ids], -1)
+def _members(rows: Ints, ids: Ints) -> list[Ints]:
+    """The rows of each chunklet that has several."""
+    return [rows[ids == each] for each in np.flatnonzero(np.bincount(ids) > 1)]
 
 
 def _heat_map(factor: Floats, groups: Ints) -> Floats:
     shown = np.random.default_rng(0).permutation(len(factor))[:_HEAT_MAP_ROWS]
     likeliest = factor[shown].argmax(axis=1) if factor.shape[1] else shown
-    shown = shown[np.lexsort((likeliest, groups[shown], groups[shown] < 0))]
+    is_alone = np.bincount(groups)[groups[shown]] == 1
+    shown = shown[np.lexsort((likeliest, np.where(is_alone, 0, groups[shown]), is_alone))]
     return factor[shown] @ factor[shown].T
-
-
-def _added_pairs(trace: "Trace", points: Floats) -> Ints:
-    """One pair for each join: from the first row of a chunklet to the nearest earlier fellow."""
-    given, placed = trace.chunklets.with_singles(len(trace.rows)), points[trace.rows]
-    pairs = []
-    for first in np.unique(given, return_index=True)[1]:
-        fellows = np.flatnonzero(trace.grown[:first] == trace.grown[first])
-        if len(fellows):
-            pairs.append(
-                (first, fellows[((placed[fellows] - placed[first]) ** 2).sum(axis=1).argmin()])
-            )
-    return trace.rows[np.array(pairs, np.intp).reshape(-1, 2)]

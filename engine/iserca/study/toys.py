@@ -3,16 +3,14 @@
 import numpy as np
 
 from iserca.arrays import Floats, Ints
-from iserca.io.reading import from_arrays
-from iserca.table.dataset import Dataset
 
 
 def parallel_clouds() -> tuple[Floats, Ints, list[str]]:
     """Three long, thin clouds side by side: the direction that parts them varies least."""
     rng = np.random.default_rng(0)
-    kinds = rng.permutation(np.arange(90) % 3)
-    along = rng.uniform(-20, 20, len(kinds))
-    across = 0.8 * (kinds - 1) + 0.07 * rng.standard_normal(len(kinds))
+    kinds = rng.permutation(np.arange(72) % 3)
+    along = rng.uniform(-9, 9, len(kinds))
+    across = kinds - 1 + 0.1 * rng.standard_normal(len(kinds))
     return np.c_[along - across, along + across] + 50, kinds, ["length", "width"]
 
 
@@ -26,15 +24,3 @@ def buried_columns() -> tuple[Floats, Ints, list[str]]:
 
 
 TOYS = {"clouds": parallel_clouds, "sensors": buried_columns}
-
-
-def load_toy(name: str) -> Dataset:
-    X, kinds, columns = TOYS[name]()
-    title = f"{name.capitalize()} (generated)"
-    return from_arrays(
-        title,
-        X.round(2),
-        columns,
-        {"kind": np.array(["alpha", "beta", "gamma"])[kinds]},
-        truth="kind",
-    )

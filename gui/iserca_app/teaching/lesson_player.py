@@ -1,202 +1,220 @@
 """Plays a lesson: shows each step, waits for its task, or performs it for a presenter."""
 
-from dataclasses import replace
-
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from iserca.annotations.history import last_setup
-from iserca.edits import Edit, Link, Role
-from iserca.errors import InputError
-from iserca.study.lessons import PANELS, Lesson, Step, Task
-from iserca_app.arrangement import Guidance
-from iserca_app.flows.setup import with_role
-from iserca_app.panels.color_choice import GROUPS, Choice
+from iserca.data.project import SUFFIX, Project
+from iserca.edits import Edit, Link, Setup
+from iserca.errors import InputError, counted
+from iserca.spaces import Space
+from iserca.study import captions, challenge
+from iserca.study.answerer import Answerer, Plan
+from iserca.study.lessons import Lesson, Step, Task
+from iserca_app.dialogs import common
 from iserca_app.teaching.caption import Caption
-from iserca_app.teaching.simulator import Plan, Simulator
+from iserca_app.teaching.figures import live_figures
+from iserca_app.teaching.lesson_view import LessonView
+from iserca_app.teaching.metric_bar import MetricBar
+from iserca_app.teaching.simulator import Simulator
+from iserca_app.widgets import button
 from iserca_app.workspace import Workspace
 
 _PERFORMANCE_MS = 2500  # how long a presenter's task should take to watch
 _LONGEST_PAUSE_MS = 700
+_LINKING = (Task.SAME, Task.LINKS, Task.RANDOM, Task.ANSWER, Task.SLIP)
+_UNTRUE = "With your links it came out differently. Go back to try again, or go on."
 
 
 class LessonPlayer(QObject):
-    def __init__(self, workspace: Workspace, simulator: Simulator, lesson: Lesson) -> None:
+    finished = Signal()  # its last step was taken
+
+    def __init__(
+        self, workspace: Workspace, simulator: Simulator, metric_bar: MetricBar, lesson: Lesson
+    ) -> None:
         super().__init__(workspace)
-        self._workspace, self._simulator, self.lesson = workspace, simulator, lesson
-        self.caption = Caption()
-        self.active = True
+        self._workspace, self._session, self.lesson = workspace, workspace.session, lesson
+        self._simulator, self._metric_bar = simulator, metric_bar
+        self._view = LessonView(workspace, simulator, metric_bar)
+        self._hand_in_button = button("Hand in…", self._hand_in, tip="Save a copy to be scored")
+        self.caption = Caption(self, self._hand_in_button)
+        self.active = simulator.counts_user = True
         self.position = 0
-        # The edits that stood when each step began, since a later one may start over.
-        self._before: list[list[Edit]] = []
+        self.figures: list[captions.Figures] = []  # of each step so far, as it was left
+        self._wanted = captions.named_in(repr(lesson.steps))
+        self._before: list[list[Edit]] = []  # each step's first edits; a later one may start over
         self._start = 0  # the cursor at which the step's task began
-        self._keep_wanted = False
+        self._is_performed = self._is_averaged = False
         workspace.arrangement.add_caption(self.caption)
-        self.caption.forward_wanted.connect(self.forward)
-        self.caption.back_wanted.connect(self.back)
-        self.caption.end_wanted.connect(self.end)
-        workspace.learning.finished.connect(self._check_task)
-        workspace.columns.ranked.connect(self._keep_if_wanted)
-        workspace.session.on_edit.connect(self._keep_later_work)
-        self._protect(True)
+        workspace.learning.finished.connect(self._follow)
+        workspace.columns.ranked.connect(self._follow)
+        simulator.averaged.connect(self._take_averages)
+        self._session.on_edit.connect(self._keep_later_work)
         self._enter(0)
 
     @property
     def step(self) -> Step:
         return self.lesson.steps[self.position]
 
+    @property
+    def false_claims(self) -> list[str]:
+        return [claim for claim in self.step.claims if not captions.holds(claim, self.figures)]
+
     def forward(self) -> None:
-        if not self.step.task:
-            self._advance()
-        elif self.step.task == Task.KEEP:
-            self._keep_wanted = True
-            self._keep_if_wanted()
-        elif self._simulator.playing:
-            self._simulator.play(self._simulator.plan, self.step.count - self._progress(), 0)
-        else:
-            if self._mistaken():
-                self._workspace.session.move_to(self._start)
-            pause = min(_PERFORMANCE_MS // self.step.count, _LONGEST_PAUSE_MS)
-            self._simulator.play(
-                Plan(Task(self.step.task)), self.step.count - self._progress(), pause
-            )
+        step, simulator = self.step, self._simulator
+        if step.task in _LINKING:
+            if self._mistaken() and not simulator.playing:
+                self._session.move_to(self._start)
+            pause = 0 if simulator.playing else min(_PERFORMANCE_MS // step.count, _LONGEST_PAUSE_MS)
+            simulator.play(Plan(Task(step.task)), step.count - self._progress(), pause)
+        elif step.task == Task.SWITCH:
+            self._metric_bar.use_unlinked(not step.unlinked)
+        elif step.task == Task.AVERAGE:
+            simulator.average([Plan(Task.RANDOM), Plan(Task.ANSWER)], step.count)
+        else:  # once the step's figures are in, since later steps may quote them
+            self._is_performed = True
+            self._follow()
 
     def back(self) -> None:
         """To the start of this step's task if it is begun, or else to the step before."""
-        begun = self._workspace.session.cursor != self._start
-        position = max(0, self.position - (not begun))
-        self._workspace.session.restore(self._before[position])
+        position = max(0, self.position - (self._session.cursor == self._start))
+        self._session.restore(self._before[position])
         self._enter(position)
 
     def pause(self) -> None:
         self.caption.hide()
+        self._view.show_neighbors(False)
 
     def resume(self) -> None:
         """Put the step's view back, after something else had the stage."""
-        self._set_view(self.step)
+        self._view.show(self.step)
         self.caption.show()
-        self._check_task()
 
     def end(self) -> None:
-        self.active = False
-        self._protect(False)
+        self.active = self._simulator.counts_user = False
         self._simulator.stop()
+        self._set_floor(0)
         self.caption.hide()
-        self._workspace.arrangement.close_below()
-        self._workspace.arrangement.guide(None)
+        self._view.close()
 
-    def _protect(self, on: bool) -> None:
-        """The texts hold only for the lesson's own rows and truth."""
-        workspace, session = self._workspace, self._workspace.session
-        self._simulator.counts_user, session.floor = on, 0
-        workspace.commands["undo"].setEnabled(session.cursor > 0)
-        for name in ("table", "add_data"):
-            workspace.commands[name].setDisabled(on)
+    def _set_floor(self, floor: int) -> None:
+        self._start = self._session.floor = floor
+        self._workspace.commands["undo"].setEnabled(self._session.cursor > floor)
 
     def _keep_later_work(self, edit: Edit | None) -> None:
         if edit and not self.active:
-            self._workspace.session.scratch = False
+            self._session.scratch = False
+
+    def _setup(self) -> Setup:
+        first = last_setup([self._session.project.start])
+        return self.lesson.setup(first, self._session.dataset, self.position)
+
+    def _enter(self, position: int) -> None:
+        session, caption = self._session, self.caption
+        self._simulator.stop()
+        self.position, self._is_performed, self._is_averaged = position, False, False
+        self._before[position:] = [list(session.edits[: session.cursor])]
+        self.figures[position:] = [{}]
+        step, setup = self.step, self._setup()
+        if step.start_over or position == 0:
+            session.restore([setup])
+        elif step.truth and setup.roles != session.setup.roles:
+            session.apply(self.lesson.setup(session.setup, session.dataset, position))
+        if step.unlinked is not None:
+            self._metric_bar.use_unlinked(step.unlinked)
+        if step.task not in ("", Task.KEEP, Task.SWITCH) and not session.truth:
+            raise InputError("This lesson needs a truth column: name one with `truth`.")
+        self._set_floor(session.cursor)
+        if step.task in _LINKING:
+            self._simulator.plan = Plan(Task(step.task))
+        self._view.show(step)
+        place = f"{position + 1}/{len(self.lesson.steps)}   {self.lesson.title}"
+        caption.show_step(place, captions.filled(step.say, self.figures))
+        caption.status.clear()
+        caption.back_button.setEnabled(position > 0)
+        self._hand_in_button.setVisible(step.task == Task.CHALLENGE)
+        onward = "Finish" if step is self.lesson.steps[-1] else "Next"
+        caption.forward_button.setText(onward if step.task in ("", Task.CHALLENGE) else "Do it for me")
+        self._workspace.maps.view.setFocus()
+        self._follow()
+
+    def _take_averages(self) -> None:
+        self._is_averaged = True
+        self._follow()
+
+    def _follow(self) -> None:
+        """Bring the caption up to the result, and go on if the task is done."""
+        workspace, step, columns = self._workspace, self.step, self._workspace.columns
+        is_ranking = step.panel == "columns" and self._session.annotations.pairs
+        if self.caption.isHidden() or not workspace.learning.settled:
+            return
+        self.caption.status.setText(self._status())
+        if is_ranking and not columns.is_current:
+            return
+        ranking, curves = columns.ranking if is_ranking else None, self._simulator.curves
+        self.figures[-1] = live_figures(self._session, step, curves, ranking, self._wanted)
+        words = step.otherwise or _UNTRUE if self.false_claims else step.say
+        self.caption.text.setText(captions.filled(words, self.figures))
+        if self._is_done():
+            self._advance()
+        elif self._is_performed and step.task == Task.KEEP:
+            self._is_performed = False
+            columns.keep_button.click()
 
     def _advance(self) -> None:
         if self.position + 1 < len(self.lesson.steps):
             self._enter(self.position + 1)
         else:
             self.end()
+            self.finished.emit()
 
-    def _enter(self, position: int) -> None:
-        workspace, session = self._workspace, self._workspace.session
-        self._simulator.stop()
-        self.position, self._keep_wanted = position, False
-        self._before[position:] = [list(session.edits[: session.cursor])]
-        step = self.step
-        if step.start_over or position == 0:
-            self._start_over(step.truth or session.truth)
-        elif step.truth and step.truth != session.truth:
-            session.apply(
-                with_role(session.setup, session.dataset.column(step.truth).name, Role.TRUTH)
-            )
-        if step.task not in ("", Task.KEEP) and not session.truth:
-            raise InputError("This lesson needs a truth column: name one with `truth`.")
-        self._start = session.floor = session.cursor
-        workspace.commands["undo"].setEnabled(False)
-        if step.task and step.task != Task.KEEP:
-            self._simulator.plan = Plan(Task(step.task))
-        self._set_view(step)
-        place = f"{position + 1}/{len(self.lesson.steps)}   {self.lesson.title}"
-        self.caption.show_step(place, step.say)
-        self.caption.back_button.setEnabled(position > 0)
-        last = position + 1 == len(self.lesson.steps)
-        self.caption.forward_button.setText(
-            "Do it for me" if step.task else "Finish" if last else "Next"
-        )
-        self._show_progress()
-        workspace.maps.view.setFocus()
+    def _is_done(self) -> bool:
+        match self.step.task:
+            case Task.KEEP:
+                return self._session.setup.kept is not None
+            case Task.SWITCH:
+                return self._metric_bar.switch.isChecked() != self.step.unlinked
+            case Task.AVERAGE:
+                return self._is_averaged
+            case "" | Task.CHALLENGE:
+                return self._is_performed
+        return self._progress() >= self.step.count and not self._mistaken()
 
-    def _start_over(self, truth: str | None) -> None:
-        session = self._workspace.session
-        first = last_setup([session.project.start])
-        setup = replace(first, settings=replace(first.settings, seed=self.lesson.seed))
-        if truth:
-            setup = with_role(setup, session.dataset.column(truth).name, Role.TRUTH)
-        session.restore([setup] if setup != first else [])
-
-    def _set_view(self, step: Step) -> None:
-        workspace, truth = self._workspace, self._workspace.session.truth
-        workspace.maps.show_space(step.space)
-        workspace.maps.second.space_box.choose(step.compare)
-        if workspace.commands["compare"].isChecked() != bool(step.compare):
-            workspace.commands["compare"].trigger()
-        workspace.colors.choose(
-            Choice("column", truth) if step.color == "truth" and truth else GROUPS
-        )
-        workspace.tabs.setCurrentIndex(PANELS.index(step.panel or PANELS[0]))
-        workspace.arrangement.guide(
-            Guidance(question=step.task in (Task.ANSWER, Task.SLIP), tabs=bool(step.panel))
-        )
-        workspace.maps.camera.reset()
-        if step.curve:
-            self._simulator.show(with_controls=False)
-        else:
-            workspace.arrangement.close_below()
-        if step.task == Task.KEEP:
-            workspace.columns.suggest_count(step.count)
-
-    def _made(self) -> list[Edit]:
-        session = self._workspace.session
-        return list(session.edits[self._start : session.cursor])
+    def _links(self) -> list[Link]:
+        made = self._session.edits[self._start : self._session.cursor]
+        return [edit for edit in made if isinstance(edit, Link)]
 
     def _progress(self) -> int:
-        if self.step.task == Task.KEEP:
-            return self.step.count * (self._workspace.session.setup.kept is not None)
-        return sum(isinstance(edit, Link) for edit in self._made())
+        return len(self._links())
 
     def _mistaken(self) -> bool:
         """Whether a link goes against the task, after which the text would no longer be true."""
-        task = self.step.task
-        links = (
-            [edit for edit in self._made() if isinstance(edit, Link)] if task != Task.KEEP else []
-        )
+        task, answerer = self.step.task, Answerer(self._simulator.classes, 0)
         return any(
-            (self._simulator.answerer.answer(link.a, link.b, 0) == link) == (task == Task.SLIP)
+            (answerer.answer(link.a, link.b, 0) == link) == (task == Task.SLIP)
             or (task == Task.SAME and not link.same)
-            for link in links
+            for link in self._links()
         )
 
-    def _show_progress(self) -> None:
-        step = self.step
-        counting = step.task and step.task != Task.KEEP and step.count > 1
-        text = f"{self._progress()} of {step.count}" if counting else ""
-        self.caption.status.setText(
-            "Not quite: undo that" if step.task and self._mistaken() else text
-        )
+    def _status(self) -> str:
+        step, session = self.step, self._session
+        if step.task == Task.CHALLENGE and (purity := session.result.purity) and purity.truth:
+            n_links, edits = len(session.annotations.pairs), session.edits[: session.cursor]
+            if rule := challenge.broken_rule(step, edits, self._setup(), n_links):
+                return f"Undo that: {rule}"
+            p7 = purity.spaces[Space.ISERCA].p7
+            verdict = "Reached!" if challenge.reached(step, p7) else f"Goal {step.goal:.2f}."
+            return f"{verdict} Purity {p7:.2f}, with {n_links} of {counted(step.count, 'link')}"
+        if step.task not in _LINKING:
+            return ""
+        if self._mistaken():
+            return "Not quite: undo that"
+        return f"{self._progress()} of {step.count}" if step.count > 1 else ""
 
-    def _check_task(self) -> None:
-        if self.caption.isHidden() or not self.step.task:
-            return
-        self._show_progress()
-        if self._progress() >= self.step.count and not self._mistaken():
-            self._advance()
-
-    def _keep_if_wanted(self) -> None:
-        if self._keep_wanted and self._workspace.columns.is_current:
-            self._keep_wanted = False
-            self._workspace.columns.keep_button.click()
+    def _hand_in(self) -> None:
+        """A copy, so that trying further does not change what was handed in."""
+        session, kinds = self._session, {SUFFIX: "ISERCA project"}
+        if path := common.file_to_save(self.caption, "Hand In", session.author, kinds):
+            session.project.copy_to(path)
+            with Project.open(path) as copy:
+                copy.save_edits(0, session.edits[: session.cursor], session.cursor)
+            self._workspace.notices.tell("hand in", f"Saved {path.name}. Hand that file in.")

@@ -1,149 +1,170 @@
 """Lets the truth column do the answering."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import partial
 
-from PySide6.QtCore import QObject, QTimer
+import pyarrow as pa
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from iserca.annotations.answers import Pair
-from iserca.edits import Edit, Setup, Source
-from iserca.study.answerer import Answerer
-from iserca.study.lessons import Task
-from iserca_app.teaching.curve_panel import CurvePanel
+from iserca.arrays import Ints
+from iserca.edits import Edit, Setup
+from iserca.io.writers import Table, write_table
+from iserca.study.answerer import Answerer, Plan
+from iserca_app.dialogs import common
+from iserca_app.teaching import jobs
+from iserca_app.teaching.curve_panel import CurvePanel, Curves
+from iserca_app.widgets import button
+from iserca_app.worker import Job
 from iserca_app.workspace import Workspace
 
-_HEIGHT_SHARE = 0.38
-
-
-@dataclass(frozen=True)
-class Plan:
-    task: Task = Task.ANSWER
-    error_rate: float = 0.0
-
-    @property
-    def name(self) -> str:
-        source = "Suggested" if self.task in (Task.ANSWER, Task.SLIP) else "Random"
-        return source + (f", {self.error_rate:.0%} wrong" if self.error_rate else "")
+N_RUNS = 10  # enough for the mean to show which way of asking is the better
+_AVERAGING = "Averaging runs"
 
 
 class Simulator(QObject):
     """Gives each answer only once the last one's results are in, so that no point is skipped."""
 
+    averaged = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
-        self.panel = panel = CurvePanel()
-        self.curves: dict[str, dict[int, float]] = {}
+        self._workspace, self._session = workspace, workspace.session
+        self.play_button = button("Play", self._toggle, look="primary")
+        playing = [
+            self.play_button,
+            button("Step", lambda: self._play_by_hand(self._turn + 1)),
+            button("Start over", self._start_over, tip="Undo its answers, and keep the curve"),
+            button(f"Average {N_RUNS} runs", self._average_by_hand, tip="Each from no links"),
+        ]
+        close = button("Close", workspace.arrangement.close_below, look="quiet")
+        self.panel = CurvePanel(playing, [button("Export curves…", self._export), close])
+        self.curves: Curves = {}
         self.plan = Plan()
         self.counts_user = False  # in a lesson, the student's answers are part of the run
         self._start = 0  # the cursor at which the run began
         self._given: dict[int, Edit] = {}  # its own edits, by their place in the list
-        self._left: float = 0
-        self._answerer: Answerer | None = None
+        self._until = 0  # the number of answers at which it stops
         self._pause = QTimer(self, singleShot=True)
-        self._pause.timeout.connect(self._act)
-        workspace.arrangement.below.addWidget(panel)
+        self._pause.timeout.connect(self._ask)
+        workspace.arrangement.below.addWidget(self.panel)
         workspace.arrangement.below.currentChanged.connect(self.stop)
-        workspace.learning.finished.connect(self._record)
-        workspace.session.on_edit.connect(lambda _: self._follow_edits())
-        workspace.session.on_rebuild.connect(self._forget)
-        panel.play_toggled.connect(
-            lambda: self.stop() if self._left else self._play_by_hand(float("inf"))
-        )
-        panel.step_wanted.connect(lambda: self._play_by_hand(1))
-        panel.restart_wanted.connect(self._start_over)
-        panel.closed.connect(workspace.arrangement.close_below)
+        self._session.on_edit.connect(lambda _: self._follow_edits())
+        self._session.on_rebuild.connect(self._forget)
 
     @property
     def playing(self) -> bool:
-        return self._left > 0
+        return self._until > self._turn
 
     @property
-    def answerer(self) -> Answerer:
-        session = self._workspace.session
-        if self._answerer is None:
-            classes = session.dataset.classes(session.truth or "")[0]
-            self._answerer = Answerer(classes, session.setup.settings.seed)
-        return self._answerer
+    def classes(self) -> Ints:
+        return self._session.dataset.categories(self._session.truth or "")[0]
+
+    @property
+    def _turn(self) -> int:
+        return self._session.cursor - self._start
 
     def show(self, with_controls: bool = True) -> None:
         workspace = self._workspace
-        if not workspace.session.truth:
+        if not self._session.truth:
             choices = {"Table and roles…": workspace.commands["table"].trigger}
             workspace.notices.tell("truth", "The simulated answerer needs a truth column.", choices)
             return
         self.panel.controls.setVisible(with_controls)
-        workspace.arrangement.show_below(self.panel, _HEIGHT_SHARE * with_controls)
-        self.panel.show_curves(self.curves)
+        workspace.arrangement.show_below(self.panel, 0.45 if with_controls else 0.36)
+        self._ask()
 
-    def play(self, plan: Plan, count: float, pause_ms: int) -> None:
-        self.plan, self._left = plan, count
+    def play(self, plan: Plan, count: int, pause_ms: int) -> None:
+        self.plan, self._until = plan, self._turn + count
         self._pause.setInterval(pause_ms)
-        self.panel.play_button.setText("Pause")
-        if self._workspace.learning.complete:
-            self._record()
+        self._ask()
 
     def stop(self) -> None:
-        self._left = 0
-        self.panel.play_button.setText("Play")
+        self._until = 0
+        self.play_button.setText("Play")
+        self._workspace.slow.cancel(only=_AVERAGING)
 
-    def _play_by_hand(self, count: float) -> None:
-        panel = self.panel
+    def average(self, plans: Sequence[Plan], n_answers: int) -> None:
+        """Runs that leave the project's own edits alone. They are drawn as they come in."""
+
+        def add(run: tuple[str, list[float]]) -> None:
+            self.curves.setdefault(run[0], []).append(run[1])
+            self.panel.show_curves(self.curves)
+
+        self.stop()
+        for plan in plans:
+            self.curves.pop(plan.name, None)
+        workspace = self._workspace
+        call = partial(jobs.runs, workspace.learning.basis, self.classes, plans, n_answers, N_RUNS)
+        warn = partial(workspace.notices.warn, "runs")
+        workspace.slow.run(_AVERAGING, Job(call, lambda _: self.averaged.emit(), warn, add))
+
+    def _toggle(self) -> None:
+        if self.playing:
+            self.stop()
+        elif self._turn < self.panel.limit_box.value():
+            self._play_by_hand(self.panel.limit_box.value())
+        else:
+            self._workspace.notices.tell("runs", "This run is at its stop. Raise that, or start over.")
+
+    def _play_by_hand(self, until: int) -> None:
         self._workspace.colors.suggest_groups()
-        task = Task.LINKS if panel.source_box.currentIndex() else Task.ANSWER
-        self.play(Plan(task, panel.error_box.value() / 100), count, panel.pause_ms)
+        self.play(self.panel.plan, until - self._turn, self.panel.pause_ms)
+
+    def _average_by_hand(self) -> None:
+        self.average([self.panel.plan], self.panel.limit_box.value())
 
     def _start_over(self) -> None:
         self.stop()
-        self._workspace.session.move_to(max(self._start, self._workspace.session.floor))
+        self._session.move_to(max(self._start, self._session.floor))
+
+    def _export(self) -> None:
+        if path := common.file_to_save(self.panel, "Export Curves", "curves", {".csv": "CSV"}):
+            rows = [
+                (name, number, count, round(quality, 4))
+                for name, runs in self.curves.items()
+                for number, run in enumerate(runs, 1)
+                for count, quality in enumerate(run)
+            ]
+            columns = [pa.array([row[at] for row in rows]) for at in range(4)]
+            table = Table(["source", "run", "answers", "quality"], [columns])
+            write_table(path, table, self._session.dataset.sources)
 
     def _forget(self) -> None:
         self.stop()
-        self._answerer, self.curves = None, {}
+        self.curves = {}
+        self.panel.show_curves(self.curves)
 
     def _follow_edits(self) -> None:
         """A run holds nothing but its own answers, so that starting over spares the user's."""
-        session = self._workspace.session
-        start = session.cursor
-        while start and self._is_of_run(start - 1, session.edits[start - 1]):
+        start = self._session.cursor
+        while start and self._is_of_run(start - 1, self._session.edits[start - 1]):
             start -= 1
-        if start != self._start and self.curves:
-            self.curves = {}
-            self.panel.show_curves(self.curves)
-        self._start = start
+        if start != self._start:
+            self._start = start
+            self._forget()
+        self._ask()
 
     def _is_of_run(self, at: int, edit: Edit) -> bool:
         return self._given.get(at) == edit or (self.counts_user and not isinstance(edit, Setup))
 
-    def _record(self) -> None:
-        grouped = self._workspace.session.result.grouped
-        count = self._workspace.session.cursor - self._start
-        shown = self._workspace.arrangement.below.currentWidget() is self.panel
-        if shown and grouped and grouped.agreement is not None and (count > 0 or self.playing):
-            earlier = self.curves.get(self.plan.name, {})
-            kept = {at: quality for at, quality in earlier.items() if at < count}
-            self.curves[self.plan.name] = kept | {count: grouped.agreement}
+    def _ask(self) -> None:
+        self.play_button.setText("Pause" if self.playing else "Play")
+        if self.playing or self._workspace.arrangement.below.currentWidget() is self.panel:
+            self._workspace.learning.query(jobs.quality, self._take)
+
+    def _take(self, quality: float | None) -> None:
+        session, turn = self._session, self._turn
+        runs = self.curves.get(self.plan.name, [[]])
+        if quality is not None and len(runs) == 1 and (turn or self.playing or not runs[0]):
+            # An answer that came before the last one's result was in gets the next one's quality.
+            self.curves[self.plan.name] = [[*runs[0][:turn], *[quality] * (turn + 1)][: turn + 1]]
             self.panel.show_curves(self.curves)
-        self._act()
-
-    def _act(self) -> None:
-        if not (self.playing and self._workspace.learning.complete) or self._pause.isActive():
-            return
-        session = self._workspace.session
-        turn, pair = session.cursor - self._start, self._next_pair()
-        self._left = self._left - 1 if pair else 0
-        if not self.playing:
-            self.stop()
-        if pair:
-            self._pause.start()
-            error_rate = 1.0 if self.plan.task == Task.SLIP else self.plan.error_rate
-            edit = self._given[session.cursor] = self.answerer.answer(*pair, turn, error_rate)
-            is_asked = self.plan.task in (Task.ANSWER, Task.SLIP)
-            session.apply(edit, Source.ASKED if is_asked else Source.DRAWN)
-
-    def _next_pair(self) -> Pair | None:
-        session, question = self._workspace.session, self._workspace.card.question
-        if self.plan.task in (Task.ANSWER, Task.SLIP):
-            return (question.row, question.other) if question else None
-        turn = session.cursor - self._start
-        same = {Task.SAME: True, Task.LINKS: turn % 2 == 0}.get(self.plan.task)
-        return self.answerer.random_pair(turn, session.annotations.pairs, same)
+        if self.playing and not self._pause.isActive() and session.result.asked:
+            answerer = Answerer(self.classes, session.setup.settings.seed)
+            question, taken = session.result.asked.question, session.annotations.pairs
+            if edit := answerer.next_edit(self.plan, turn, question, taken):
+                self._pause.start()
+                self._given[session.cursor] = edit
+                session.apply(edit, edit.stamp.source)
+            else:
+                self.stop()

@@ -1,66 +1,63 @@
 """Walks through the stages of the loop's real run on the present links."""
 
-import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QSlider
 
 from iserca.spaces import Space
 from iserca.study.stages import Stage
 from iserca_app.arrangement import Guidance
 from iserca_app.items import to_pixmap
-from iserca_app.jobs import live
 from iserca_app.map import coloring
 from iserca_app.panels.picture_view import PictureView
+from iserca_app.teaching import drawing, jobs
 from iserca_app.teaching.caption import Caption
-from iserca_app.teaching.stage_marks import stage_overlay
 from iserca_app.widgets import column, holding, label
 from iserca_app.workspace import Workspace
 
 
+_BARRED = ("compare", "metric")
+
+
 class StepThrough(QObject):
-    toggled = Signal(bool)
+    """The points keep the map's own colors and legend throughout. The loop's parts are drawn."""
+
+    beginning, ended = Signal(), Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self.caption = Caption()
         self.active = False
-        self.stages: list[Stage] = []
+        self.stages: list[list[Stage]] = []
         self.position = 0
+        self.repeats = QSlider(Qt.Orientation.Horizontal, pageStep=1, toolTip="This stage repeats")
+        self.repeats.setFixedWidth(160)
+        self.repeats.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.repeats.valueChanged.connect(lambda _: self._go_to(self.position))
+        self.caption = Caption(self, self.repeats)
         workspace.arrangement.add_caption(self.caption)
         self._matrix, self._matrix_title = PictureView(smooth=False), label(tone="muted")
         self._matrix_title.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._matrix_side = holding(column(self._matrix, self._matrix_title, margin=12))
         self._matrix_side.hide()
         workspace.maps.row.addWidget(self._matrix_side, 1)
-        self.caption.forward_wanted.connect(self.forward)
-        self.caption.back_wanted.connect(self.back)
-        self.caption.end_wanted.connect(self.toggle)
-        workspace.session.on_edit.connect(lambda _: self._rerun())
+        workspace.session.on_edit.connect(lambda _: self.active and self._rerun())
 
-    def toggle(self) -> None:
-        workspace = self._workspace
-        self.active = on = not self.active
-        self.stages, self.position = [], 0
+    def begin(self) -> None:
+        self.beginning.emit()
+        workspace, self.position = self._workspace, 0
+        self._space = workspace.maps.main.space
         workspace.maps.show_space(Space.ISERCA)
-        if workspace.commands["compare"].isChecked():
-            workspace.commands["compare"].trigger()
-        workspace.maps.borrowed = workspace.colors.paused = on
-        for control in (
-            workspace.maps.space_box,
-            workspace.colors,
-            workspace.commands["compare"],
-        ):
-            control.setDisabled(on)
-        workspace.arrangement.guide(Guidance(purity=False) if on else None)
-        if on:
-            self._rerun()
-        else:
-            self.caption.hide()
-            self._matrix_side.hide()
-            workspace.maps.set_overlay("stage", None)
-            workspace.colors.recolor()
-            workspace.maps.spaces_chosen.emit()
-        self.toggled.emit(on)
+        workspace.commands.check("compare", False)
+        self._borrow(True)
+        self._rerun()
+
+    def end(self) -> None:
+        self._borrow(False)
+        self._clear()
+        self.caption.hide()
+        self._workspace.maps.show_space(self._space)
+        self._workspace.maps.spaces_chosen.emit()
+        self.ended.emit()
 
     def forward(self) -> None:
         self._go_to(self.position + 1)
@@ -68,47 +65,55 @@ class StepThrough(QObject):
     def back(self) -> None:
         self._go_to(self.position - 1)
 
-    def _rerun(self) -> None:
-        if self.active:
-            self._workspace.maps.set_overlay("stage", None)
-            self._matrix_side.hide()
-            self._workspace.learning.query(live.stages, self._take)
+    def _borrow(self, on: bool) -> None:
+        workspace = self._workspace
+        self.active = workspace.maps.borrowed = on
+        for control in (workspace.maps.space_box, *map(workspace.commands.__getitem__, _BARRED)):
+            control.setDisabled(on)
+        workspace.arrangement.guide(Guidance(purity=not workspace.session.truth) if on else None)
 
-    def _take(self, stages: list[Stage]) -> None:
-        if not self.active:
-            return
-        annotations = self._workspace.session.annotations
-        self.stages = stages if annotations.pairs or annotations.groups else []
-        if self.stages:
+    def _clear(self) -> None:
+        self.stages = []
+        self._matrix_side.hide()
+        self._workspace.maps.set_overlay("stage", None)
+        self._workspace.maps.spotlight(None)
+
+    def _rerun(self) -> None:
+        self._clear()
+        self._workspace.learning.query(jobs.stages, self._take)
+
+    def _take(self, stages: list[list[Stage]]) -> None:
+        if self.active and len(stages[0][0].rows):
+            self.stages = stages
             self._go_to(min(self.position, len(stages) - 1))
-            return
-        self._workspace.maps.view.show_layout(stages[0].points)
-        self._workspace.colors.paused = False
-        self._workspace.colors.recolor()
-        self.caption.show_step(
-            "Step through", "The loop starts from links. Draw a few, and its stages appear here."
-        )
-        self._enable_buttons()
+        elif self.active:
+            self._workspace.maps.view.show_layout(stages[0][0].points)
+            text = "The loop starts from links. Draw a few, and its stages appear here."
+            self.caption.show_step("Step through", text)
+            self._show_controls(None, 1)
 
     def _go_to(self, position: int) -> None:
         if not 0 <= position < len(self.stages):
             return
-        self.position, stage, maps = position, self.stages[position], self._workspace.maps
-        colors = np.full(len(stage.points), -1)
-        colors[stage.rows] = stage.colors
-        self._workspace.colors.paused = True
-        maps.show_coloring(coloring.by_category("", colors, []))
+        if position != self.position:
+            self.position = position
+            self.repeats.setValue(0)
+        repeats, maps = self.stages[position], self._workspace.maps
+        stage = repeats[min(self.repeats.value(), len(repeats) - 1)]
         maps.view.show_layout(stage.points)
-        maps.set_overlay("stage", stage_overlay(stage))
+        maps.spotlight(stage.rows if len(stage.rows) < len(stage.points) else None)
+        maps.set_overlay("stage", drawing.stage(stage))
         self._matrix_side.setVisible(stage.similarity is not None)
         if stage.similarity is not None:
             self._matrix.show_picture(to_pixmap(coloring.ramp(stage.similarity)))
             self._matrix_title.setText(f"The same {len(stage.similarity)} rows, down and across")
-        self.caption.show_step(
-            f"{position + 1}/{len(self.stages)}   {stage.title}", stage.text, stage.formula
-        )
-        self._enable_buttons()
+        place = f"{position + 1}/{len(self.stages)}   {stage.title}"
+        self.caption.show_step(place, stage.text, stage.formula)
+        self._show_controls(stage.purity, len(repeats))
 
-    def _enable_buttons(self) -> None:
+    def _show_controls(self, purity: float | None, n_repeats: int) -> None:
+        self.caption.status.setText("" if purity is None else f"Purity {purity:.2f}")
+        self.repeats.setMaximum(n_repeats - 1)
+        self.repeats.setVisible(n_repeats > 1)
         self.caption.back_button.setEnabled(bool(self.stages) and self.position > 0)
         self.caption.forward_button.setEnabled(self.position + 1 < len(self.stages))

@@ -1,0 +1,83 @@
+"""Sets the window up as a lesson's step says."""
+
+from functools import partial
+
+import numpy as np
+
+from iserca.arrays import Ints
+from iserca.session.result import Purity
+from iserca.study.lessons import PANELS, Step, Task
+from iserca_app.arrangement import Guidance
+from iserca_app.panels.color_choice import GROUPS, Choice
+from iserca_app.teaching import drawing, jobs
+from iserca_app.teaching.metric_bar import MetricBar
+from iserca_app.teaching.simulator import Simulator
+from iserca_app.workspace import Workspace
+
+
+class LessonView:
+    def __init__(self, workspace: Workspace, simulator: Simulator, metric_bar: MetricBar) -> None:
+        self._workspace, self._simulator, self._metric_bar = workspace, simulator, metric_bar
+        self._with_neighbors = False
+        self._row: int | None = None  # stays the same, so that its neighbors can be seen to change
+        workspace.session.on_purity.connect(self._ask_for_neighbors)
+
+    def show(self, step: Step) -> None:
+        workspace, commands = self._workspace, self._workspace.commands
+        truth, is_challenge = workspace.session.truth, step.task == Task.CHALLENGE
+        self._lock(True, is_challenge)
+        workspace.maps.show_space(step.space)
+        if step.compare:
+            workspace.maps.second.space_box.choose(step.compare)
+        commands.check("compare", bool(step.compare))
+        workspace.colors.choose(Choice("column", truth) if step.color == "truth" and truth else GROUPS)
+        workspace.tabs.setCurrentIndex(PANELS.index(step.panel or PANELS[0]))
+        asks = step.task in (Task.ANSWER, Task.SLIP)
+        workspace.arrangement.guide(Guidance(question=asks, tabs=bool(step.panel)))
+        workspace.maps.camera.reset()
+        self._metric_bar.show_parts(grid=step.metric, switch=step.unlinked is not None)
+        if step.curve:
+            self._simulator.show(with_controls=False)
+        else:
+            workspace.arrangement.close_below()
+        if step.task == Task.KEEP:
+            workspace.columns.suggest_count(step.count)
+        self.show_neighbors(step.neighbors and bool(truth))
+
+    def close(self) -> None:
+        self._lock(False, False)
+        self.show_neighbors(False)
+        self._metric_bar.show_parts(grid=False, switch=False)
+        self._workspace.arrangement.close_below()
+        self._workspace.arrangement.guide(None)
+
+    def show_neighbors(self, on: bool) -> None:
+        self._with_neighbors = on
+        self._workspace.maps.set_overlay("seven", None)
+        if purity := self._workspace.session.result.purity:
+            self._ask_for_neighbors(purity)
+
+    def _lock(self, in_lesson: bool, in_challenge: bool) -> None:
+        """The texts hold only for the lesson's own rows, and a challenge shows no truth."""
+        commands = self._workspace.commands
+        commands["reveal"].setEnabled(True)
+        commands.check("reveal", not in_challenge)
+        for name in ("table", "add_data"):
+            commands[name].setDisabled(in_lesson)
+        for name in ("reveal", "simulate"):
+            commands[name].setDisabled(in_challenge)
+
+    def _ask_for_neighbors(self, purity: Purity) -> None:
+        if not self._with_neighbors:
+            return
+        if self._row is None:  # the most central of the rows whose own purity is typical
+            points = self._workspace.session.result.points[purity.rows]
+            gaps = abs(purity.each - purity.each.mean()).round(3)
+            self._row = int(purity.rows[np.lexsort((np.linalg.norm(points, axis=1), gaps))[0]])
+        job = partial(jobs.neighbors, row=self._row, spaces=self._workspace.maps.spaces)
+        self._workspace.learning.query(job, partial(self._draw_neighbors, self._row))
+
+    def _draw_neighbors(self, row: int, found: list[Ints]) -> None:
+        for pane, rows in zip(self._workspace.maps.panes, found, strict=False):
+            if self._with_neighbors:
+                pane.view.set_overlay("seven", drawing.neighbors(row, rows, self._simulator.classes))
