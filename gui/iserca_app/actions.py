@@ -118,6 +118,7 @@ MENUS = (
         Entry("back", "&Previous Step", ("PgUp",), "chevron-left"),
         None,
         Entry("step_through", "Step &Through the Loop", ("G",), "debug-step-over"),
+        Entry("metric", "Show the &Metric", ("E",), checkable=True),
         Entry("compare", "&Compare Two Spaces", ("C",), checkable=True),
         Entry("simulate", "Simulated &Answerer", ("A",), "robot-outline"),
         Entry("reveal", "&Reveal the Truth", ("R",), checkable=True),
@@ -160,6 +161,11 @@ class Actions(QObject):
         for name in self._handlers.keys() - self._lasting:
             del self._handlers[name]
             self[name].setEnabled(False)
+
+    def check(self, name: str, on: bool) -> None:
+        """Switch a checkable action as the user would."""
+        if self[name].isChecked() != on:
+            self[name].trigger()
 
     def keys(self, name: str) -> str:
         return self[name].shortcut().toString(QKeySequence.SequenceFormat.NativeText)

@@ -19,6 +19,7 @@ _COMMANDS = {
     "fit": "label a file's rows from a file of links",
     "apply": "label new rows with a project's model",
     "audit": "list a labeled file's rows, likeliest wrong label first",
+    "score": "score the projects handed in for a lesson's challenge",
     "experiment": "rerun the paper's experiment",
 }
 _INTERRUPTED = 130  # what shells report for Ctrl+C

@@ -76,12 +76,7 @@ class MainWindow(QMainWindow):
         return workspace.learning.idle and not moving
 
     def start_lesson(self, wanted: str) -> None:
-        lesson = lessons.find_lesson(wanted)
-        request = OpenRequest(scratch=True, lesson=lesson)
-        if isinstance(lesson.data, Path):
-            self.opening.open_path(lesson.data, request)
-        else:
-            self.opening.open_demo(lesson.data, request)
+        self.opening.open_lesson(lessons.find_lesson(wanted))
 
     def close_project(self) -> bool:
         """False if the user would rather keep it open, since something would be lost."""

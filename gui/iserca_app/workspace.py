@@ -18,7 +18,7 @@ from iserca_app.map import marks
 from iserca_app.map.gestures import Tool
 from iserca_app.map.panes import Maps
 from iserca_app.map.view import LAYERS
-from iserca_app.panels.color_choice import Colors
+from iserca_app.panels.color_choice import Choice, Colors
 from iserca_app.panels.columns import ColumnsPanel
 from iserca_app.panels.links import LinksPanel
 from iserca_app.panels.notices import Notices
@@ -144,7 +144,7 @@ class Workspace(QWidget):
             "zoom_in": lambda: maps.zoom(_ZOOM_STEP),
             "zoom_out": lambda: maps.zoom(1 / _ZOOM_STEP),
             **dict.fromkeys(LAYERS, self._show_layers),
-            "reveal": self._show_items,
+            "reveal": self._reveal,
             "compare": lambda: maps.compare(self.commands["compare"].isChecked()),
         }
         self.commands.bind(handlers)
@@ -185,6 +185,12 @@ class Workspace(QWidget):
         if link:
             self.tabs.setCurrentWidget(self.links)
         self.links.choose(link)
+
+    def _reveal(self) -> None:
+        self._show_items()
+        self.notices.dismiss("truth")
+        if self.commands["reveal"].isChecked() and self.session.truth:
+            self.colors.choose(Choice("column", self.session.truth))
 
     def _show_items(self) -> None:
         revealed = self.commands["reveal"].isChecked()

@@ -98,6 +98,11 @@ class User:
     def open_demo(self, name):
         self.window.opening.open_demo(name)
         self.settle()
+        if not self.commands["reveal"].isChecked():  # start as a file with a truth column does
+            self.commands["reveal"].setChecked(True)
+            self.notices.dismiss("truth")
+            self.session.on_rebuild.emit()
+            self.settle()
 
     def open(self, path):
         self.window.opening.open_path(path)

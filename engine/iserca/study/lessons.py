@@ -65,7 +65,7 @@ class Lesson:
         """What a step starts over with, given the setup that the data opens with."""
         roles = first.roles
         if named := [step.truth for step in self.steps[: position + 1] if step.truth]:
-            roles = {name: Role.IGNORE if role == Role.TRUTH else role for name, role in roles.items()}
+            roles = roles | ({first.truth: Role.IGNORE} if first.truth else {})
             roles[dataset.column(named[-1]).name] = Role.TRUTH
         return replace(first, roles=roles, settings=self.settings)
 
@@ -126,12 +126,13 @@ def _step(given: dict[str, Any]) -> Step:
             raise ValueError(f"{key} must be one of {', '.join(choices[key])}")
         if type(value) is not kinds[key] and (key, value) != ("goal", 1):
             raise ValueError(f"{key} cannot be {value!r}")
-    words = {key: " ".join(given[key].split()) for key in {"say"} | given.keys() & {"otherwise"}}
-    step = Step(**given | words)
+    for key in {"say"} | given.keys() & {"otherwise"}:
+        given[key] = " ".join(given[key].split())
+    step = Step(**given)
     if step.count < 1:
         raise ValueError(f"count cannot be {step.count}")
     if wrong := [str(claim) for claim in step.claims if not is_claim(str(claim))]:
-        raise ValueError(f"a claim compares figures, as {{purity}} > 0.9 does, not {listing(wrong)}")
+        raise ValueError(f"a claim is like {{purity}} > 0.9, unlike {listing(wrong)}")
     if step.task == Task.CHALLENGE and not 0 < step.goal <= 1:
         raise ValueError("a challenge needs a goal above 0, and at most 1")
     if step.task == Task.SWITCH and step.unlinked is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 _HEAT_MAP_ROWS = 150  # so that a cell is still a pixel or two wide
 _FLAT = 1e-3  # an ellipse with its axes in this ratio is a line
-_no_pairs = partial(np.empty, (0, 2), np.intp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +32,7 @@ class Stage:
     chunklets: Sequence[Ints] = ()  # row numbers, to be outlined
     scatter: bool = False  # the ellipse of those chunklets
     mixture: "tuple[Floats, Floats] | None" = None  # each row's posteriors and weight
-    missed: Ints = field(default_factory=_no_pairs)  # (m, 2) row numbers
+    missed: Ints = field(default_factory=lambda: np.empty((0, 2), int))  # (m, 2) row numbers
     similarity: Floats | None = None  # between some rows, sorted by group
 
 
@@ -48,9 +47,7 @@ def tell_stages(
         base = Stage("", "", "", place(trace.before), purities[1], trace.rows)
         stages.append([_mixture(base, trace.rounds, at) for at in range(len(trace.rounds))])
         stages += [[stage] for stage in _growth(base, trace)]
-        stages.append(
-            [_new_space(base, step, place(step.map), purities, len(steps) - 1) for step in steps[1:]]
-        )
+        stages.append([_new_space(base, step, place(step.map), purities) for step in steps[1:]])
     return stages
 
 
@@ -97,7 +94,7 @@ def _whitening(first: Stage) -> list[Stage]:
     scatter = replace(
         first,
         title="Scatter within chunklets",
-        text=f"Slide all chunklets to one center, and the ellipse sums up their spread. It {shape}. "
+        text=f"Moved to one center, the chunklets spread as this ellipse does. It {shape}. "
         "Rows of one kind differ along its length, so that direction should count for less.",
         formula="C = (1/N) Σ (x − m)(x − m)<sup>T</sup> &nbsp; <i>x is a row, m its chunklet’s "
         "mean, N the number of such rows, C the ellipse</i>",
@@ -121,14 +118,15 @@ def _whitening(first: Stage) -> list[Stage]:
 def _mixture(base: Stage, rounds: Sequence["Round"], at: int) -> Stage:
     one, n_missed = rounds[at], len(rounds[at].missed)
     misses = f"gets {counted(n_missed, 'link')} wrong (glowing)" if n_missed else "meets every link"
-    say = f"its say is α = {one.alpha:.2f}" if one.alpha else "it is dropped as no better than chance"
+    say = f"its say is α = {one.alpha:.2f}" if one.alpha else "is dropped: chance does as well"
     return replace(
         base,
         title=f"Mixture {at + 1} of {len(rounds)}",
         text=f"Now unlinked rows join in: this is semi-supervised learning. "
         f"{counted(one.posteriors.shape[1], 'Gaussian')}, the ellipses, are fitted to all rows. "
         f"This mixture {misses}, and {say}."
-        + " Ringed rows weigh more, since earlier mixtures fitted their links badly." * (at > 0),
+        + " Ringed rows weigh more, since earlier mixtures fitted their links badly."
+        * (at > 0),
         formula="h(i, j) = Σ<sub>k</sub> O<sub>ik</sub> O<sub>jk</sub> &nbsp; <i>O<sub>ik</sub> is "
         "the chance that row i is in Gaussian k, and h that rows i and j share one</i>",
         mixture=(one.posteriors, one.weights),
@@ -159,7 +157,7 @@ def _growth(base: Stage, trace: "Trace") -> list[Stage]:
 
 
 def _new_space(
-    base: Stage, step: "Step", points: Floats, purities: Sequence[float | None], n_iterations: int
+    base: Stage, step: "Step", points: Floats, purities: Sequence[float | None]
 ) -> Stage:
     change = (
         "The space is learned again from the grown chunklets, which have many more rows to show "
@@ -170,7 +168,7 @@ def _new_space(
     outcome = "The loop stops here." if step.settled else "The last four stages then repeat in it."
     return replace(
         base,
-        title=f"The new space: iteration {step.iteration} of {n_iterations}",
+        title=f"The new space: iteration {step.iteration} of {len(purities) - 2}",
         text=f"{change} {outcome}",
         formula="y = C<sup>−1/2</sup> x &nbsp; <i>with C from the grown chunklets</i>",
         points=points,

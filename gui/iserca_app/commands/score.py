@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from iserca.errors import InputError
 from iserca.study import challenge
@@ -55,7 +55,7 @@ def run(args: Namespace) -> None:
         write_table(args.out, Table(_NAMES, [list(map(pa.array, zip(*rows, strict=True)))]), inputs)
 
 
-def _replay(path: Path, dataset: "Dataset", setup: "Setup", step: Step) -> tuple[object, ...]:
+def _replay(path: Path, dataset: "Dataset", setup: "Setup", step: Step) -> tuple[Any, ...]:
     """Only the links are taken from the project. The data, truth and settings are the teacher's."""
     from iserca.data.fingerprint import fingerprint
     from iserca.data.label_column import first_edit
@@ -75,7 +75,7 @@ def _replay(path: Path, dataset: "Dataset", setup: "Setup", step: Step) -> tuple
         follow(labeler, [first_edit(dataset, setup), *links])
     except ValueError as error:
         raise InputError(str(error)) from error
-    classes, pairs = dataset.categories(setup.truth or "")[0], labeler.annotations.pairs
+    classes, pairs = dataset.classes(setup.truth or "")[0], labeler.annotations.pairs
     scores = Scorer(labeler, setup.truth, classes).purity([labeler.linear_map()], [Space.ISERCA])
     purity = float(f"{scores.spaces[Space.ISERCA].p7:.2f}")
     n_wrong = sum(bool(classes[a] == classes[b]) != same for (a, b), same in pairs.items())

@@ -31,7 +31,7 @@ class Flows:
         self.exporting = Exporting(services, self.ranking, workspace.maps.view)
         self.quality = QualityChecks(services, self.exporting, workspace.arrangement.close_below)
         workspace.purity.check_wanted.connect(self.quality.begin)
-        self.teaching = Teaching(workspace)
+        self.teaching = Teaching(workspace, opening)
 
     def carry_out(self, request: OpenRequest) -> None:
         workspace, session = self._workspace, self._workspace.session
@@ -40,7 +40,9 @@ class Flows:
             session.set_up(with_role(session.setup, dataset.column(truth).name, Role.TRUTH))
         session.on_grouped.connect(self._report_newer_learner)
         if request.lesson:
-            self.teaching.start_lesson(request.lesson)
+            self.teaching.start_lesson(request.lesson, request.presenting)
+        elif request.hide_truth:  # a demo, which offers no download either
+            self.teaching.hide_answer()
         else:
             self.encoding.start()
         if request.links:

@@ -14,6 +14,7 @@ from iserca.data.opening import Imported, copy_project, import_file
 from iserca.data.project import SUFFIX, Project, ReadOnlyError
 from iserca.errors import AmbiguousError, InputError, without_options
 from iserca.io.options import ReadOptions
+from iserca.study.demos import TO_DISCOVER
 from iserca.study.lessons import Lesson
 from iserca_app.dialogs.table import TableDialog
 from iserca_app.jobs.slow import import_demo
@@ -44,6 +45,8 @@ class OpenRequest:
     scratch: bool = False  # start fresh, and keep nothing
     resume: bool = False  # go straight to earlier work on the same data
     lesson: Lesson | None = None
+    presenting: bool = False  # as the lesson before was
+    hide_truth: bool = False
 
 
 class Opening(QObject):
@@ -85,7 +88,15 @@ class Opening(QObject):
         self.open_path(path, OpenRequest(options, links, resume=not roles))
 
     def open_demo(self, name: str, request: OpenRequest | None = None) -> None:
-        self._import(partial(import_demo, name), request or OpenRequest(), self._warn)
+        request = replace(request or OpenRequest(), hide_truth=name in TO_DISCOVER)
+        self._import(partial(import_demo, name), request, self._warn)
+
+    def open_lesson(self, lesson: Lesson, presenting: bool = False) -> None:
+        request = OpenRequest(scratch=True, lesson=lesson, presenting=presenting)
+        if isinstance(lesson.data, Path):
+            self.open_path(lesson.data, request)
+        else:
+            self.open_demo(lesson.data, request)
 
     def _import(
         self, call: Callable[[], Imported], request: OpenRequest, fail: Callable[[Exception], None]

@@ -13,7 +13,6 @@ import numpy as np
 from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
 from iserca.edits import Edit
-from iserca.projection.layout import on_map
 from iserca.session.result import Update
 from iserca.spaces import Space
 from iserca_app.jobs.messages import Basis, Sync
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from iserca.evaluation.quality import PurityCheck
     from iserca.links import Links
     from iserca.metric.linear_map import LinearMap
-    from iserca.study.stages import Stage
     from iserca_app.jobs.mirror import Mirror
 
 T = TypeVar("T")
@@ -111,10 +109,3 @@ def feature(mirror: Mirror, name: str) -> Floats:
     if name not in features.names:
         return np.full(len(features.X), np.nan)
     return features.X[:, features.names.index(name)]
-
-
-def stages(mirror: Mirror) -> list[Stage]:
-    from iserca.study.stages import tell_stages
-
-    steps = list(mirror.labeler.iterate())
-    return tell_stages(steps, lambda linear_map: on_map(linear_map.apply(mirror.X, 2)))

@@ -11,7 +11,6 @@ from iserca.features.matrix import Features, build_features
 from iserca.io.options import ReadOptions
 from iserca.progress import Progress, silent
 from iserca.study.demos import load_demo
-from iserca.study.toys import TOYS, load_toy
 from iserca_app.jobs.messages import Basis, Ranking
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ _loaded: list[tuple[Basis, Features]] = []  # the last one, since each link brin
 
 
 def import_demo(name: str, progress: Progress = silent) -> Imported:
-    return import_dataset(load_toy(name) if name in TOYS else load_demo(name), progress)
+    return import_dataset(load_demo(name), progress)
 
 
 def rank(basis: Basis, links: "Links") -> Ranking | None:

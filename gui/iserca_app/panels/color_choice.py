@@ -41,7 +41,6 @@ class Colors(Box):
         self._choices: list[Choice] = []
         self._user_chose = False
         self._colors: dict[str, dict[int, int]] = {}  # of each column's values
-        self.paused = False  # while something else colors the map
         self.currentIndexChanged.connect(self.recolor)
         self.activated.connect(self._note_choice)
         session.on_grouped.connect(self._follow_groups)
@@ -88,14 +87,15 @@ class Colors(Box):
         column = Choice("column", name)
         self.choose(column if column in self._choices else Choice("feature", name))
 
+    def suggest_nothing(self) -> None:
+        self.setCurrentIndex(self._choices.index(NOTHING))
+
     def suggest_groups(self) -> None:
         """The user has begun to label, so show them the groups unless they chose otherwise."""
         if not self._user_chose:
             self.setCurrentIndex(0)
 
     def recolor(self) -> None:
-        if self.paused:
-            return
         choice, n_rows = self.choice, self._session.dataset.n_rows
         groups, purity = self._session.result.grouped, self._session.result.purity
         colors = coloring.plain(n_rows)

@@ -43,7 +43,7 @@ class Learning(QObject):
         super().__init__(parent)
         self.spaces: tuple[Space, ...] = ()  # on show, the main one first; none for the default
         self.complete = False  # the session has the question and the groups
-        self._settled = False  # and the purity, and the map rests
+        self.settled = False  # and the purity, and the map rests
         self._columns: tuple[str, ...] = ()
         self._question_first = False
         self._worker, self._session = worker, session
@@ -63,7 +63,7 @@ class Learning(QObject):
 
     @property
     def idle(self) -> bool:
-        return self._settled and not self._queries
+        return self.settled and not self._queries
 
     def show(self, *spaces: Space) -> None:
         self.spaces = spaces
@@ -112,7 +112,7 @@ class Learning(QObject):
         self._restart()
 
     def _restart(self) -> None:
-        self.complete = self._settled = False
+        self.complete = self.settled = False
         self._submit()
         self.restarted.emit()
 
@@ -148,7 +148,7 @@ class Learning(QObject):
         self._submit()
 
     def _rest(self, _: None) -> None:
-        self._settled, self._retries = True, 0
+        self.settled, self._retries = True, 0
         self.finished.emit()
 
     def _fail(self, error: Exception) -> None:

@@ -19,11 +19,12 @@ class Guide(Protocol):
 class Caption(QFrame):
     def __init__(self, guide: Guide, control: QWidget) -> None:
         """`control` is the guide's own, and stands beside the buttons."""
-        super().__init__(objectName="caption")
+        super().__init__()
+        self.setObjectName("caption")
         self.place, self.status = label(tone="muted"), label(look="bold")
         self.text = label(look="lead", wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.formula = QLabel(textFormat=Qt.TextFormat.RichText, visible=False)
+        self.formula = QLabel(textFormat=Qt.TextFormat.RichText)
         for line in (self.place, self.formula):
             line.setMinimumWidth(1)
         self.back_button = button("Back", guide.back, tip="PageUp")

@@ -15,7 +15,7 @@ _ANGLES = np.linspace(0, 2 * np.pi, 72, endpoint=False)
 _CIRCLE = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
 _DEVIATIONS = 2  # an ellipse's reach
 _LEAST_ELLIPSE = 40  # pixels; a smaller one is enlarged, and says so
-_CELL, _N_CELLS = 0.25, 16  # the grid's step, in standard deviations, and its reach
+_CELL, _N_CELLS = 0.25, 28  # the grid's step, in standard deviations, and its reach
 
 
 def metric(before: Floats) -> Overlay:

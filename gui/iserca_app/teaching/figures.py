@@ -33,6 +33,6 @@ def live_figures(
     if layout := result.layouts.get(Space(step.space)):
         for name in session.dataset.roles:
             if f"spread of {name}" in wanted:
-                share = explained_spread(layout.points, session.dataset.categories(name)[0])
+                share = explained_spread(layout.points, session.dataset.classes(name)[0])
                 figures[f"spread of {name}"] = f"{share:.0%}"
     return figures | {name: f"{share:.2f}" for name, share in shares.items()}

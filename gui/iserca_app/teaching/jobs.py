@@ -22,7 +22,7 @@ def stages(mirror: Mirror) -> list[list[Stage]]:
     steps = list(mirror.labeler.iterate())
     maps = [steps[0].trace.before, *(step.map for step in steps)]
     scores = mirror.scorer.purity(maps, [Space.ISERCA]).iterations
-    purities = [score.p7 for score in scores] or [None] * len(maps)
+    purities = [scores[at].p7 if scores else None for at in range(len(maps))]
     return tell_stages(steps, lambda each: on_map(each.apply(mirror.X, 2)), purities)
 
 

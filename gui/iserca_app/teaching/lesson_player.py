@@ -64,8 +64,8 @@ class LessonPlayer(QObject):
         if step.task in _LINKING:
             if self._mistaken() and not simulator.playing:
                 self._session.move_to(self._start)
-            pause = 0 if simulator.playing else min(_PERFORMANCE_MS // step.count, _LONGEST_PAUSE_MS)
-            simulator.play(Plan(Task(step.task)), step.count - self._progress(), pause)
+            pause = min(_PERFORMANCE_MS // step.count, _LONGEST_PAUSE_MS) * (not simulator.playing)
+            simulator.play(Plan(Task(step.task)), step.count - len(self._links()), pause)
         elif step.task == Task.SWITCH:
             self._metric_bar.use_unlinked(not step.unlinked)
         elif step.task == Task.AVERAGE:
@@ -133,7 +133,8 @@ class LessonPlayer(QObject):
         caption.back_button.setEnabled(position > 0)
         self._hand_in_button.setVisible(step.task == Task.CHALLENGE)
         onward = "Finish" if step is self.lesson.steps[-1] else "Next"
-        caption.forward_button.setText(onward if step.task in ("", Task.CHALLENGE) else "Do it for me")
+        can_be_done = step.task not in ("", Task.CHALLENGE)
+        caption.forward_button.setText("Do it for me" if can_be_done else onward)
         self._workspace.maps.view.setFocus()
         self._follow()
 
@@ -177,14 +178,11 @@ class LessonPlayer(QObject):
                 return self._is_averaged
             case "" | Task.CHALLENGE:
                 return self._is_performed
-        return self._progress() >= self.step.count and not self._mistaken()
+        return len(self._links()) >= self.step.count and not self._mistaken()
 
     def _links(self) -> list[Link]:
         made = self._session.edits[self._start : self._session.cursor]
         return [edit for edit in made if isinstance(edit, Link)]
-
-    def _progress(self) -> int:
-        return len(self._links())
 
     def _mistaken(self) -> bool:
         """Whether a link goes against the task, after which the text would no longer be true."""
@@ -208,7 +206,7 @@ class LessonPlayer(QObject):
             return ""
         if self._mistaken():
             return "Not quite: undo that"
-        return f"{self._progress()} of {step.count}" if step.count > 1 else ""
+        return f"{len(self._links())} of {step.count}" if step.count > 1 else ""
 
     def _hand_in(self) -> None:
         """A copy, so that trying further does not change what was handed in."""

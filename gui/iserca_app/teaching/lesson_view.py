@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 
 from iserca.arrays import Ints
-from iserca.session.result import Purity
 from iserca.study.lessons import PANELS, Step, Task
 from iserca_app.arrangement import Guidance
 from iserca_app.panels.color_choice import GROUPS, Choice
@@ -20,7 +19,7 @@ class LessonView:
         self._workspace, self._simulator, self._metric_bar = workspace, simulator, metric_bar
         self._with_neighbors = False
         self._row: int | None = None  # stays the same, so that its neighbors can be seen to change
-        workspace.session.on_purity.connect(self._ask_for_neighbors)
+        workspace.learning.finished.connect(self._ask_for_neighbors)
 
     def show(self, step: Step) -> None:
         workspace, commands = self._workspace, self._workspace.commands
@@ -30,7 +29,8 @@ class LessonView:
         if step.compare:
             workspace.maps.second.space_box.choose(step.compare)
         commands.check("compare", bool(step.compare))
-        workspace.colors.choose(Choice("column", truth) if step.color == "truth" and truth else GROUPS)
+        shown = truth if step.color == "truth" else None
+        workspace.colors.choose(Choice("column", shown) if shown else GROUPS)
         workspace.tabs.setCurrentIndex(PANELS.index(step.panel or PANELS[0]))
         asks = step.task in (Task.ANSWER, Task.SLIP)
         workspace.arrangement.guide(Guidance(question=asks, tabs=bool(step.panel)))
@@ -54,8 +54,7 @@ class LessonView:
     def show_neighbors(self, on: bool) -> None:
         self._with_neighbors = on
         self._workspace.maps.set_overlay("seven", None)
-        if purity := self._workspace.session.result.purity:
-            self._ask_for_neighbors(purity)
+        self._ask_for_neighbors()
 
     def _lock(self, in_lesson: bool, in_challenge: bool) -> None:
         """The texts hold only for the lesson's own rows, and a challenge shows no truth."""
@@ -67,17 +66,19 @@ class LessonView:
         for name in ("reveal", "simulate"):
             commands[name].setDisabled(in_challenge)
 
-    def _ask_for_neighbors(self, purity: Purity) -> None:
-        if not self._with_neighbors:
+    def _ask_for_neighbors(self) -> None:
+        result = self._workspace.session.result
+        purity, points = result.purity, result.points
+        if not self._with_neighbors or purity is None or points is None:
             return
         if self._row is None:  # the most central of the rows whose own purity is typical
-            points = self._workspace.session.result.points[purity.rows]
+            distances = np.linalg.norm(points[purity.rows], axis=1)
             gaps = abs(purity.each - purity.each.mean()).round(3)
-            self._row = int(purity.rows[np.lexsort((np.linalg.norm(points, axis=1), gaps))[0]])
+            self._row = int(purity.rows[np.lexsort((distances, gaps))[0]])
         job = partial(jobs.neighbors, row=self._row, spaces=self._workspace.maps.spaces)
         self._workspace.learning.query(job, partial(self._draw_neighbors, self._row))
 
     def _draw_neighbors(self, row: int, found: list[Ints]) -> None:
-        for pane, rows in zip(self._workspace.maps.panes, found, strict=False):
-            if self._with_neighbors:
-                pane.view.set_overlay("seven", drawing.neighbors(row, rows, self._simulator.classes))
+        panes = self._workspace.maps.panes if self._with_neighbors else ()
+        for pane, rows in zip(panes, found, strict=False):
+            pane.view.set_overlay("seven", drawing.neighbors(row, rows, self._simulator.classes))

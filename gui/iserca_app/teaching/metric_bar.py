@@ -18,10 +18,12 @@ _AFTER = 100
 
 class MetricBar(QFrame):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(objectName="caption")
+        super().__init__()
+        self.setObjectName("caption")
         self._workspace = workspace
         self._before: Floats | None = None
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_AFTER, value=_AFTER)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(_AFTER)
         self.slider.setAccessibleName("From before learning to after")
         self.slider.setFixedWidth(260)
         self.switch = QCheckBox("Learn from unlinked rows too")
@@ -71,11 +73,13 @@ class MetricBar(QFrame):
 
     def _draw(self, before: Floats | None) -> None:
         self._before = before = before if self._has_grid else None
-        self._workspace.maps.set_overlay("metric", None if before is None else drawing.metric(before))
+        overlay = None if before is None else drawing.metric(before)
+        self._workspace.maps.set_overlay("metric", overlay)
 
     def _slide(self, value: int) -> None:
         """Every point moves in a straight line, so each picture on the way is a linear map too."""
-        maps, learned = self._workspace.maps, self._workspace.session.result.layouts.get(Space.ISERCA)
+        maps, result = self._workspace.maps, self._workspace.session.result
+        learned = result.layouts.get(Space.ISERCA)
         maps.borrowed = value < _AFTER
         if learned and self._before is not None and maps.main.space == Space.ISERCA:
             before, after = (each / np.linalg.norm(each) for each in (self._before, learned.points))

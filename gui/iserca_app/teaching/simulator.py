@@ -57,7 +57,7 @@ class Simulator(QObject):
 
     @property
     def classes(self) -> Ints:
-        return self._session.dataset.categories(self._session.truth or "")[0]
+        return self._session.dataset.classes(self._session.truth or "")[0]
 
     @property
     def _turn(self) -> int:
@@ -104,7 +104,7 @@ class Simulator(QObject):
         elif self._turn < self.panel.limit_box.value():
             self._play_by_hand(self.panel.limit_box.value())
         else:
-            self._workspace.notices.tell("runs", "This run is at its stop. Raise that, or start over.")
+            self._workspace.notices.tell("runs", "Raise “Stop at”, or start over.")
 
     def _play_by_hand(self, until: int) -> None:
         self._workspace.colors.suggest_groups()

@@ -15,9 +15,6 @@ from iserca_app.widgets import column, holding, label
 from iserca_app.workspace import Workspace
 
 
-_BARRED = ("compare", "metric")
-
-
 class StepThrough(QObject):
     """The points keep the map's own colors and legend throughout. The loop's parts are drawn."""
 
@@ -29,7 +26,8 @@ class StepThrough(QObject):
         self.active = False
         self.stages: list[list[Stage]] = []
         self.position = 0
-        self.repeats = QSlider(Qt.Orientation.Horizontal, pageStep=1, toolTip="This stage repeats")
+        self.repeats = QSlider(Qt.Orientation.Horizontal)
+        self.repeats.setPageStep(1)
         self.repeats.setFixedWidth(160)
         self.repeats.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.repeats.valueChanged.connect(lambda _: self._go_to(self.position))
@@ -40,7 +38,7 @@ class StepThrough(QObject):
         self._matrix_side = holding(column(self._matrix, self._matrix_title, margin=12))
         self._matrix_side.hide()
         workspace.maps.row.addWidget(self._matrix_side, 1)
-        workspace.session.on_edit.connect(lambda _: self.active and self._rerun())
+        workspace.session.on_edit.connect(lambda _: self._rerun() if self.active else None)
 
     def begin(self) -> None:
         self.beginning.emit()
@@ -66,9 +64,9 @@ class StepThrough(QObject):
         self._go_to(self.position - 1)
 
     def _borrow(self, on: bool) -> None:
-        workspace = self._workspace
+        workspace, commands = self._workspace, self._workspace.commands
         self.active = workspace.maps.borrowed = on
-        for control in (workspace.maps.space_box, *map(workspace.commands.__getitem__, _BARRED)):
+        for control in (workspace.maps.space_box, commands["compare"], commands["metric"]):
             control.setDisabled(on)
         workspace.arrangement.guide(Guidance(purity=not workspace.session.truth) if on else None)
 

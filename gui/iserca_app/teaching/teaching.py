@@ -10,7 +10,6 @@ from iserca.spaces import Space
 from iserca.study.lessons import Lesson
 from iserca_app import theme
 from iserca_app.flows.opening import Opening
-from iserca_app.panels.color_choice import NOTHING, Choice
 from iserca_app.teaching.lesson_player import LessonPlayer
 from iserca_app.teaching.metric_bar import MetricBar
 from iserca_app.teaching.simulator import Simulator
@@ -38,7 +37,6 @@ class Teaching(QObject):
                 "step_through": lambda: stepper.end() if stepper.active else stepper.begin(),
                 "metric": lambda: self._show_metric(commands["metric"].isChecked()),
                 "simulate": self.simulator.show,
-                "reveal": lambda: self._reveal(commands["reveal"].isChecked()),
                 "present": lambda: self._present(commands["present"].isChecked()),
             }
         )
@@ -52,7 +50,8 @@ class Teaching(QObject):
         """No truth, and until the first edit no guessed groups either, which would give it away."""
         workspace = self._workspace
         workspace.commands.check("reveal", False)
-        workspace.colors.start_with(NOTHING)
+        workspace.colors.suggest_nothing()
+        workspace.session.on_edit.connect(lambda _: workspace.colors.suggest_groups())
         text = "The true groups are hidden, so that you can find them. R reveals them."
         workspace.notices.tell("truth", text, {"Reveal": workspace.commands["reveal"].trigger})
 
@@ -91,16 +90,12 @@ class Teaching(QObject):
         if on:
             self._workspace.maps.show_space(Space.ISERCA)
 
-    def _reveal(self, on: bool) -> None:
-        self._workspace.notices.dismiss("truth")
-        if on and (truth := self._workspace.session.truth):
-            self._workspace.colors.choose(Choice("column", truth))
-
     def _present(self, on: bool) -> None:
         workspace, full = self._workspace, Qt.WindowState.WindowFullScreen
         if isinstance(window := workspace.window(), QMainWindow):
             window.menuBar().setHidden(on)
-            window.setWindowState(window.windowState() | full if on else window.windowState() & ~full)
+            state = window.windowState()
+            window.setWindowState(state | full if on else state & ~full)
         theme.enlarge_type(_LARGE_TYPE if on else 1)
         workspace.maps.magnify(_LARGE_POINTS if on else 1)
         workspace.arrangement.present(on)
