@@ -57,6 +57,6 @@ class CurvePanel(QWidget):
             means.append(Line(counts, np.mean(runs, axis=0).tolist(), color))
             of = f", mean of {len(runs)} runs" * (len(runs) > 1)
             dot = f'<span style="color:{color}">●</span>'
-            keys.append(f"{dot} {escape(name)}{of}: <b>{means[-1].y[-1]:.2f}</b>")
+            keys.append(f"{dot} {escape(name)}{of}: <b>{max(means[-1].y[-1], 0):.2f}</b>")
         self.plot.show_lines(singles + means, (0, 1))
         self.legend.setText(" &nbsp; ".join(keys))

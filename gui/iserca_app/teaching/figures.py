@@ -25,7 +25,7 @@ def live_figures(
     if result.grouped:
         figures["groups"] = str(len(result.grouped.grouping.groups))
         if result.grouped.agreement is not None:
-            shares["quality"] = max(result.grouped.agreement, 0)
+            shares["quality"] = result.grouped.agreement
     if ranking:
         order = [ranking.names[at] for at in np.argsort(-ranking.scores, kind="stable")]
         figures["leaders"] = ", ".join(order[:_N_LEADERS])
@@ -35,4 +35,4 @@ def live_figures(
             if f"spread of {name}" in wanted:
                 share = explained_spread(layout.points, session.dataset.classes(name)[0])
                 figures[f"spread of {name}"] = f"{share:.0%}"
-    return figures | {name: f"{share:.2f}" for name, share in shares.items()}
+    return figures | {name: f"{max(share, 0):.2f}" for name, share in shares.items()}

@@ -128,7 +128,9 @@ class LessonPlayer(QObject):
             self._simulator.plan = Plan(Task(step.task))
         self._view.show(step)
         place = f"{position + 1}/{len(self.lesson.steps)}   {self.lesson.title}"
-        caption.show_step(place, captions.filled(step.say, self.figures))
+        # Words with a claim wait until it has been checked.
+        words = captions.PENDING if step.claims else captions.filled(step.say, self.figures)
+        caption.show_step(place, words)
         caption.status.clear()
         caption.back_button.setEnabled(position > 0)
         self._hand_in_button.setVisible(step.task == Task.CHALLENGE)
@@ -153,11 +155,12 @@ class LessonPlayer(QObject):
             return
         ranking, curves = columns.ranking if is_ranking else None, self._simulator.curves
         self.figures[-1] = live_figures(self._session, step, curves, ranking, self._wanted)
-        words = step.otherwise or _UNTRUE if self.false_claims else step.say
-        self.caption.text.setText(captions.filled(words, self.figures))
         if self._is_done():
             self._advance()
-        elif self._is_performed and step.task == Task.KEEP:
+            return
+        words = (step.otherwise or _UNTRUE) if self.false_claims else step.say
+        self.caption.text.setText(captions.filled(words, self.figures))
+        if self._is_performed and step.task == Task.KEEP:
             self._is_performed = False
             columns.keep_button.click()
 

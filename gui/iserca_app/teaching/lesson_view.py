@@ -13,6 +13,8 @@ from iserca_app.teaching.metric_bar import MetricBar
 from iserca_app.teaching.simulator import Simulator
 from iserca_app.workspace import Workspace
 
+_MOST_LINKS_SHOWN = 20  # in a step that is about the result; more would hide it
+
 
 class LessonView:
     def __init__(self, workspace: Workspace, simulator: Simulator, metric_bar: MetricBar) -> None:
@@ -35,6 +37,8 @@ class LessonView:
         asks = step.task in (Task.ANSWER, Task.SLIP)
         workspace.arrangement.guide(Guidance(question=asks, tabs=bool(step.panel)))
         workspace.maps.camera.reset()
+        is_cluttered = len(workspace.session.annotations.pairs) > _MOST_LINKS_SHOWN
+        commands.check("links", not is_cluttered or step.task not in ("", Task.KEEP))
         self._metric_bar.show_parts(grid=step.metric, switch=step.unlinked is not None)
         if step.curve:
             self._simulator.show(with_controls=False)
@@ -46,6 +50,7 @@ class LessonView:
 
     def close(self) -> None:
         self._lock(False, False)
+        self._workspace.commands.check("links", True)
         self.show_neighbors(False)
         self._metric_bar.show_parts(grid=False, switch=False)
         self._workspace.arrangement.close_below()

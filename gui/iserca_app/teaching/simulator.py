@@ -149,20 +149,27 @@ class Simulator(QObject):
 
     def _ask(self) -> None:
         self.play_button.setText("Pause" if self.playing else "Play")
-        if self.playing or self._workspace.arrangement.below.currentWidget() is self.panel:
+        is_shown = self._workspace.arrangement.below.currentWidget() is self.panel
+        if is_shown or (self.playing and self.plan.is_asked):
             self._workspace.learning.query(jobs.quality, self._take)
+        else:  # no curve and no question to wait for
+            self._act()
 
     def _take(self, quality: float | None) -> None:
-        session, turn = self._session, self._turn
+        turn = self._turn
         runs = self.curves.get(self.plan.name, [[]])
         if quality is not None and len(runs) == 1 and (turn or self.playing or not runs[0]):
             # An answer that came before the last one's result was in gets the next one's quality.
             self.curves[self.plan.name] = [[*runs[0][:turn], *[quality] * (turn + 1)][: turn + 1]]
             self.panel.show_curves(self.curves)
-        if self.playing and not self._pause.isActive() and session.result.asked:
+        self._act()
+
+    def _act(self) -> None:
+        session, asked = self._session, self._session.result.asked
+        if self.playing and not self._pause.isActive():
             answerer = Answerer(self.classes, session.setup.settings.seed)
-            question, taken = session.result.asked.question, session.annotations.pairs
-            if edit := answerer.next_edit(self.plan, turn, question, taken):
+            question, taken = asked.question if asked else None, session.annotations.pairs
+            if edit := answerer.next_edit(self.plan, self._turn, question, taken):
                 self._pause.start()
                 self._given[session.cursor] = edit
                 session.apply(edit, edit.stamp.source)
