@@ -1,17 +1,25 @@
 """Each lesson is played to its end, and what its text claims is checked on the way."""
 
-import numpy as np
-from PySide6.QtWidgets import QApplication
+import csv
 
-from iserca.annotations.answers import ordered
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
+
 from iserca.edits import Link
 from iserca.spaces import Space
+from iserca.study.captions import PENDING
+from iserca.study.lessons import Task, built_in
+from iserca.study.stages import scatter_of
+from iserca_app.cli import main
 
 
 class Presenter:
-    def __init__(self, user, number):
+    def __init__(self, user, wanted):
         self.user = user
-        user.window.start_lesson(str(number))
+        user.window.start_lesson(str(wanted))
         user.settle()
         self.player = user.flows.teaching.player
 
@@ -21,7 +29,10 @@ class Presenter:
             self.user.press("PgDown")
             if self.user.flows.teaching.simulator.playing:
                 self.user.press("PgDown")  # hurry
-            self.user.wait(lambda at=position: self.player.position > at or not self.player.active)
+            self.user.qtbot.waitUntil(
+                lambda at=position: self.player.position > at or not self.player.active,
+                timeout=180_000,
+            )
             self.user.settle()
 
     def finish(self):
@@ -33,61 +44,122 @@ class Presenter:
         return self.user.session.result.purity.spaces[space].p7
 
 
-def test_three_links_fix_the_parallel_clouds(user):
+def save_with(user, button, path):
+    def choose(dialog):
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+
+    user.in_dialog(choose)
+    user.click_button(button)
+
+
+@pytest.mark.parametrize("path", built_in(), ids=lambda path: path.stem)
+def test_every_claim_holds_along_a_lesson_s_own_path(user, path):
+    lesson = Presenter(user, path)
+    for _ in lesson.player.lesson.steps:
+        words = lesson.player.caption.text.text()
+        assert not lesson.player.false_claims, words
+        assert PENDING not in words and "{" not in words
+        assert lesson.player.figures[-1]["purity"] == user.purity.figure.text()
+        lesson.next()
+    assert not lesson.player.active
+    assert not user.notices.problems
+
+
+def test_a_claim_that_is_false_is_not_said(user, tmp_path):
+    (tmp_path / "mine.toml").write_text(
+        'title = "Mine"\ndata = "clouds"\n[[step]]\nsay = "Pure already."\n'
+        'claims = ["{purity} > 0.9"]\notherwise = "Only {purity}."'
+    )
+    lesson = Presenter(user, tmp_path / "mine.toml")
+    assert lesson.player.caption.text.text() == f"Only {lesson.purity():.2f}."
+
+
+def test_the_slider_goes_from_the_unlearned_map_to_the_learned_one(user):
+    def gaps():
+        points = user.view.motion.positions.T
+        found = np.linalg.norm(points - points[0], axis=1)
+        return found / found.max()
+
     lesson = Presenter(user, 1)
-    assert lesson.purity(Space.PCA) < 0.5
+    before = gaps()
     lesson.next(3)
-    assert list(user.pairs.values()) == [True] * 3
-    assert lesson.purity() > 0.95
+    after, slider = gaps(), user.flows.teaching.metric_bar.slider
+    assert abs(after - before).max() > 0.3
+    for key, expected in ((Qt.Key.Key_Home, before), (Qt.Key.Key_End, after)):
+        QTest.keyClick(slider, key)
+        np.testing.assert_allclose(gaps(), expected, atol=1e-3)
+    user.press("G")
+    user.settle()
+    user.press("PgDown")
+    user.press("PgDown")
+    user.settle()
+    stepper = user.flows.teaching.step_through
+    (whitening,) = stepper.stages[stepper.position]
+    assert "until it is a circle" in stepper.caption.text.text()
+    pixels = user.view.locate(slice(None)).T
+    short, long = np.linalg.eigvalsh(scatter_of(pixels, whitening.chunklets)[1])
+    assert short > 0.98 * long
+
+
+def test_finishing_offers_the_next_lesson_and_the_talk_goes_on(user):
+    lesson = Presenter(user, 1)
+    user.press("F5")
     lesson.finish()
+    user.press("PgDown")
+    user.settle()
+    assert user.flows.teaching.player.lesson.title == "What unlinked rows add"
+    assert user.window.isFullScreen()
 
 
-def test_unlinked_rows_lift_wine_where_rca_falls(user):
-    lesson = Presenter(user, 2)
-    lesson.next(2)
-    assert user.maps.spaces == (Space.ISERCA, Space.RCA)
-    assert lesson.purity(Space.RCA) + 0.01 < lesson.purity(Space.PCA) < lesson.purity() - 0.01
-    lesson.finish()
-
-
-def test_the_same_faces_are_sorted_by_expression_then_by_lighting(user):
-    lesson = Presenter(user, 3)
-    for truth in ("expression", "lighting"):
-        lesson.next(2)
-        assert user.session.truth == truth
-        assert lesson.purity() > max(0.85, lesson.purity(Space.PCA) + 0.05)
-    lesson.finish()
-
-
-def test_good_questions_beat_random_ones_and_a_slip_does_no_lasting_harm(user):
-    lesson = Presenter(user, 4)
-    lesson.next(2)
-    curves = user.flows.teaching.simulator.curves
-    count = max(curves["Random"])
-    before = curves["Suggested"][count]
-    assert before > curves["Random"][count] + 0.1
+def test_a_challenge_hides_the_truth_and_what_is_handed_in_scores_as_shown(user, tmp_path):
+    lesson = Presenter(user, 6)
     lesson.next()
-    slip = user.session.edits[-1]
-    assert slip.same != (user.classes[slip.a] == user.classes[slip.b])
-    dip = user.session.result.grouped.agreement
-    assert dip < before
-    lesson.next()
-    assert len(user.grouping.groups) == 3
-    assert user.session.result.grouped.agreement > max(dip, before - 0.03)
-    assert user.pairs[ordered(slip.a, slip.b)] != slip.same or user.grouping.doubted
-    lesson.finish()
+    step, status = lesson.player.step, lesson.player.caption.status
+    assert step.task == Task.CHALLENGE
+    for key in "RA":
+        user.press(key)
+    assert "expression" not in user.items.fields
+    assert user.colors.findText("expression") == -1
+    assert not user.arrangement.covered
+    lighting, classes = user.session.dataset.classes("lighting")[0], user.classes
+    for at in range(step.count + 1):  # as the hint says
+        a, b = (np.flatnonzero((classes == at % 3) & (lighting == side))[at] for side in (1, 2))
+        if at == step.count:
+            user.settle()
+            assert status.text().startswith("Reached")
+            shown = f"{lesson.purity():.2f}"
+            save_with(user, "Hand in", tmp_path / "fair.iserca")
+        user.session.apply(Link(int(a), int(b), True))
+    user.settle()
+    assert "1 link too many" in status.text()
+    save_with(user, "Hand in", tmp_path / "greedy.iserca")
+    (tmp_path / "junk.iserca").write_text("not a project")
+    user.open_demo("iris")
+    user.session.save_as(tmp_path / "other.iserca")
+    files = [str(tmp_path / f"{name}.iserca") for name in ("fair", "greedy", "junk", "other")]
+    assert main(["score", "6", *files, "--out", str(tmp_path / "scores.csv")]) == 0
+    fair, greedy, junk, other = csv.DictReader(
+        (tmp_path / "scores.csv").read_text("utf-8-sig").splitlines()
+    )
+    assert (fair["result"], float(fair["purity"])) == ("reached", float(shown))
+    assert (fair["links"], fair["wrong_links"]) == (str(step.count), "0")
+    assert greedy["result"] == "not counted: 1 link too many"
+    assert junk["result"].startswith("not scored")
+    assert "not the lesson's" in other["result"]
 
 
-def test_the_three_telling_sensors_are_found(user):
-    lesson = Presenter(user, 5)
-    blurred = lesson.purity()
-    lesson.next(2)
-    with_all = lesson.purity()
-    lesson.next()
-    assert set(user.session.setup.kept) == {"sensor 7", "sensor 16", "sensor 23"}
-    assert lesson.purity() > with_all - 0.01
-    assert lesson.purity(Space.PCA) > max(0.9, blurred + 0.2)
-    lesson.finish()
+@pytest.mark.parametrize("name", ["wine", "messages"])
+def test_a_demo_keeps_its_answer_until_it_is_revealed(user, name):
+    user.window.opening.open_demo(name)
+    user.settle()
+    assert not user.view.points.coloring.legend
+    assert user.session.truth not in user.items.fields
+    user.session.apply(Link(0, 1, True))
+    user.settle()
+    assert user.view.points.coloring.of_groups
+    user.press("R")
+    assert user.view.points.coloring.title == f"{user.session.truth} (truth)"
 
 
 def test_a_lesson_waits_for_the_right_links_and_goes_back_the_same_way(user):
@@ -113,61 +185,54 @@ def test_a_lesson_waits_for_the_right_links_and_goes_back_the_same_way(user):
     assert user.session.project.edits == []
 
 
-def test_the_stages_are_those_of_the_real_run(wine):
+def test_the_stages_are_those_of_the_real_run_and_colors_keep_their_meaning(wine):
     for a, b in ((0, 1), (1, 2), (70, 80), (140, 150)):
         wine.session.apply(Link(a, b, True))
     wine.session.apply(Link(0, 70, False))
-    wine.settle()
-    learned, stepper = wine.learning.layout, wine.flows.teaching.step_through
     wine.press("G")
     wine.settle()
-    first = stepper.stages[0]
-    assert set(first.rows[first.colors == 0]) == {0, 1, 2}
-    whitened = stepper.stages[2]
-    placed = [whitened.points[whitened.rows[whitened.colors == color]] for color in range(3)]
-    residuals = np.vstack([each - each.mean(axis=0) for each in placed])
-    short, long = np.linalg.eigvalsh(residuals.T @ residuals)
-    assert short > 0.9 * long
+    stepper, result = wine.flows.teaching.step_through, wine.session.result
+    assert set(stepper.stages[0][0].chunklets[0]) == {0, 1, 2}
+    assert stepper.caption.status.text() == f"Purity {result.purity.spaces[Space.PCA].p7:.2f}"
     for _ in stepper.stages:
         wine.view.repaint()
+        assert wine.view.points.coloring.title == "cultivar (truth)"
         wine.press("PgDown")
-    stages = stepper.stages
-    assert stepper.position == len(stages) - 1
-    assert sum(stage.similarity is not None for stage in stages) == learned.iteration
-    np.testing.assert_allclose(stages[-1].points, learned.points, atol=1e-5)
-    for stage in stages:
-        of_row = dict(zip(stage.rows.tolist(), stage.colors.tolist(), strict=True))
-        assert all(of_row[a] == of_row[b] >= 0 for a, b in stage.added.tolist())
-        assert not len(stage.added) or of_row[0] != of_row[70]
+    iterations, learned = stepper.stages[-1], result.layouts[Space.ISERCA]
+    assert stepper.position == len(stepper.stages) - 1
+    assert len(iterations) == learned.iteration
+    np.testing.assert_allclose(iterations[-1].points, learned.points, atol=1e-5)
+    assert not any({0, 70} <= set(rows) for rows in iterations[-1].chunklets)
+    QTest.keyClick(stepper.repeats, Qt.Key.Key_End)
+    assert stepper.caption.status.text() == f"Purity {result.purity.spaces[Space.ISERCA].p7:.2f}"
     wine.press("PgUp")
-    assert stepper.position == len(stages) - 2
-    wine.press("G")
-    wine.settle()
-    assert wine.view.points.coloring.title == "cultivar (truth)"
+    assert stepper.position == len(stepper.stages) - 2
 
 
-def test_the_simulated_answerer_steps_plays_and_pauses(wine):
+def test_the_simulated_answerer_steps_stops_and_exports_its_curve(wine, tmp_path):
     wine.press("A")
     panel = wine.flows.teaching.simulator.panel
-    wine.click(panel.step_button)
+    wine.click_button("Step")
     wine.settle()
     assert wine.session.cursor == 1
     panel.pace_box.setCurrentText("Full speed")
-    wine.click(panel.play_button)
-    wine.wait(lambda: wine.session.cursor >= 20)
-    wine.click(panel.play_button)
-    paused = wine.session.cursor
+    panel.limit_box.setValue(12)
+    wine.click_button("Play")
+    wine.wait(lambda: wine.session.cursor >= 12)
     wine.settle()
-    (curve,) = panel.plot.lines
-    assert list(curve.x) == list(range(paused + 1))
-    assert curve.y[-1] > 0.75
+    assert wine.session.cursor == 12
+    save_with(wine, "Export curves", tmp_path / "curves.csv")
+    rows = list(csv.DictReader((tmp_path / "curves.csv").read_text("utf-8-sig").splitlines()))
+    assert [int(row["answers"]) for row in rows] == list(range(13))
+    last = wine.session.result.grouped.agreement
+    assert float(rows[-1]["quality"]) == pytest.approx(last, abs=1e-4)
 
 
 def test_hiding_the_truth_takes_it_off_the_map_and_the_card(wine):
     wine.press("R")
     assert "cultivar" not in wine.view.points.coloring.title
     assert "cultivar" not in wine.items.fields
-    assert wine.toolbar.color_box.findText("cultivar") == -1
+    assert wine.colors.findText("cultivar") == -1
 
 
 def test_presenting_enlarges_and_hides_until_escape(wine):
@@ -179,20 +244,21 @@ def test_presenting_enlarges_and_hides_until_escape(wine):
         False,
         True,
     ]
+    assert wine.window.isFullScreen()
     wine.press("Esc")
+    assert not wine.window.isFullScreen()
     assert QApplication.font().pointSizeF() == size
     assert wine.toolbar.isVisible()
 
 
 def test_starting_the_simulator_over_spares_the_user_s_own_links(wine):
     wine.press("A")
-    panel = wine.flows.teaching.simulator.panel
-    wine.click(panel.step_button)
+    wine.click_button("Step")
     wine.settle()
     wine.session.apply(Link(3, 4, True))
     own = wine.pairs
-    for control in (panel.step_button, panel.restart_button):
-        wine.click(control)
+    for control in ("Step", "Start over"):
+        wine.click_button(control)
         wine.settle()
     assert wine.pairs == own
 

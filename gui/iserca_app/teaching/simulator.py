@@ -17,7 +17,7 @@ from iserca_app.widgets import button
 from iserca_app.worker import Job
 from iserca_app.workspace import Workspace
 
-N_RUNS = 10  # enough for the mean to show which way of asking is the better
+N_RUNS = 5  # few enough for a class to wait for
 _AVERAGING = "Averaging runs"
 
 
