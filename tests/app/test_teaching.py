@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
 from iserca.edits import Link
 from iserca.spaces import Space
@@ -49,8 +49,9 @@ def save_with(user, button, path):
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
 
+    found = next(each for each in user.window.findChildren(QPushButton) if each.text() == button)
     user.in_dialog(choose)
-    user.click_button(button)
+    user.click(found)
 
 
 @pytest.mark.parametrize("path", built_in(), ids=lambda path: path.stem)
@@ -129,11 +130,11 @@ def test_a_challenge_hides_the_truth_and_what_is_handed_in_scores_as_shown(user,
             user.settle()
             assert status.text().startswith("Reached")
             shown = f"{lesson.purity():.2f}"
-            save_with(user, "Hand in", tmp_path / "fair.iserca")
+            save_with(user, "Hand in…", tmp_path / "fair.iserca")
         user.session.apply(Link(int(a), int(b), True))
     user.settle()
     assert "1 link too many" in status.text()
-    save_with(user, "Hand in", tmp_path / "greedy.iserca")
+    save_with(user, "Hand in…", tmp_path / "greedy.iserca")
     (tmp_path / "junk.iserca").write_text("not a project")
     user.open_demo("iris")
     user.session.save_as(tmp_path / "other.iserca")
@@ -221,7 +222,7 @@ def test_the_simulated_answerer_steps_stops_and_exports_its_curve(wine, tmp_path
     wine.wait(lambda: wine.session.cursor >= 12)
     wine.settle()
     assert wine.session.cursor == 12
-    save_with(wine, "Export curves", tmp_path / "curves.csv")
+    save_with(wine, "Export curves…", tmp_path / "curves.csv")
     rows = list(csv.DictReader((tmp_path / "curves.csv").read_text("utf-8-sig").splitlines()))
     assert [int(row["answers"]) for row in rows] == list(range(13))
     last = wine.session.result.grouped.agreement

@@ -10,6 +10,7 @@ from iserca.spaces import Space
 from iserca.study.lessons import Lesson
 from iserca_app import theme
 from iserca_app.flows.opening import Opening
+from iserca_app.panels.color_choice import NOTHING
 from iserca_app.teaching.lesson_player import LessonPlayer
 from iserca_app.teaching.metric_bar import MetricBar
 from iserca_app.teaching.simulator import Simulator
@@ -48,10 +49,12 @@ class Teaching(QObject):
 
     def hide_answer(self) -> None:
         """No truth, and until the first edit no guessed groups either, which would give it away."""
-        workspace = self._workspace
+        workspace, colors = self._workspace, self._workspace.colors
         workspace.commands.check("reveal", False)
-        workspace.colors.suggest_nothing()
-        workspace.session.on_edit.connect(lambda _: workspace.colors.suggest_groups())
+        colors.suggest_nothing()
+        workspace.session.on_edit.connect(
+            lambda _: colors.suggest_groups() if colors.choice == NOTHING else None
+        )
         text = "The true groups are hidden, so that you can find them. R reveals them."
         workspace.notices.tell("truth", text, {"Reveal": workspace.commands["reveal"].trigger})
 
