@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 from iserca.edits import Link
 from iserca.spaces import Space
 from iserca.study.captions import PENDING
-from iserca.study.lessons import Task, built_in
+from iserca.study.lessons import built_in
 from iserca.study.stages import scatter_of
 from iserca_app.cli import main
 
@@ -114,18 +114,20 @@ def test_finishing_offers_the_next_lesson_and_the_talk_goes_on(user):
 
 
 def test_a_challenge_hides_the_truth_and_what_is_handed_in_scores_as_shown(user, tmp_path):
-    lesson = Presenter(user, 6)
-    lesson.next()
+    (mine := tmp_path / "mine.toml").write_text(
+        'title = "Mine"\ndata = "faces"\nseed = 3\n[[step]]\nsay = "Go."\ntruth = "lighting"\n'
+        'task = "challenge"\ngoal = 0.95\ncount = 6'
+    )
+    lesson = Presenter(user, mine)
     step, status = lesson.player.step, lesson.player.caption.status
-    assert step.task == Task.CHALLENGE
+    assert status.text().startswith("Goal 0.95")
     for key in "RA":
         user.press(key)
-    assert "expression" not in user.items.fields
-    assert user.colors.findText("expression") == -1
+    assert "lighting" not in user.items.fields
+    assert user.colors.findText("lighting") == -1
     assert not user.arrangement.covered
-    lighting, classes = user.session.dataset.classes("lighting")[0], user.classes
-    for at in range(step.count + 1):  # as the hint says
-        a, b = (np.flatnonzero((classes == at % 3) & (lighting == side))[at] for side in (1, 2))
+    for at in range(step.count + 1):
+        a, b = np.flatnonzero(user.classes == at % 3)[[at, -1 - at]]
         if at == step.count:
             user.settle()
             assert status.text().startswith("Reached")
@@ -139,7 +141,7 @@ def test_a_challenge_hides_the_truth_and_what_is_handed_in_scores_as_shown(user,
     user.open_demo("iris")
     user.session.save_as(tmp_path / "other.iserca")
     files = [str(tmp_path / f"{name}.iserca") for name in ("fair", "greedy", "junk", "other")]
-    assert main(["score", "6", *files, "--out", str(tmp_path / "scores.csv")]) == 0
+    assert main(["score", str(mine), *files, "--out", str(tmp_path / "scores.csv")]) == 0
     fair, greedy, junk, other = csv.DictReader(
         (tmp_path / "scores.csv").read_text("utf-8-sig").splitlines()
     )

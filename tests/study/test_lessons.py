@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from iserca import ISERCA, neighbor_purity
 from iserca.errors import InputError
 from iserca.study.captions import explained_spread, filled, holds
+from iserca.study.faces import draw_faces
 from iserca.study.lessons import find_lesson
 
 HEAD = 'title = "Mine"\ndata = "leaves.csv"\n[[step]]\n'
@@ -76,3 +78,16 @@ def test_the_next_lesson_is_the_next_in_its_folder_that_can_be_read(tmp_path):
         (tmp_path / f"{name}.toml").write_text(text)
     following = find_lesson(str(tmp_path / "a.toml")).following()
     assert (following.path.name, following.following()) == ("c.toml", None)
+
+
+def test_the_built_in_challenge_can_be_won_by_its_hint_and_not_against_it():
+    challenge, faces, rng = find_lesson("6").steps[-1], draw_faces(), np.random.default_rng(0)
+    X, alike = faces.pictures.reshape(135, -1), faces.expression[:, None] == faces.expression
+    lit_apart = faces.lighting[:, None] != faces.lighting
+
+    def best_of_six(allowed):
+        draws = (rng.choice(np.argwhere(np.triu(allowed, 1)), challenge.count) for _ in range(6))
+        spaces = (ISERCA(scale="common").fit_transform(X, must_link=links) for links in draws)
+        return max(neighbor_purity(space, faces.expression) for space in spaces)
+
+    assert best_of_six(alike & lit_apart) >= challenge.goal > best_of_six(alike & ~lit_apart)
