@@ -67,6 +67,7 @@ class MapView(QWidget):
     @property
     def transform(self) -> tuple[Floats, Floats]:
         margin = 1.5 * self.fontMetrics().height() + 14  # clear of the legend and the hint
+        margin += 16 * bool(self.points.pictures)
         return self.camera.transform(self.size(), self.motion.extent, margin, self.motion.stretch)
 
     def show_layout(
