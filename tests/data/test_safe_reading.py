@@ -205,3 +205,9 @@ def test_a_question_that_many_skipped_is_no_column_of_labels(table):
 
 def test_a_text_without_spaces_is_no_remark(table):
     assert table(lines("text,n", "电池很耐用,1", "发货太慢了,2", "更新: 又坏了,")).n_rows == 3
+
+
+def test_a_guessed_encoding_in_a_folder_is_named_too(write):
+    folder = write("Поезд пришёл вовремя", "texts/a.txt", "cp1251").parent
+    assert "a.txt is not Unicode" in read(folder).notes[0]
+    assert read(folder, ReadOptions(encoding="koi8-r")).cells([0], ["text"])[0][0][:2] == "оН"  # noqa: RUF001

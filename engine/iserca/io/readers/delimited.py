@@ -58,7 +58,7 @@ def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     if not text.is_simple and options.quotes is None:
         text.dialect = with_quoting(dialect, width, text.lines())
 
-    rows = [row for row, _, _ in islice(text.dialect.rows(text.lines()), head_rows(options))]
+    rows = [row for row, _, _ in islice(text.dialect.rows(text.lines()), head_rows(options, width))]
     rows[0] = [] if declared else rows[0]
     if dialect.mark == NONE and not is_csv and not re.fullmatch(r"\S+\s+[-+.\d]+\s.*", head, re.S):
         options = replace(options, header=bool(options.header))  # each line is a text

@@ -36,7 +36,7 @@ def read_excel(path: Path, options: ReadOptions) -> RawTable:
         raise InputError(f"{path.name} is empty{' on that sheet' if options.sheet else ''}.")
 
     rows = _rows(sheet, padded_cells(path, sheet.name))
-    head = list(islice(rows, head_rows(options)))
+    head = list(islice(rows, head_rows(options, sheet.width)))
     layout = find_layout([[value_text(cell) or "" for cell in row] for row in head], options)
     body = islice(chain(head, rows), layout.start, layout.stop)
     table = table_of(layout, batched(body, len(layout.names), sheet.height), sheet.height, [])

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -42,11 +43,14 @@ def read_folder(folder: Path, options: ReadOptions) -> RawTable:
         others = sorted(set(files) - set(names))
         notes.append(f"Passed over {counted(len(others), 'other file')}: {listing(others)}.")
 
+    guesses: list[str] = []  # of encodings
+    text_of = partial(_text, encoding=options.encoding, guesses=guesses)
+
     def batches() -> Iterator[RawRows]:
         for start in range(0, len(names), thumbnails.FILES_A_BATCH):
             some = names[start : start + thumbnails.FILES_A_BATCH]
             paths = [folder / name for name in some]
-            read = thumbnails.from_files(paths) if is_pictures else list(map(_text, paths))
+            read = thumbnails.from_files(paths) if is_pictures else list(map(text_of, paths))
             results = dict(zip(some, read, strict=True))
             skipped.extend(f"{n}: {r}" for n, r in results.items() if isinstance(r, InputError))
             if kept := [name for name in some if not isinstance(results[name], InputError)]:
@@ -57,6 +61,8 @@ def read_folder(folder: Path, options: ReadOptions) -> RawTable:
                 yield RawRows(
                     [columns[name] for name in roles], done, contents if is_pictures else None
                 )
+        if guesses:
+            notes.append(guesses[0] + f" So for {len(guesses) - 1:,} more." * (len(guesses) > 1))
 
     return RawTable(
         list(roles),
@@ -120,11 +126,11 @@ def _meaning(folder: Path, subfolders: list[str], options: ReadOptions) -> Role:
     )
 
 
-def _text(path: Path) -> str | InputError:
+def _text(path: Path, encoding: str | None, guesses: list[str]) -> str | InputError:
     try:
         if not path.is_file():
             return InputError("not a file")
-        with path.open(encoding=encoding_of(path)) as file:
+        with path.open(encoding=encoding_of(path, encoding, guesses)) as file:
             text = file.read(_LONGEST_TEXT + 1)
     except OSError as error:
         return InputError(reason(error))

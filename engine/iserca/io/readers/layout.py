@@ -33,9 +33,10 @@ class Layout:
     head: list[list[str]]  # the rows that it was judged by
 
 
-def head_rows(options: ReadOptions) -> int:
+def head_rows(options: ReadOptions, width: int) -> int:
     """How many of a file's first rows `find_layout` needs."""
-    return max(options.header_row or 0, options.first_row or 0) + _JUDGED_ROWS
+    judged = _JUDGED_ROWS if width < 2_000 else _JUDGED_ROWS // 6
+    return max(options.header_row or 0, options.first_row or 0) + judged
 
 
 def find_layout(head: list[list[str]], options: ReadOptions) -> Layout:

@@ -3,8 +3,6 @@
 import codecs
 from pathlib import Path
 
-import chardet
-
 from iserca.errors import InputError
 
 BLOCK_BYTES = 1 << 20
@@ -28,6 +26,8 @@ def encoding_of(path: Path, given: str | None = None, notes: list[str] | None = 
 
 def _guess(path: Path) -> str:
     """Judged by the first block that is not plain ASCII."""
+    import chardet
+
     with path.open("rb") as file:
         while block := file.read(BLOCK_BYTES):
             if not block.isascii() or b"\0" in block[:2]:
