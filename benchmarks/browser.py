@@ -59,7 +59,7 @@ def measure(n_rows: int, clock: Callable[[], float]) -> dict[str, str]:
             "Filter by a condition": lambda: search("x1 > 0 and plan = basic"),
             "Filter by a common word": lambda: search("the"),
             "Filter by two words": lambda: search(
-                "the " + session.dataset.cells([0], ["note"])[0][0][-5:]
+                "the " + session.dataset.cells([0], ["note"])[0][0].replace("the", "").split()[0]
             ),
             "Sort by a text": lambda: browser.sort(Order("note")),
             "Open a group": lambda: browser.show_scope(session.grouping.groups[0].key),

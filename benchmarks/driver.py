@@ -68,6 +68,17 @@ class Driver(QObject):
                 self._busy = 0.0
             time.sleep(0.0005)
 
+    def answer(self, classes: np.ndarray) -> None:
+        """Truly, whichever kind of question is on the card, and wait for the next."""
+        card = self.workspace.card
+        self.until(lambda: card.rows)
+        kinds = classes[list(card.rows)]
+        if len(kinds) == 1:
+            card.name_box.entered.emit(f"kind {kinds[0]}")
+        else:
+            (card.yes if kinds[0] == kinds[1] else card.no)()
+        self.until(lambda: card.rows)
+
     def rest(self) -> None:
         self.until(lambda: self.window.at_rest)
 

@@ -168,6 +168,8 @@ class Workspace(QWidget):
         self.arrangement.browse(wanted.scope != Queue.ALL)
         is_lit = wanted != Filter(order=wanted.order) and self.session.focus is None
         rows = self.browser.grid.rows
+        if wanted.query and len(rows):
+            self.maps.view.reveal(int(rows[0]))
         self.maps.spotlight(rows if is_lit and len(rows) else None)
 
     def _cancel(self) -> None:

@@ -10,7 +10,7 @@ from iserca.table.cells import encoded, joined
 from iserca.table.columns import Kind
 from iserca.table.dataset import Dataset
 
-_BLOCKS, _BLOCK_ROWS = 20, 1000  # a longer table is read in this many evenly spread blocks
+_BLOCKS, _BLOCK_ROWS = 10, 2000  # a longer table is read in this many evenly spread blocks
 
 
 @dataclass(frozen=True)

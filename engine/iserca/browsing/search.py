@@ -83,10 +83,10 @@ def _with_words(cells: Cells, names: Sequence[str], words: list[str], whole: boo
     found = np.ones(cells.session.dataset.n_rows, bool)
     edge = r"(?:^|$|[^\pL\pN])" if whole else ""
     for word in sorted(words, key=len, reverse=True):  # a long one leaves few rows to read
-        pattern = edge + "".join(rf"\x{{{ord(letter):x}}}" for letter in word) + edge
+        pattern = edge + "(?i:" + "".join(rf"\x{{{ord(each):x}}}" for each in word) + ")" + edge
         texts = [
             cells.text(name) if found.all() else cells.text(name).filter(found) for name in names
         ]
-        holding = [pc.match_substring_regex(text, pattern, ignore_case=True) for text in texts]
+        holding = [pc.match_substring_regex(text, pattern) for text in texts]
         found[found] = np.any([np.asarray(each) for each in holding], axis=0)
     return found
