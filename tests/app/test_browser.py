@@ -249,6 +249,16 @@ def test_disagreements_are_settled_either_way(plants):
     assert not plants.session.annotations.disputed.any()
 
 
+def test_one_button_takes_a_page_of_a_colleagues_labels(plants):
+    theirs = Stamp("ana", source=Source.IMPORT)
+    differing = Confirm([0, 2], "b", stamp=theirs), Confirm([1], "c", stamp=theirs)
+    plants.session.apply(Batch(differing), Source.IMPORT)
+    plants.settle()
+    plants.click_queue(Queue.DISAGREEMENTS)
+    plants.click_button("Take 3 suggested")
+    assert plants.given() == {0: "b", 1: "c", 2: "b", 3: "b"}
+
+
 def test_a_gallery_calls_pictures_pictures_and_grows_them(user):
     user.open_demo("digits")
     assert user.browser.heading.title.text() == "All pictures"

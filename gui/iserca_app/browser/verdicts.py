@@ -41,11 +41,13 @@ class Verdicts(QWidget):
         self.choice_buttons = [
             choices.ChoiceButton(session, self.put) for _ in range(choices.N_CHOICES)
         ]
+        tip = "The selected rows, or else those on the screen, get the labels under “Or else”"
+        self.suggested_button = button("", self._take_suggestions, tip=tip)
         self.no_button = button("", self.no, tip="They are not of the group shown (N)")
         self.aside_button = button("", self.set_aside, tip="They are unusable (X)")
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
-        moving = (self.name_box, *self.choice_buttons)
+        moving = (self.suggested_button, self.name_box, *self.choice_buttons)
         others = (self.no_button, self.aside_button, menu_button("More", self.menu))
         self.setLayout(row(self.accept_button, *moving, STRETCH, *others, spacing=4))
         grid.chose.connect(self._offer)
@@ -114,7 +116,11 @@ class Verdicts(QWidget):
     def count(self) -> None:
         (kept, crossed), n_selected = self.page, int(self._grid.chosen.sum())
         scope = self._grid.form.scope
-        verb = "Keep" if scope in (Queue.SUSPECTS, Queue.DISAGREEMENTS) else "Accept"
+        is_audit = scope in (Queue.SUSPECTS, Queue.DISAGREEMENTS)
+        verb, n_suggested = "Keep" if is_audit else "Accept", len(self._suggestible)
+        self.suggested_button.setText(f"Take {n_suggested:,} suggested")
+        self.suggested_button.setEnabled(bool(n_suggested))
+        self.suggested_button.setVisible(is_audit)
         text = f"{verb} {len(kept)}" + f", reject {len(crossed)}" * bool(len(crossed))
         tip = "The rows on the screen have the labels shown, and the selected ones do not (Enter)"
         can = bool(len(kept) or (len(self._grid.rows) and not n_selected))
@@ -145,6 +151,14 @@ class Verdicts(QWidget):
         kept, listing = self.page[0], self._grid.listing
         is_one = listing and len(np.unique(listing.labels.keys[kept])) == 1
         return kept if is_one and not self.is_lasso else NO_ROWS
+
+    @property
+    def _suggestible(self) -> Ints:
+        rows, listing = (
+            self.selected if self._grid.chosen.any() else self.page[0],
+            self._grid.listing,
+        )
+        return rows[listing.labels.suggested[rows] != NO_GROUP] if listing else NO_ROWS
 
     def _offer(self) -> None:
         """Only a change of the selection changes what the digits mean."""
@@ -186,7 +200,10 @@ class Verdicts(QWidget):
 
     def _take_suggestions(self) -> None:
         assert self._grid.listing
-        self._decide(self._grid.listing.as_suggested(self.selected))
+        is_page = not len(self.selected)
+        self._decide(self._grid.listing.as_suggested(self._suggestible))
+        if is_page:
+            self.page_done.emit()
 
     def _apply(self, edit: Edit) -> None:
         self.deciding.emit()
@@ -206,7 +223,6 @@ class Verdicts(QWidget):
         grid, rows, n = self._grid, self.selected, f"{len(self.selected):,}"
         entries: dict[str, Callable[[], object]] = {
             f"Confirm {n} as Labeled\tY": self.yes,
-            f"Give {n} Their Suggested Labels": self._take_suggestions,
             f"Split {n} Off as a New Group": lambda: self._decide(
                 group_edits.split(self._session, rows)
             ),

@@ -73,7 +73,6 @@ class Card(QFrame):
         """Lessons and talks ask about pairs, with nothing else to press."""
         if guided != self._guided:
             self._guided = guided
-            self.extras.setHidden(guided)
             self._ask_anew()
 
     def accept(self) -> None:
@@ -235,10 +234,11 @@ class Card(QFrame):
         for at, each in enumerate(self.choice_buttons):
             choice = self.choices[at] if at < len(self.choices) else None
             each.show_choice(choice, self._about(choice) if choice else "")
-        self._pairing.setVisible(not naming)
+        self._pairing.setVisible(len(self.rows) == 2)
+        self.extras.setVisible(bool(self.rows) and not self._guided)
         self._naming.setVisible(naming)
         self._skip.setVisible(naming)
-        self._switch.setVisible(has_names and not self._guided)
+        self._switch.setVisible(has_names and bool(self.rows) and not self._guided)
         self._switch.setText("Ask pairs" if naming else "Ask names")
         self.name_box.setPlaceholderText("Another name (T)" if naming else "Know what A is? (T)")
         self.shown_at = monotonic()

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 
 from iserca.arrays import Floats
 from iserca.edits import Role
+from iserca.errors import counted
 from iserca.session.palette import NO_COLOR, PALETTE, fill_in
 from iserca.session.result import Grouped
 from iserca.session.session import Session
@@ -122,7 +123,8 @@ class Colors(Box):
         for group in sorted(grouped.grouping.groups, key=lambda group: not group.named):
             words = grouped.keywords.get(group.key, ())
             name, more = (group.name, words) if group.named or not words else (words[0], words[1:])
-            detail = f"{group.size:,} rows" + ": " * bool(more) + ", ".join(more[:2])
+            noun = "picture" if self._session.dataset.has_pictures else "row"
+            detail = counted(group.size, noun) + ": " * bool(more) + ", ".join(more[:2])
             color = self._session.looks.color(group.key)
             legend.append(Category(group.key, name, color, detail, not group.named))
         return coloring.by_category("Groups", grouped.grouping.labels, legend, of_groups=True)

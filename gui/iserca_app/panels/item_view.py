@@ -89,7 +89,7 @@ class _Canvas(QWidget):
         top = line * self._is_titled
         titles = [items.title(row) for row in self.rows]
         if len(titles) == 2:
-            titles = [f"A  {titles[0]}", f"B  in {self.group}" if self.group else f"B  {titles[1]}"]
+            titles = [f"A  {titles[0]}", f"B  {self.group or titles[1]}"]
         for title, box in zip(titles, self._boxes(left, 0, top), strict=True):
             self._write(painter, box, title * self._is_titled, current.accent)
         if items.has_pictures:
