@@ -109,11 +109,10 @@ class TableDialog(QDialog):
         self.lines.horizontalHeader().setStretchLastSection(False)
         self.lines.horizontalHeader().setDefaultSectionSize(max(130, 900 // max(width, 1)))
         self.lines.setColumnWidth(0, 50)
-        self.tabs.setTabVisible(1, bool(shown.head))
         if self.tabs.isTabEnabled(0) != (has_table := bool(shown.dataset) or not shown.head):
             self.tabs.setTabEnabled(0, has_table)
             self.tabs.setCurrentIndex(0 if has_table else 1)
-        self.tabs.tabBar().setVisible(bool(shown.head))
+        self.tabs.tabBar().setVisible("header_row" in shown.reading)
         lines = [*shown.dataset.notes, *shown.dataset.skipped] if shown.dataset else []
         self.notes.setPlainText("\n".join(map(without_options, lines)))
         self.notes.setFixedHeight(self.fontMetrics().height() * min(len(lines), _NOTE_LINES) + 14)
