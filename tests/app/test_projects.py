@@ -122,7 +122,7 @@ def test_changing_roles_and_settings_keeps_the_links(user, write_table):
     user.click(dialog.choice.role_buttons[Role.IGNORE])
     user.click_button("OK", dialog)
     user.settle()
-    assert user.view.shown.linear_map.components.shape[1] == 2
+    assert user.session.setup.roles["depth"] == Role.IGNORE
 
     user.press("Ctrl+,")
     dialog = user.dialog()

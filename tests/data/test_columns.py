@@ -214,4 +214,5 @@ def test_a_demo_has_features_and_one_truth(name):
     dataset = load_demo(name)
     assert list(dataset.roles.values()).count("truth") == 1
     assert dataset.has_pictures == (name in ("digits", "faces"))
-    assert features(dataset).X.shape[1] == {"wine": 13, "iris": 4, "digits": 64, "faces": 256}[name]
+    widths = {"wine": 13, "iris": 4, "digits": 64, "faces": 256, "messages": 100}
+    assert features(dataset).X.shape[1] == widths[name]
