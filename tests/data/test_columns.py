@@ -214,5 +214,8 @@ def test_a_demo_has_features_and_one_truth(name):
     dataset = load_demo(name)
     assert list(dataset.roles.values()).count("truth") == 1
     assert dataset.has_pictures == (name in ("digits", "faces"))
-    widths = {"wine": 13, "iris": 4, "digits": 64, "faces": 256, "messages": 100}
-    assert features(dataset).X.shape[1] == widths[name]
+    widths = {"wine": 13, "iris": 4, "digits": 64, "faces": 256}
+    if name in widths:
+        assert features(dataset).X.shape[1] == widths[name]
+    else:
+        assert list(blocks(dataset, dataset.roles)) == ["texts"]
