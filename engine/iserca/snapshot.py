@@ -110,7 +110,7 @@ class Grouping:
         rows = np.flatnonzero(self.labels == group.key)
         linked = self.linked[self.labels[self.linked] == group.key]
         rows = np.union1d(linked, rows[:: len(rows) // _MOST_SEEN + 1]).astype(np.intp)
-        return np.append(group.anchor, rows[rows != group.anchor]) if group.anchor >= 0 else rows
+        return np.r_[group.anchor, rows[rows != group.anchor]] if group.anchor >= 0 else rows
 
     def merge(self, first: Group, second: Group) -> Merge:
         """The edit that makes one group of two."""

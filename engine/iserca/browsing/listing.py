@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from iserca.annotations.fold import ASIDE
-from iserca.arrays import Floats, Ints, Mask
+from iserca.arrays import Floats, Ints, Mask, lookup
 from iserca.browsing.cells import Cells, sorted_by
 from iserca.browsing.labels import Labels
 from iserca.browsing.queues import Queue, group_rows, members, queue_rows
@@ -126,5 +126,5 @@ class Listing:
             rows = np.arange(len(labels.keys))
             made_by, stamps = labels.session.annotations.stamps(rows)
             authors = np.unique([stamp.author for stamp in stamps], return_inverse=True)[1]
-            return np.where(made_by < 0, -labels.grouping.origin, np.append(authors, 0)[made_by])
+            return np.where(made_by < 0, -labels.grouping.origin, lookup(authors, made_by, 0))
         return np.arange(len(labels.keys))

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import tempfile
 import threading
+import weakref
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -49,6 +50,7 @@ class Database:
             self._connection = sqlite3.connect(
                 path or "", timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
+        weakref.finalize(self, self._connection.close)  # a temporary one has no other owner
         try:
             with self.explaining():
                 self._connection.executescript(

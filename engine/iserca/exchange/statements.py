@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from iserca.annotations.fold import ASIDE, Annotations
 from iserca.annotations.groups import name_key
-from iserca.arrays import GroupId, Ints
+from iserca.arrays import GroupId, Ints, lookup
 from iserca.edits import AddGroup, Confirm, Describe, Edit, Exclude, Link, SetAside, Source, Stamp
 
 UNNAMED = " (unnamed)"  # ends what a group without a name is called here
@@ -39,7 +39,7 @@ def authors_of(annotations: Annotations) -> tuple[Ints, list[str]]:
     """Who decided each row: a position in the list of people, or NONE."""
     positions, stamps = annotations.stamps(np.arange(annotations.n_rows))
     people, codes = np.unique([stamp.author for stamp in stamps], return_inverse=True)
-    return np.append(codes, NONE)[positions], people.tolist()
+    return lookup(codes, positions, NONE), people.tolist()
 
 
 @dataclass(frozen=True, eq=False)

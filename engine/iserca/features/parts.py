@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 import pyarrow as pa
 
-from iserca.arrays import Floats
+from iserca.arrays import Floats, lookup
 from iserca.disk.database import Database
 from iserca.edits import Role
 from iserca.errors import InputError
@@ -100,7 +100,7 @@ def _category(fitted: Dataset, name: str) -> Part:
 
     def values(dataset: Dataset) -> Iterator[Floats]:
         codes, found = encoded(dataset.values(name))
-        rows = np.append(row_of[loose_positions(found, distinct)], -1)[codes]
+        rows = lookup(row_of[loose_positions(found, distinct)], codes, -1)
         step = batch_rows(len(common))
         yield from (table[rows[at : at + step]] for at in range(0, len(rows), step))
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iserca.arrays import Floats, Ints, Mask
+from iserca.arrays import Floats, Ints, Mask, lookup
 
 # In lower case. "None" is left out: it is as often a real category.
 MISSING = frozenset(
@@ -150,5 +150,5 @@ def encoded(cells: pa.Array) -> tuple[Ints, pa.Array]:
     """A code for each cell (-1 where missing), and the distinct texts in order of appearance."""
     written = pc.dictionary_encode(as_text(cells))
     distinct = pc.dictionary_encode(meaningful(written.dictionary))
-    codes = np.append(distinct.indices.fill_null(-1).to_numpy(), -1).astype(np.int32)
-    return codes[written.indices.fill_null(-1).to_numpy()], distinct.dictionary
+    codes = distinct.indices.fill_null(-1).to_numpy()
+    return lookup(codes, written.indices.fill_null(-1).to_numpy(), -1), distinct.dictionary

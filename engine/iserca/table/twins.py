@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from iserca.arrays import Ints
+from iserca.arrays import Ints, lookup
 from iserca.edits import Role
 from iserca.table.cells import encoded, loose_positions
 from iserca.table.columns import Kind
@@ -89,4 +89,4 @@ class Twins:
             return np.where(values == np.rint(values), values, rounded).view(np.int64)
         codes, distinct = encoded(table.values(name))
         known = loose_positions(distinct, self._texts.setdefault(name, distinct))
-        return np.append(known, -2)[codes]  # -2 for a missing cell, and -1 for a new one
+        return lookup(known, codes, -2)  # -2 for a missing cell, and -1 for a new one

@@ -79,7 +79,7 @@ def follow_up(mirror: Mirror, spaces: tuple[Space, ...]) -> Iterator[Update]:
 
 
 def neighbors(mirror: Mirror, row: int, space: Space) -> Ints:
-    return np.append(row, mirror.layouts.neighbors(row, space, _NEIGHBORS_SHOWN))
+    return np.insert(mirror.layouts.neighbors(row, space, _NEIGHBORS_SHOWN), 0, row)
 
 
 def true_neighbors(mirror: Mirror, row: int, spaces: tuple[Space, ...]) -> list[Ints]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtGui import QColor
 
-from iserca.arrays import Floats, Ints
+from iserca.arrays import Floats, Ints, lookup
 from iserca.projection.layout import survey
 from iserca.session.palette import NO_COLOR, PALETTE
 from iserca_app import theme
@@ -50,7 +50,7 @@ def by_category(
     """`keys` holds -1 for no value. One that is not in the legend is its own color."""
     colors = np.arange(max([keys.max(), *(each.key for each in legend)]) + 1)
     colors[[each.key for each in legend]] = [each.color for each in legend]
-    codes = np.append(1 + colors % len(PALETTE), BLANK).astype(np.uint8)[keys]
+    codes = lookup((1 + colors % len(PALETTE)).astype(np.uint8), keys, BLANK)
     palette = tuple(map(theme.group_color, [NO_COLOR, *range(len(PALETTE))]))
     return Coloring(codes, palette, title, tuple(legend), keys, of_groups)
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Signal
 
-from iserca.arrays import Floats
+from iserca.arrays import Floats, lookup
 from iserca.edits import Role
 from iserca.errors import counted
 from iserca.session.palette import NO_COLOR, PALETTE, fill_in
@@ -139,7 +139,7 @@ class Colors(Box):
         order = sorted(
             range(len(names)), key=lambda at: (len(names[at]) * names[at].isdigit(), names[at])
         )
-        keys = np.append(np.argsort(order), -1).astype(np.int32)[codes]
+        keys = lookup(np.argsort(order).astype(np.int32), codes, -1)
         order = order[:_MOST_NAMED]
         colors = self._colors.get(name, {})
         if len(order) > len(PALETTE) and self._session.grouping:  # by then the map has formed

@@ -41,7 +41,7 @@ def neighbors(row: int, rows: Ints, classes: Ints) -> Overlay:
     def paint(painter: QPainter, view: MapView) -> None:
         marks.neighbors(row, rows)(painter, view)
         marks.paint_rings(painter, view, np.array([row]), theme.current().text, 2.5)
-        pixels, n_alike = view.locate(np.append(rows, row)), (classes[rows] == classes[row]).sum()
+        pixels, n_alike = view.locate(np.r_[rows, row]), (classes[rows] == classes[row]).sum()
         text = f"{n_alike} of its {len(rows)} nearest share its color"
         _tag(painter, view, QPointF(pixels[0, -1], pixels[1].min() - 12), text)
 
