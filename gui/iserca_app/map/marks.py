@@ -62,8 +62,11 @@ def question(*rows: int) -> Overlay:
         paint_rings(painter, view, np.array(rows), current.accent, 1.5)
         side = painter.fontMetrics().height() + 2
         for each, letter in zip(rows, "AB" if len(rows) > 1 else "?", strict=True):
-            corner = view.point(each) + QPointF(1, -1) * (view.points.radius + 3)
-            tag = QRectF(corner.x(), corner.y() - side, side, side)
+            way = -1 if view.point(each).x() < view.line(rows[0], rows[-1]).center().x() else 1
+            tag = QRectF(0, 0, side, side)
+            tag.moveCenter(
+                view.point(each) + QPointF(way, -1) * (view.points.radius + 3 + side / 2)
+            )
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(current.accent))
             painter.drawRoundedRect(tag, 4, 4)

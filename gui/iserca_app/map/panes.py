@@ -78,7 +78,7 @@ class Maps(QWidget):
         self._session.on_purity.connect(self._show_purity)
         self._session.on_edit.connect(self._show_edit)
         self._session.on_rebuild.connect(self._forget_rows)
-        self._session.on_view.connect(self._show_emphasis)
+        self._session.on_view.connect(self._show_view)
 
     @property
     def comparing(self) -> bool:
@@ -111,7 +111,7 @@ class Maps(QWidget):
         self._show_emphasis()
 
     def spotlight(self, rows: Ints | None) -> None:
-        """Fade all other rows, and ring these if they are few enough to be missed."""
+        """Fade all other rows."""
         self._spotlit = rows
         self._show_emphasis()
 
@@ -192,6 +192,11 @@ class Maps(QWidget):
             self._show_emphasis()
         for pane in self.panes:
             pane.view.show_links(self._session.annotations.pairs)
+
+    def _show_view(self) -> None:
+        self._show_emphasis()
+        if len(self._session.selection) == 1:
+            self.view.reveal(int(self._session.selection[0]))
 
     def _show_emphasis(self) -> None:
         session, coloring = self._session, self._coloring

@@ -72,6 +72,7 @@ class Colors(Box):
             and roles[column.name] not in (Role.TRUTH, Role.ID)
             and not column.common_scale
         ]
+        self._colors = {}
         self._choices = [GROUPS, CONFIDENCE, PURITY, NOTHING, *truth, *others[:_MOST_COLUMNS]]
         names = [choice.name or choice.kind for choice in self._choices]
         self.fill(names, self._choices.index(wanted) if wanted in self._choices else 0)
