@@ -22,9 +22,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 def test_the_example_lesson_is_valid(tmp_path):
     from iserca.study.lessons import read_lesson
 
-    (example,) = blocks(ROOT / "docs" / "teaching.md", "toml")
-    (tmp_path / "mine.toml").write_text(example, "utf-8")
-    assert len(read_lesson(tmp_path / "mine.toml").steps) == 3
+    for example in blocks(ROOT / "docs" / "teaching.md", "toml"):
+        (tmp_path / "mine.toml").write_text(example, "utf-8")
+        assert len(read_lesson(tmp_path / "mine.toml").steps) == example.count("[[step]]")
 
 
 def test_links_between_pages_lead_somewhere():

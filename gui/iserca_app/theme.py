@@ -107,6 +107,9 @@ QSplitter::handle { background: $border; }
 QFrame#status { border-top: 1px solid $border; }
 QProgressBar { background: $border; border: 0; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: $accent; border-radius: 3px; }
+QSlider::groove:horizontal { background: $border; border-radius: 2px; height: 4px; }
+QSlider::handle:horizontal { background: $accent; border-radius: 7px; margin: -5px 0; width: 14px; }
+QSlider::handle:horizontal:disabled { background: $blank; }
 QScrollBar { background: transparent; }
 QScrollBar:vertical { width: 11px; }
 QScrollBar:horizontal { height: 11px; }

@@ -21,11 +21,11 @@ class Demo(NamedTuple):
 
 
 DEMOS = {
-    "wine": Demo("Wine", "178 Italian wines from three cultivars, with 13 chemical measurements"),
-    "iris": Demo("Iris", "150 flowers of three species, with four measurements"),
-    "digits": Demo("Digits", "1,797 handwritten digits, as pictures of 8 by 8 pixels"),
-    "faces": Demo("Faces", "135 generated faces, to sort by expression, lighting or person"),
-    "messages": Demo("Messages", "105 model-written messages to a shop, to sort by topic or tone"),
+    "wine": Demo("Wine", "178 wines of three cultivars, in 13 measurements"),
+    "iris": Demo("Iris", "150 flowers of three species, in 4 measurements"),
+    "digits": Demo("Digits", "1,797 small pictures of handwritten digits"),
+    "faces": Demo("Faces", "135 generated faces, to sort by mood or lighting"),
+    "messages": Demo("Messages", "105 model-written texts, to sort by topic or tone"),
 }
 TO_DISCOVER = ("wine", "messages")  # these open with their truth hidden
 

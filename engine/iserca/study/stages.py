@@ -122,8 +122,8 @@ def _mixture(base: Stage, rounds: Sequence["Round"], at: int) -> Stage:
     return replace(
         base,
         title=f"Mixture {at + 1} of {len(rounds)}",
-        text=f"Now unlinked rows join in: this is semi-supervised learning. "
-        f"{counted(one.posteriors.shape[1], 'Gaussian')}, the ellipses, are fitted to all rows. "
+        text=f"Now unlinked rows join the linked: this is semi-supervised learning. "
+        f"{counted(one.posteriors.shape[1], 'Gaussian')}, the ellipses, are fitted to both. "
         f"This mixture {misses}, and {say}."
         + " Ringed rows weigh more, since earlier mixtures fitted their links badly."
         * (at > 0),
@@ -170,7 +170,7 @@ def _new_space(
         base,
         title=f"The new space: iteration {step.iteration} of {len(purities) - 2}",
         text=f"{change} {outcome}",
-        formula="y = C<sup>−1/2</sup> x &nbsp; <i>with C from the grown chunklets</i>",
+        formula="y = C<sup>−1/2</sup> x &nbsp; <i>as before, with C from the grown chunklets</i>",
         points=points,
         purity=purities[step.iteration + 1],
         chunklets=_members(step.trace.rows, step.trace.grown),

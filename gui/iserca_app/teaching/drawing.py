@@ -32,7 +32,7 @@ def metric(before: Floats) -> Overlay:
         painter.setPen(QPen(theme.faded(current.muted, 0.25), 1))
         lines = np.vstack([ends, ends[..., ::-1]]) @ transform + center
         painter.drawLines([QLineF(*line) for line in lines.reshape(-1, 4).tolist()])
-        _shape(painter, center + _CELL * _CIRCLE @ transform, current.warning)
+        _shape(painter, center + _CELL * _CIRCLE @ transform, current.text)
 
     return paint
 
@@ -71,12 +71,12 @@ def stage(shown: Stage) -> Overlay:
 def _scatter(
     painter: QPainter, view: MapView, center: Floats, residuals: Floats, covariance: Floats
 ) -> None:
-    accent, outline = theme.current().accent, _ellipse(covariance)
+    ink, outline = theme.current().text, _ellipse(covariance)
     factor = np.ceil(_LEAST_ELLIPSE / max(abs(outline).max(), 1e-3))
-    painter.setPen(QPen(theme.faded(accent, 0.6), 1))
+    painter.setPen(QPen(theme.faded(ink, 0.6), 1))
     spokes = (center + factor * residuals[:200]).tolist()
     painter.drawLines([QLineF(*center.tolist(), *end) for end in spokes])
-    _shape(painter, outline := center + factor * outline, accent, 3)
+    _shape(painter, outline := center + factor * outline, ink, 3)
     top = QPointF(*outline[outline[:, 1].argmin()].tolist())
     _tag(painter, view, top - QPointF(0, 6), f"C, enlarged {factor:.0f}×" if factor > 1 else "C")
 
@@ -87,7 +87,7 @@ def _mixture(painter: QPainter, pixels: Floats, posteriors: Floats) -> None:
     means = posteriors.T @ pixels / masses
     outline = _ellipse((pixels.T @ pixels.astype(float) - (masses * means).T @ means) / len(pixels))
     for mean in means:
-        _shape(painter, mean + outline, theme.current().accent)
+        _shape(painter, mean + outline, theme.current().text)
 
 
 def _ellipse(covariance: Floats) -> Floats:
@@ -98,7 +98,7 @@ def _ellipse(covariance: Floats) -> Floats:
 
 def _shape(painter: QPainter, outline: Floats, color: str, width: float = 2) -> None:
     painter.setPen(QPen(QColor(color), width))
-    painter.setBrush(theme.faded(color, 0.08))
+    painter.setBrush(theme.faded(color, 0.05))
     painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y in outline.tolist()]))
 
 

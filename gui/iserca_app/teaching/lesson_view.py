@@ -51,6 +51,7 @@ class LessonView:
     def close(self) -> None:
         self._lock(False, False)
         self._workspace.commands.check("links", True)
+        self._workspace.commands.check("compare", False)
         self.show_neighbors(False)
         self._metric_bar.show_parts(grid=False, switch=False)
         self._workspace.arrangement.close_below()

@@ -30,8 +30,9 @@ class MetricBar(QFrame):
         self.switch.setToolTip(tooltip("Guess their groups, and learn the space again from those"))
         for control in (self.slider, self.switch):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        key = label("Before learning, the grid is square and the ring is a circle.", tone="muted")
+        key = label("Before learning, the grid is square and the circle is round.", tone="muted")
         key.setMinimumWidth(1)
+        key.setToolTip(tooltip("Both lie in the plane of the PCA map, and move as the rows do."))
         self._grid_part = holding(row(label("Before"), self.slider, label("After  "), key))
         self.setLayout(row(self._grid_part, self.switch, STRETCH, margin=6, spacing=24))
         self.setContentsMargins(6, 0, 6, 0)
