@@ -98,7 +98,7 @@ def record(recorder: Recorder) -> None:
     recorder.window.commands["step_through"].trigger()
     recorder.rest()
     stepper = recorder.window.flows.teaching.step_through
-    while stepper.stages[stepper.position].similarity is None:
+    while stepper.stages[stepper.position][0].mixture is None:
         stepper.forward()
     recorder.rest()
     recorder.picture().save(IMAGES / "stage.png", optimize=True)

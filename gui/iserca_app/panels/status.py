@@ -1,5 +1,6 @@
 """The status line: purity, how much is reviewed, learning and saving."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from iserca.evaluation.progress import review_progress
@@ -24,7 +25,7 @@ class StatusLine(QFrame):
         session.on_grouped.connect(lambda _: self._show_progress())
 
     def lead_with(self, widget: QWidget) -> None:
-        self._parts.insertWidget(0, widget)
+        self._parts.insertWidget(0, widget, 0, Qt.AlignmentFlag.AlignLeft)
 
     def show_only_lead(self, on: bool) -> None:
         for part in (self._bar, self.progress, self.learning, self.saving):

@@ -14,6 +14,7 @@ from iserca_app.widgets import STRETCH, column, holding, label, row, tooltip
 
 Curves = dict[str, list[list[float]]]  # by name, each run's quality after 0, 1, ... answers
 
+MEAN = " (mean)"  # ends the name of curves that are averaged
 _PACES_MS = {"1 a second": 1000, "3 a second": 333, "Full speed": 0}
 
 
@@ -55,8 +56,7 @@ class CurvePanel(QWidget):
             color, counts = theme.group_color(number).name(), range(len(runs[0]))
             singles += [Line(counts, run, color, dotted=True) for run in runs if len(runs) > 1]
             means.append(Line(counts, np.mean(runs, axis=0).tolist(), color))
-            of = f", mean of {len(runs)} runs" * (len(runs) > 1)
             dot = f'<span style="color:{color}">●</span>'
-            keys.append(f"{dot} {escape(name)}{of}: <b>{max(means[-1].y[-1], 0):.2f}</b>")
+            keys.append(f"{dot} {escape(name)}: <b>{max(means[-1].y[-1], 0):.2f}</b>")
         self.plot.show_lines(singles + means, (0, 1))
         self.legend.setText(" &nbsp; ".join(keys))

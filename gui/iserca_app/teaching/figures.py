@@ -7,7 +7,7 @@ from iserca.spaces import Space
 from iserca.study.captions import explained_spread
 from iserca.study.lessons import Step
 from iserca_app.jobs.messages import Ranking
-from iserca_app.teaching.curve_panel import Curves
+from iserca_app.teaching.curve_panel import MEAN, Curves
 
 _PURITIES = {"purity": Space.ISERCA, "unlearned": Space.PCA, "rca": Space.RCA}
 _N_LEADERS = 3
@@ -20,7 +20,8 @@ def live_figures(
     result = session.result
     purities = result.purity.spaces if result.purity else {}
     shares = {name: purities[space].p7 for name, space in _PURITIES.items() if space in purities}
-    shares |= {name.lower(): np.mean(runs, axis=0)[-1] for name, runs in curves.items()}
+    for name in sorted(curves):  # a mean comes after the single run, and replaces it
+        shares[name.removesuffix(MEAN).lower()] = np.mean(curves[name], axis=0)[-1]
     figures = {"links": str(len(session.annotations.pairs))}
     if result.grouped:
         figures["groups"] = str(len(result.grouped.grouping.groups))

@@ -12,7 +12,7 @@ from iserca.io.writers import Table, write_table
 from iserca.study.answerer import Answerer, Plan
 from iserca_app.dialogs import common
 from iserca_app.teaching import jobs
-from iserca_app.teaching.curve_panel import CurvePanel, Curves
+from iserca_app.teaching.curve_panel import MEAN, CurvePanel, Curves
 from iserca_app.widgets import button
 from iserca_app.worker import Job
 from iserca_app.workspace import Workspace
@@ -87,12 +87,12 @@ class Simulator(QObject):
         """Runs that leave the project's own edits alone. They are drawn as they come in."""
 
         def add(run: tuple[str, list[float]]) -> None:
-            self.curves.setdefault(run[0], []).append(run[1])
+            self.curves.setdefault(run[0] + MEAN, []).append(run[1])
             self.panel.show_curves(self.curves)
 
         self.stop()
         for plan in plans:
-            self.curves.pop(plan.name, None)
+            self.curves.pop(plan.name + MEAN, None)
         workspace = self._workspace
         call = partial(jobs.runs, workspace.learning.basis, self.classes, plans, n_answers, N_RUNS)
         warn = partial(workspace.notices.warn, "runs")
@@ -157,10 +157,10 @@ class Simulator(QObject):
 
     def _take(self, quality: float | None) -> None:
         turn = self._turn
-        runs = self.curves.get(self.plan.name, [[]])
-        if quality is not None and len(runs) == 1 and (turn or self.playing or not runs[0]):
+        (run,) = self.curves.get(self.plan.name, [[]])
+        if quality is not None and (turn or self.playing or not run):
             # An answer that came before the last one's result was in gets the next one's quality.
-            self.curves[self.plan.name] = [[*runs[0][:turn], *[quality] * (turn + 1)][: turn + 1]]
+            self.curves[self.plan.name] = [[*run[:turn], *[quality] * (turn + 1)][: turn + 1]]
             self.panel.show_curves(self.curves)
         self._act()
 
