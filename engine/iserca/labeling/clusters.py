@@ -8,15 +8,16 @@ from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
 from iserca.labeling.geometry import GRAPH, ISERCA, PLAIN, SMOOTH, Geometry
 from iserca.labeling.kernels import Points, one_hot, softmax, squared_distances, unit_rows
+from iserca.labeling.kernels import take
+from iserca.annotations.answers import SOURCES
+from iserca.edits import Source
+from iserca.metric.chunklets import find_chunklets
 from iserca.labeling.mixture import Mixture, round_mixture, whitening
 
 SIZES = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 33, 42, 54, 70, 90, 115, 150, 190, 240)
-LEAST_ROWS = 10  # landmarks a cluster, on average
-PARSIMONY = 0.1  # twice as many clusters must have 2 ** this times the silhouette
-MISFIT = 0.15  # the chance that a link says nothing of the clusters
-LOYALTY = 2.0  # log odds in favor of the clusters that the data shows
-LEARNED_SIZES = (2, 3, 4, 5, 6, 8, 10, 13, 16)
-LEARNED_AXES = 14
+LEAST_ROWS = 15  # landmarks a cluster, on average
+PARSIMONY = 0.045  # twice as many clusters must have 2 ** this times the silhouette
+FEW = 16  # clusters, up to which a graph or a few links can tell them apart
 NAME_ROUNDS = 5
 NAME_PULL = 0.3
 NAME_MATCH = 0.5
@@ -34,12 +35,13 @@ def data_clusters(geometry: Geometry, n_groups: int | None) -> list[Mixture]:
             round_mixture(PLAIN, points, one_hot(np.arange(n) % sizes[0], min(sizes[0], n)), False)
         ]
     distances, cuts = _ward(unit_rows(smooth) if sphere else smooth, sizes)
-    merits = [_silhouette(distances, cut) * (cut.max() + 1) ** -PARSIMONY for cut in cuts]
+    merits = [_silhouette(distances, cut) * np.exp(-PARSIMONY * np.log((cut.max() + 1) / 6) ** 2) for cut in cuts]
     best = int(np.argmax(merits))
     cuts.insert(0, cuts.pop(best))
     found = [_settled(SMOOTH, points, cut, sphere) for cut in cuts]
+    if not n_groups: found.append(round_mixture(PLAIN, points, np.ones((n, 1), np.float32), False))
     step = n // 1500 + 1
-    few = [size for size in sizes if size <= LEARNED_SIZES[-1]]
+    few = [size for size in sizes if size <= FEW]
     sample = [view[::step] for view in points]
     return found + [_settled(GRAPH, sample, cut, True) for cut in _ward(sample[GRAPH], few)[1]]
 
@@ -70,37 +72,6 @@ def _settled(view: int, points: Points, cluster: Ints, sphere: bool) -> Mixture:
         mixture = round_mixture(view, points, one_hot(cluster, len(sizes))[:, order], sphere)
         cluster = mixture.scores(points[view]).argmax(axis=1)
     return mixture
-
-
-def learned_clusters(points: Points, chunklets, n_groups, rng) -> list[Mixture]:
-    from iserca.metric.mixture import fit_mixtures
-
-    space = points[ISERCA]
-    n = len(space)
-    sizes = [min(size, n) for size in ([n_groups] * 3 if n_groups else LEARNED_SIZES)]
-    found = []
-    for n_axes in (4, LEARNED_AXES):
-        part = space[:, :n_axes] - space[:, :n_axes].mean(axis=0)
-        for posteriors, size in zip(
-            fit_mixtures(part, chunklets, sizes, rng, np.ones(n)), sizes, strict=True
-        ):
-            shares = posteriors[:size].T
-            shares = shares[:, shares.sum(axis=0) > 1]
-            if not shares.size:
-                continue
-            white = np.zeros((space.shape[1], part.shape[1]), np.float32)
-            white[: part.shape[1]] = whitening(space[:, :n_axes], shares, 0.02)
-            found.append(Mixture(ISERCA, white, False, white, 1).centered(space @ white, shares))
-    return found
-
-
-def link_likelihood(first: Floats, second: Floats, sizes: Floats, same, drawn) -> float:
-    """Of links whose two rows have these probabilities, among clusters with these shares."""
-    together = (first * second).sum(axis=1)
-    answered = np.where(same, together, 1 - together) * (1 - 2 * MISFIT) + MISFIT
-    # Whoever draws a same-link picks the partner too, which is likelier in a small cluster.
-    picked = (first * second / (sizes + 1e-3)).sum(axis=1) * (1 - 2 * MISFIT) + 2 * MISFIT
-    return float(np.log(np.where(same & drawn, picked, answered)).sum())
 
 
 def named_clusters(points: Points, likes: Floats, clusters: Mixture, sphere: bool) -> Mixture:

@@ -9,7 +9,7 @@ from iserca.arrays import Floats
 from iserca.labeling.kernels import Points, softmax, unit_rows
 
 SHARPNESS = 6.0  # log odds that a row loses, at the usual squared distance from its center
-RIDGE = 1.0  # of the mean variance within groups, added before whitening
+RIDGE = 0.5  # of the mean variance within groups, added before whitening
 
 
 @dataclass(frozen=True, eq=False)

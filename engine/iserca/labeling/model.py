@@ -21,7 +21,11 @@ NOVELTY = 0.03  # the score of a group that has not been seen yet
 SURVIVAL = 0.5  # a guessed cluster ends once it has lost this share of its rows
 N_ROUNDS = 2
 CENTERS = 1.0
-CENTER_VIEW = PLAIN
+CENTER_VIEW = None
+TSRC = 0
+TPRIOR = 2
+TPOW = 1.5
+PRIOR2 = 0.5
 HARD = 20.0
 
 
@@ -47,19 +51,19 @@ class Setting:
     points: Points  # the landmarks
     kernel: Kernel
     clusters: Mixture
-    rows: Ints  # the training rows at the time
+    rows: Ints
+    novelty: float = 0.0
 
     @classmethod
     def of(
         cls,
         geometry: Geometry,
         learned: tuple[Projection, ...],
-        kernel: Kernel,
         clusters: Mixture,
         rows: Ints,
     ) -> "Setting":
         points = geometry.points + [projection(geometry.cells) for projection in learned]
-        return cls(geometry, Views(geometry.graph, learned), points, kernel, clusters, rows)
+        return cls(geometry, Views(geometry.graph, learned), points, Kernel(np.ones(5)), clusters, rows)
 
     def place(self, rows: Ints) -> list[Floats]:
         """Any rows of the data, in every view."""
@@ -123,7 +127,8 @@ class Model:
         evidence, m, root = self.evidence, self.m, self.process.root
         self.of_cluster, column = self._claims()
         k = max(self.of_cluster.max(), column.max(initial=0)) + 1
-        prior = PRIOR * self._gathered(self.in_clusters[:m], k)
+        self.trust = self._trust()
+        prior = self.trust * self._gathered(self.in_clusters[:m], k)
         chunklets, position, counts = np.unique(
             self.chunklet, return_inverse=True, return_counts=True
         )
@@ -154,13 +159,27 @@ class Model:
             self.free_sharpness,
             self.rivals,
             column,
-            NOVELTY,
+            self.setting.novelty,
             n_groups,
         )
         self.member, self.fixed = member, n_groups
-        self.targets = (
+        self.targets = np.float32(
             one_hot(column[self.chunklet], seating.shares.shape[1]) + member.T @ seating.shares
         )
+
+    def _trust(self) -> float:
+        position = np.full(len(self.evidence.chunklet), -1)
+        position[self.training] = np.arange(self.m)
+        ends = position[self.evidence.links.ends]
+        known = (ends >= 0).all(axis=1) & (self.evidence.links.source <= TSRC)
+        first, second = self.in_clusters[ends[known].T]
+        together = (first * second).sum(axis=1)
+        same = self.evidence.links.same[known]
+        grid = np.linspace(0.05, 0.95, 10)[:, None]
+        base = (same.sum() + 1) / (len(same) + 2)
+        met = grid * np.where(same, together, 1 - together) + (1 - grid) * np.where(same, base, 1 - base)
+        odds = softmax(np.log(met).sum(axis=1) + TPRIOR * np.log(grid[:, 0]))
+        return PRIOR * float(odds @ grid[:, 0] / 0.7) ** TPOW
 
     def _gathered(self, in_clusters: Floats, k: int) -> Floats:
         return np.asarray(in_clusters @ members(self.of_cluster, k).T)
@@ -214,17 +233,23 @@ class Model:
         return scores, dual
 
     @cached_property
+    def first(self) -> Floats:
+        return self.corrected(self.trust * self._gathered(self.in_clusters, self.targets.shape[1]))[0]
+
+    @cached_property
     def fit(self) -> "Fit":
         m, k = self.targets.shape
         clusters = self._gathered(self.in_clusters, k)
-        scores = self.corrected(PRIOR * clusters)[0]
+        scores = self.corrected(self.trust * clusters)[0]
         sizes = [np.bincount(each.argmax(axis=1), minlength=k) for each in (clusters, scores)]
         alive = (sizes[1] > SURVIVAL * sizes[0]) & (sizes[0] > 0) | bool(self.fixed)
         alive[self.seating.column[self.seating.column >= 0]] = True
         alive[sizes[1].argmax()] |= not alive.any()
         closed = np.where(alive, 0, -10).astype(np.float32)
 
-        view, sphere = CENTER_VIEW, self.setting.geometry.graph.plain.sphere
+        w = self.setting.kernel.weights
+        view = CENTER_VIEW if CENTER_VIEW is not None else [PLAIN, 3, 4][np.argmax([w[:3].sum(), *w[3:]])]
+        sphere = self.setting.geometry.graph.plain.sphere
         points = np.vstack(
             [self.process.points[view], self.setting.points[view][self.others], self.spare[view]]
         )
@@ -239,7 +264,7 @@ class Model:
                 shares[:m] = self.targets
             centers = centers.centered(placed, shares)
         densities = centers.scores(placed) + 100 * closed
-        prior = PRIOR * (CENTERS * softmax(densities) + (1 - CENTERS) * clusters)
+        prior = PRIOR2 * CENTERS * softmax(densities) + (1 - CENTERS) * self.trust * clusters
         scores, dual = self.corrected(prior)
         return Fit(scores + closed, dual, centers, closed)
 

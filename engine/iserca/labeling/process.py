@@ -10,30 +10,32 @@ from iserca.cancel import checkpoint
 from iserca.labeling.geometry import GRAPH
 from iserca.labeling.kernels import Points, matern, take
 
+NOISE = 0.05  # the variance of a label: small, so that one answer moves its neighborhood
+RATE = 1.15  # of the Matérn kernel: unrelated rows are about half as alike as twins
+
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
     """A weighted sum: the dot product in the graph view, and a Matérn kernel in each other."""
 
     weights: Floats  # (views,) summing to 1
-    rates: Floats  # (views,) how fast each falls off
-    noise: float  # the variance of a label
 
     def __call__(self, A: Points, B: Points) -> Floats:
         total = np.zeros((len(A[0]), len(B[0])), np.float32)
         for view in np.flatnonzero(self.weights).tolist():
-            part = self.part(view, A[view], B[view])
+            part = view_kernel(view, A[view], B[view])
             part *= float(self.weights[view])
             total += part
         return total
 
-    def part(self, view: int, A: Floats, B: Floats) -> Floats:
-        return A @ B.T if view == GRAPH else matern(A, B, float(self.rates[view]))
+
+def view_kernel(view: int, A: Floats, B: Floats) -> Floats:
+    return A @ B.T if view == GRAPH else matern(A, B, RATE)
 
 
-def inverse_root(gram: Floats, noise: float) -> Floats:
+def inverse_root(gram: Floats) -> Floats:
     """The lower triangular `W` for which `W'W` is the inverse of `gram + noise I`."""
-    gram = gram + noise * np.eye(len(gram), dtype=np.float32)
+    gram = gram + NOISE * np.eye(len(gram), dtype=np.float32)
     root: Floats = lapack.strtri(lapack.spotrf(gram, lower=True)[0], lower=True)[0]
     return root
 
@@ -77,7 +79,7 @@ class Process:
         checkpoint()
         start, end = self._ends[-1], self._ends[-1] + len(points[0])
         known = self.kernel(points, self.points) @ self.root.T
-        root = inverse_root(self.kernel(points, points) - known @ known.T, self.kernel.noise)
+        root = inverse_root(self.kernel(points, points) - known @ known.T)
         self._root[start:end, :start] = -root @ known @ self.root
         self._root[start:end, start:end] = root
         self._root[:start, start:end] = 0

@@ -8,22 +8,27 @@ from iserca.labeling.doubts import slip_chances
 from iserca.labeling.geometry import SMOOTH
 from iserca.labeling.kernels import members, softmax, squared_distances
 from iserca.labeling.model import NOVELTY, Model, sharpness
+from iserca.labeling.process import NOISE
 from iserca.labeling.seating import RULED_OUT
 from iserca.snapshot import Question
 
 N_CANDIDATES, N_TARGETS = 100, 500  # samples of the rows to ask about, and of those that gain
 OPEN = 0.2  # a row that fits no group is worth nearly as much as an even bet
 TEMPER = 1.3  # an even bet also teaches the views most, which reach leaves out
-FINISH = 1.5
-MERGE = 0.1
+FINISH = 1.0
+MERGE = 0.25
 MIN_DOUBT = 0.035  # below this, asking again would only annoy
-HERD = 0
+HERD = 1.5
+FIRST = 1
+HUB = 2
+REACHED = 1
+MFLOOR = 0.1
 MARGIN_POWER = 2
 
 
 def next_row(model: Model, unsure: set[Pair], urgent: Ints, rng: np.random.Generator) -> int | None:
     """The unconfirmed row whose name would remove the most doubt."""
-    evidence, scores = model.evidence, model.fit.scores
+    evidence, scores = model.evidence, model.first if FIRST else model.fit.scores
     is_open = evidence.facts.confirmed[model.rows] < 0
     is_open &= ~np.isin(model.rows, list(unsure))
     chunklet = evidence.chunklet[model.rows]
@@ -32,6 +37,11 @@ def next_row(model: Model, unsure: set[Pair], urgent: Ints, rng: np.random.Gener
     if not is_open.any():
         return None
     n_firm = int(evidence.is_firm.sum())
+    # Naming one row of a linked set names the whole group.
+    sizes = evidence.sizes[model.free] * (model.seating.column[model.free] >= n_firm)
+    hubs = is_open & np.isin(chunklet, model.free[sizes > HUB])
+    if hubs.any():
+        return int(model.rows[np.where(hubs, np.append(evidence.sizes, 0)[chunklet], 0).argmax()])
     doubt = np.ones(len(scores))
     if n_firm:
         known = np.pad(scores[:, :n_firm], ((0, 0), (0, 1)), constant_values=NOVELTY)
@@ -47,7 +57,7 @@ def next_row(model: Model, unsure: set[Pair], urgent: Ints, rng: np.random.Gener
         pts = _points(model, np.append(candidates, targets))[SMOOTH]
         near = np.exp(
             -HERD
-            * squared_distances(pts[len(candidates) :], model.process.points[SMOOTH]).min(
+            * squared_distances(pts[len(candidates) :], model.process.points[SMOOTH][model.chunklet < evidence.n_groups]).min(
                 axis=1, initial=9
             )
         )
@@ -83,6 +93,8 @@ def next_pair(
 
     bet = np.maximum(best * (1 - best), OPEN * (best < 0.5))
     pool = unlinked & ~puzzling & (leaders[label] != model.rows) & (leaders[label] >= 0)
+    reached = np.append(evidence.chunklet[leaders] >= 0, False) & np.append(leaders >= 0, False)
+    if REACHED: pool &= reached[label]
     new = _draw(bet**3, _urgent_first(model, pool, urgent), N_CANDIDATES, rng)
     of_new = (bet[new] + 1e-9) ** TEMPER * (_reach(model, new, targets, stakes) + 1e-6)
     of_new *= 1 + 1e6 * np.isin(model.rows[new], urgent)
@@ -115,11 +127,11 @@ def next_pair(
     sizes = np.bincount(label, minlength=k)
     overlap = chances.T @ chances
     scale = np.sqrt(overlap.diagonal()) + 1e-9
-    overlap = (overlap / scale / scale[:, None] + 1e-3).clip(0, 0.5)
     held = members(np.where(led_by < 0, evidence.n_chunklets, led_by), evidence.n_chunklets + 1)[
         :-1
     ]
     parted = (held.T @ model.rivals @ held).toarray() > 0
+    overlap = (overlap / scale / scale[:, None] + MFLOOR / (1 + parted.sum() / 2) ** 2).clip(0, 0.5)
     declared = np.arange(k) < evidence.is_firm.sum()
     overlap[
         parted
@@ -128,6 +140,7 @@ def next_pair(
         | (leaders < 0)
         | (leaders < 0)[:, None]
     ] = 0
+    if REACHED and reached.any(): overlap *= reached[:k] | reached[:k, None]
     a, b = np.nonzero(overlap)
     options.append(
         (
@@ -196,7 +209,7 @@ def _reach(model: Model, candidates: Ints, targets: Ints, stakes: Floats) -> Flo
     covariance = kernel(_points(model, candidates), _points(model, targets)) - own.T @ _whitened(
         model, targets
     )
-    reach: Floats = covariance**2 @ stakes / (1 + kernel.noise - (own**2).sum(axis=0))
+    reach: Floats = covariance**2 @ stakes / (1 + NOISE - (own**2).sum(axis=0))
     return reach
 
 

@@ -1,13 +1,16 @@
 """What follows from the usable rows, and from one list of edits. Each part waits to be wanted."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from iserca.annotations.fold import Annotations
 from iserca.arrays import Floats, Ints, Mask
 from iserca.edits import Settings
-from iserca.labeling import estimates, questions
+from iserca.labeling import choice, estimates, questions
+from iserca.labeling.choice import Sketch
 from iserca.labeling.classifier import Classifier, is_blank
 from iserca.labeling.clusters import data_clusters
 from iserca.labeling.evidence import Evidence, Facts
@@ -21,6 +24,7 @@ from iserca.labeling.tuning import lagging, tune
 from iserca.metric.sample import prepare
 from iserca.snapshot import Grouping, Question, RowQuestion
 
+T = TypeVar("T")
 N_SPARE = 200  # rows beside the landmarks that a question may be about
 
 
@@ -31,6 +35,7 @@ class Ground:
         self.X, self.usable, self.settings, self._scale = X, usable, settings, scale
         self.sample = prepare(X, scale, settings.seed, usable)
         self._n_first = n_first
+        self._sketches: dict[bytes, Sketch] = {}
         self._tuned: dict[bytes, Setting] = {}
 
     @cached_property
@@ -66,13 +71,21 @@ class Ground:
 
     def setting(self, facts: Facts) -> Setting:
         """For the latest milestone. The one before is kept too, for undo."""
-        early = lagging(facts)
-        key = early.fingerprint()
-        setting = self._tuned.pop(key, None) or tune(
-            self.geometry, self.clusters, Evidence(early, self.closeness), self.settings
-        )
-        self._tuned = dict([*self._tuned.items(), (key, setting)][-2:])
-        return setting
+        geometry, found, early = self.geometry, self.clusters, lagging(facts)
+
+        def sketch() -> Sketch:
+            drawn = choice.sketched(early, geometry)
+            return _recall(self._sketches, drawn, lambda: choice.sketch(geometry, found, Evidence(drawn, self.closeness), self.settings))
+
+        return _recall(self._tuned, early, lambda: tune(geometry, found, sketch(), Evidence(early, self.closeness)))
+
+
+def _recall(latest: dict[bytes, T], facts: Facts, compute: Callable[[], T]) -> T:
+    key = facts.fingerprint()
+    latest[key] = latest.pop(key, None) or compute()
+    while len(latest) > 2:
+        del latest[next(iter(latest))]
+    return latest[key]
 
 
 class Results:

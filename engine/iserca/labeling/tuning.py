@@ -1,31 +1,33 @@
-"""The model's slow parts: learned views, clusters and the kernel. They lag a little behind."""
+"""The model's slow parts: the learned views, the clusters and the kernel. They lag a little."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from iserca.annotations.answers import SOURCES
-from iserca.arrays import Floats
+from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
 from iserca.edits import Settings, Source
-from iserca.labeling import clusters as cl
+from iserca.labeling.choice import Sketch, answered
+from iserca.labeling.clusters import named_clusters
 from iserca.labeling.evidence import Evidence, Facts
-from iserca.labeling.geometry import WEIGHTED, Geometry
-from iserca.labeling.kernels import Points, squared_distances, take
+from iserca.labeling.geometry import ISERCA, Geometry, Projection
+from iserca.labeling.kernels import Points, members
 from iserca.labeling.mixture import Mixture
-from iserca.labeling.model import Model, Setting, training_rows
-from iserca.labeling.process import Kernel, inverse_root
-from iserca.metric.chunklets import find_chunklets
+from iserca.labeling.model import Setting, training_rows
+from iserca.labeling.process import NOISE, Kernel, inverse_root, view_kernel
+from iserca.labeling.seating import rivals_of
 from iserca.metric.loop import iterate
 
 GROWTH = 1.2  # the slow parts are refitted whenever the decisions have grown by this
 N_TUNING = 300  # rows that the kernel is fitted to
-MAX_COLUMNS = 256
-N_STEPS, STEP = 8, 0.35  # so few that stopping early is itself a prior
-FEW_COLUMNS = 30  # with more than this, most are expected not to matter and the prior loosens
-START = Kernel(np.array([0.2, 0.2, 0.2, 0.2, 0.2]), np.full(5, 1.15), 0.05)
-FIRMNESS = 1.0
-OFFSET = 0.3
+MAX_COLUMNS = 256  # of the weighted view
+CONTRAST = 0.7  # a column weighs this power of its Fisher score
+N_STEPS = 4
+FIRMNESS = 0.5
+ISERCA_SHARE = 0.4  # of the kernel. It is not fitted: ISERCA has seen the rows that would test it
+NOVELTY, NOVELTY_SLOPE = 0.15, 0.12
+OWN = 0.5
 
 
 def lagging(facts: Facts) -> Facts:
@@ -36,96 +38,81 @@ def lagging(facts: Facts) -> Facts:
     return facts.until(times[count - 1] if count else -1)
 
 
-def tune(
-    geometry: Geometry, found: list[Mixture], evidence: Evidence, settings: Settings
-) -> Setting:
-    rng = np.random.default_rng([settings.seed, 11])
-    plain = geometry.graph.plain
-    learned = (plain, plain)
-    links = evidence.as_links()
-    if len(links.must) + len(links.cannot):
-        *_, last = iterate(
-            geometry.sample, links, Settings(n_groups=settings.n_groups, seed=settings.seed)
-        )
-        learned = (plain.along(last.map.components.T, geometry.cells), plain)
-    setting = Setting.of(geometry, learned, START, found[0], training_rows(evidence))
-
-    likes = [group.like for group in evidence.facts.groups if group.like is not None]
-    if likes:
-        named = cl.named_clusters(setting.points, plain(np.array(likes)), found[0], plain.sphere)
-        setting = replace(setting, clusters=named)
-    elif len(evidence.links.same):
-        chunklets = find_chunklets(links, rng)
-        rows = np.append(
-            chunklets.rows, np.setdiff1d(rng.permutation(geometry.landmarks)[:1000], chunklets.rows)
-        )
-        found = found + cl.learned_clusters(setting.place(rows), chunklets, settings.n_groups, rng)
-        table = evidence.links[np.arange(len(evidence.links.same))[-500:]]
-        first, second = setting.place(table.ends[:, 0]), setting.place(table.ends[:, 1])
-        drawn = table.source == SOURCES.index(Source.DRAWN)
-        some = take(setting.points, slice(None, None, len(geometry.landmarks) // 500 + 1))
-        merits = np.array(
-            [
-                cl.link_likelihood(m(first), m(second), m(some).mean(axis=0), table.same, drawn)
-                for m in found
-            ]
-        )
-        merits[0] += cl.LOYALTY
-        setting = replace(setting, clusters=found[int(merits.argmax())])
-
-    rows = training_rows(evidence, N_TUNING)
-    if len(rows) < 4:
-        return setting
-    trial = Model(replace(setting, rows=rows), evidence, settings.n_groups)
-    cells = (np.clip(geometry.X[rows], *plain.limits) - plain.mean) * geometry.gain
-    radius = np.sqrt(((geometry.cells - plain.mean) ** 2).mean(axis=0) @ geometry.gain**2) or 1
-    kernel, weights = fit_kernel(
-        trial.process.points, (cells / radius).astype(np.float32), trial.targets
+def tune(geometry: Geometry, found: list[Mixture], sketch: Sketch, evidence: Evidence) -> Setting:
+    """`found` holds the data's clusterings, the best first."""
+    plain, rows = geometry.graph.plain, training_rows(evidence, N_TUNING)
+    targets, n_proven = _hints(evidence, rows)
+    weighted = _weighted(geometry, rows, targets) if n_proven > 1 else plain
+    setting = Setting.of(geometry, (sketch.space, weighted), sketch.clusters, training_rows(evidence))
+    share = ISERCA_SHARE * sketch.n_links / max(len(evidence.facts.times()), 1)
+    weights = _fit_weights(setting.place(rows), targets) * (1 - share)
+    weights[ISERCA] = share
+    if likes := [group.like for group in evidence.facts.groups if group.like is not None]:
+        clusters = named_clusters(setting.points, plain(np.array(likes)), found[0], plain.sphere)
+    else:
+        clusters = answered(setting, found, evidence.links)
+    return replace(
+        setting,
+        kernel=Kernel(weights),
+        clusters=clusters,
+        novelty=NOVELTY + NOVELTY_SLOPE * float(np.log((n_proven + 0.5) / (len(rows) + 2))),
     )
-    columns = np.sort(np.argsort(-weights * (geometry.gain > 0), kind="stable")[:MAX_COLUMNS])
-    axes = np.zeros((len(weights), len(columns)))
-    axes[columns, np.arange(len(columns))] = (weights * geometry.gain / radius)[columns]
-    weighted = replace(plain, axes=axes, sphere=False)
-    return Setting.of(geometry, (learned[0], weighted), kernel, setting.clusters, setting.rows)
 
 
-def fit_kernel(points: Points, cells: Floats, targets: Floats) -> tuple[Kernel, Floats]:
-    """The kernel, and a factor for each column, that make the targets likeliest: Adam steps."""
-    m, d = cells.shape
+def _hints(evidence: Evidence, rows: Ints) -> tuple[Floats, int]:
+    """Targets by the edits alone, since the model's guesses would only entrench themselves.
+
+    Also how many groups they prove: chunklets that all differ from each other.
+    """
+    chunklets, position, sizes = np.unique(evidence.chunklet[rows], return_inverse=True, return_counts=True)
+    apart = rivals_of(evidence.apart, evidence.n_chunklets)[chunklets][:, chunklets].toarray() > 0
+    declared = chunklets < evidence.n_groups
+    apart |= np.outer(declared, declared)
+    proven, eligible = [], np.ones(len(chunklets), bool)
+    for at in np.lexsort((-sizes, ~declared)).tolist():
+        if eligible[at]:
+            proven.append(at)
+            eligible &= apart[at]
+    shares = ~apart[:, proven] * sizes[proven] ** 0.7
+    shares[proven] = np.eye(len(proven))
+    shares /= shares.sum(axis=1, keepdims=True) + 1e-9
+    own = OWN * np.eye(len(chunklets))[:, (sizes > 1) & (shares.max(axis=1, initial=0) < 0.99)]
+    return np.hstack([shares, own]).astype(np.float32)[position], len(proven)
+
+
+def _weighted(geometry: Geometry, rows: Ints, targets: Floats) -> Projection:
+    """Each column weighed by its variance between the groups, over that within them."""
+    plain = geometry.graph.plain
+    cells = (np.clip(geometry.X[rows], *plain.limits) - plain.mean) * geometry.gain
+    cells -= cells.mean(axis=0)
+    between = ((targets.T @ cells) ** 2 / (targets.sum(axis=0)[:, None] + 1e-9)).sum(axis=0)
+    # Two rows' worth of a usual column's variance keeps a chance agreement from winning.
+    within = np.maximum((cells**2).sum(axis=0) - between, 0) + 2 * np.mean(cells**2) + 1e-12
+    weights = (between / within + 1e-6) ** CONTRAST * (geometry.gain > 0)
+    columns = np.argsort(-weights, kind="stable")[:MAX_COLUMNS]
+    axes = members(columns, len(weights)).toarray() * (weights * geometry.gain)[:, None]
+    return plain.along(axes, geometry.cells)
+
+
+def _fit_weights(points: Points, targets: Floats) -> Floats:
+    """The views' weights under which the targets are likeliest, by MacKay's fixed point."""
+    weights = np.ones(len(points), np.float32)
+    weights[ISERCA] = 0
+    weights /= weights.sum()
+    if len(targets) < 4 or (spread := targets.var(axis=0)).sum() < 1e-6:
+        return weights
     targets = targets - targets.mean(axis=0)
-    spread = targets.var(axis=0)
-    if spread.sum() < 1e-6:
-        return START, np.ones(d, np.float32)
     n_outputs = max(1, spread.sum() ** 2 / (spread**2).sum() - 1)
-    parts = np.array([START.part(view, each, each) for view, each in enumerate(points)])
-    v = len(parts)
-    logs = np.zeros(v + 1 + d, np.float32)
-    momentum, energy = np.zeros((2, len(logs)), np.float32)
-    for step in range(1, N_STEPS + 1):
+    parts = np.array([view_kernel(view, each, each) for view, each in enumerate(points)])
+    start = weights.copy()
+    for _ in range(N_STEPS):
         checkpoint()
-        shares, noise = (
-            (START.weights * np.exp(logs[:v])).astype(np.float32),
-            START.noise * float(np.exp(logs[v])),
-        )
-        weighted = cells * np.exp(logs[v + 1 :]) * float(START.rates[WEIGHTED])
-        gap = np.sqrt(squared_distances(weighted, weighted))
-        decay = np.exp(-gap)
-        parts[WEIGHTED] = (1 + gap) * decay
-        root = inverse_root(np.tensordot(shares, parts, 1) + OFFSET, noise)
+        root = inverse_root(np.tensordot(weights, parts, 1) + 0.3)
         inverse = root.T @ root
         dual = inverse @ targets
-        amplitude = (dual * targets).sum() / (m * n_outputs)
-        pull = ((dual @ dual.T / amplitude - n_outputs * inverse) / 2).astype(np.float32)
-        of_shares = np.append(shares * np.tensordot(parts, pull, 2), noise * np.trace(pull))
-        pull *= -decay * shares[WEIGHTED]
-        of_columns = 2 * (
-            pull.sum(axis=1) @ weighted**2 - (weighted * (pull @ weighted)).sum(axis=0)
-        )
-        level = logs[v + 1 :].mean()
-        of_columns -= (logs[v + 1 :] - level) * min(1, FEW_COLUMNS / d) + level / d
-        slope = np.append(of_shares - FIRMNESS * logs[: v + 1], of_columns)
-        momentum, energy = 0.6 * momentum + 0.4 * slope, 0.8 * energy + 0.2 * slope**2
-        logs += STEP * momentum / np.sqrt(energy / (1 - 0.8**step) + 1e-12)
-    shares = START.weights * np.exp(logs[:v])
-    noise = START.noise * float(np.exp(logs[v])) / shares.sum()
-    return Kernel(shares / shares.sum(), START.rates, max(noise, 0.005)), np.exp(logs[v + 1 :])
+        explained = np.tensordot(parts, dual @ dual.T, 2) * len(dual) / np.vdot(dual, targets)
+        expected = np.tensordot(parts, inverse, 2)
+        prior = FIRMNESS / n_outputs
+        weights = weights * ((weights * explained + prior * (start > 0)) / (weights * expected + prior * weights / (start + 1e-9) + 1e-9)) ** 2
+        weights = (weights / weights.sum()).astype(np.float32)
+    return weights
