@@ -12,7 +12,7 @@ from iserca.labeling.evidence import Evidence, Facts
 from iserca.labeling.geometry import ISERCA, Geometry, Projection
 from iserca.labeling.kernels import Points, softmax, take, one_hot
 from iserca.labeling.mixture import Mixture, whitening
-from iserca.labeling.model import Setting
+from iserca.labeling.setting import Setting
 from iserca.metric.chunklets import find_chunklets
 from iserca.metric.loop import iterate
 from iserca.metric.mixture import fit_mixtures
@@ -68,7 +68,7 @@ def sketch(geometry: Geometry, found: list[Mixture], evidence: Evidence, setting
     rng, pairs = np.random.default_rng([settings.seed, 11]), evidence.as_links()
     *_, last = iterate(geometry.sample, pairs, Settings(n_groups=settings.n_groups, seed=settings.seed, max_iter=ITER))
     space = plain.along(last.map.components.T, geometry.cells)
-    setting = Setting.of(geometry, (space, plain), found[0], evidence.rows[:0])
+    setting = Setting.of(geometry, (space, plain), found[0])
     chunklets = find_chunklets(pairs, rng)
     rows = np.append(chunklets.rows, np.setdiff1d(rng.permutation(geometry.landmarks)[:1000], chunklets.rows))
     points = setting.place(rows)[ISERCA]

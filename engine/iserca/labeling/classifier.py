@@ -9,7 +9,8 @@ from iserca.arrays import Floats, Ints, Mask
 from iserca.cancel import checkpoint
 from iserca.labeling.calibration import Calibration
 from iserca.labeling.familiarity import Familiarity, fading
-from iserca.labeling.geometry import BLOCK, Projection, Views
+from iserca.labeling.geometry import BLOCK, Projection
+from iserca.labeling.setting import Views
 from iserca.labeling.kernels import members
 from iserca.labeling.model import Scorer
 

@@ -65,20 +65,6 @@ class Graph:
         return [plain, smooth, unit_rows(mean @ self.modes)]
 
 
-@dataclass(frozen=True, eq=False)
-class Views:
-    graph: Graph
-    learned: tuple[Projection, ...]
-
-    def __call__(self, X: Floats, neighbors: Ints | None = None) -> list[Floats]:
-        """The rows in every view."""
-        plain = self.graph.plain(X)
-        fixed = self.graph.views(
-            plain, self.graph.neighbors(plain) if neighbors is None else neighbors
-        )
-        return fixed + [projection(X) for projection in self.learned]
-
-
 class Geometry:
     """Only usable rows shape it."""
 

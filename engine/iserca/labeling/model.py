@@ -9,13 +9,14 @@ from scipy.optimize import linear_sum_assignment
 from iserca.arrays import Floats, Ints
 from iserca.labeling import mixture
 from iserca.labeling.evidence import Evidence
-from iserca.labeling.geometry import PLAIN, Geometry, Projection, Views
+from iserca.labeling.geometry import PLAIN
+from iserca.labeling.setting import Setting, MAX_FRESH
 from iserca.labeling.kernels import Points, members, one_hot, softmax, take
 from iserca.labeling.mixture import Mixture, whitening
 from iserca.labeling.process import Kernel, Process
-from iserca.labeling.seating import rivals_of, seat
+from iserca.labeling.seating import rivals_of, seat, sharpness
 
-MAX_TRAINING, MAX_FRESH, BLOCK = 1600, 320, 32
+MAX_TRAINING, BLOCK = 1600, 32
 PRIOR = 0.5  # a cluster's say, where a label's is 1
 NOVELTY = 0.03  # the score of a group that has not been seen yet
 SURVIVAL = 0.5  # a guessed cluster ends once it has lost this share of its rows
@@ -40,47 +41,6 @@ def training_rows(evidence: Evidence, most: int = MAX_TRAINING) -> Ints:
     rank = np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[chunklet]
     turn = (rank + (chunklet >= evidence.n_groups)) / np.sqrt(sizes[chunklet])
     return rows[np.sort(mixed[np.argsort(turn, kind="stable")[:most]])]
-
-
-@dataclass(frozen=True, eq=False)
-class Setting:
-    """What stays the same from one edit to the next."""
-
-    geometry: Geometry
-    views: Views
-    points: Points  # the landmarks
-    kernel: Kernel
-    clusters: Mixture
-    rows: Ints
-    novelty: float = 0.0
-
-    @classmethod
-    def of(
-        cls,
-        geometry: Geometry,
-        learned: tuple[Projection, ...],
-        clusters: Mixture,
-        rows: Ints,
-    ) -> "Setting":
-        points = geometry.points + [projection(geometry.cells) for projection in learned]
-        return cls(geometry, Views(geometry.graph, learned), points, Kernel(np.ones(5)), clusters, rows)
-
-    def place(self, rows: Ints) -> list[Floats]:
-        """Any rows of the data, in every view."""
-        position = self.geometry.position[rows]
-        points, others = take(self.points, position), np.flatnonzero(position < 0)
-        if len(others):
-            for view, placed in zip(points, self.views(self.geometry.X[rows[others]]), strict=True):
-                view[others] = placed
-        return points
-
-    @cached_property
-    def process(self) -> Process:
-        return Process(self.kernel, self.points, len(self.rows) + MAX_FRESH)
-
-    @cached_property
-    def in_clusters(self) -> Floats:
-        return self.clusters(self.points)
 
 
 class Model:
@@ -109,7 +69,7 @@ class Model:
             newer[:0] if spare is None else spare, np.append(landmarks, self.training)
         )
         self.spare = setting.place(spare)
-        self.spare_reach = self.process.root @ setting.kernel(self.process.points, self.spare)
+        self.spare_reach = self.process.root @ setting.views.kernel(self.process.points, self.spare)
         self.rows: Ints = np.concatenate([self.training, landmarks[self.others], spare])
         self.chunklet: Ints = evidence.chunklet[self.training]
         self.rivals = rivals_of(evidence.apart, evidence.n_chunklets)
@@ -135,37 +95,16 @@ class Model:
         free = np.flatnonzero(column[chunklets] < 0)
         self.free = chunklets[free := free[np.argsort(-counts[free], kind="stable")]]
         member = members(position, len(chunklets))[free]
-        start = member @ prior / counts[free, None].astype(np.float32)
-        targets = one_hot(column[self.chunklet], k) + member.T @ start
-
-        # Row `a` of this says how each label enters the mean score of chunklet `a`, left out.
-        inverse = root[:, member.indices].T @ root
-        self.influence = np.zeros((len(free), m), np.float32)
-        left_out = np.zeros((len(free), m), np.float32)
-        for at, (low, high) in enumerate(zip(member.indptr, member.indptr[1:], strict=False)):
-            own, part = member.indices[low:high], inverse[low:high]
-            mean = np.full(high - low, -1 / (high - low), np.float32)
-            left_out[at] = (
-                mean / part[0, own] if len(own) == 1 else np.linalg.solve(part[:, own], mean)
-            ) @ part
-            left_out[at, own] = 0
-            self.influence[at] = part.sum(axis=0)
+        fixed = one_hot(column[self.chunklet], k)
+        self.summed = summed = (root[:, member.indices] @ members(np.arange(len(free)).repeat(counts[free]), len(free)).T).T
+        precision = summed.astype(np.float64) @ summed.T
+        expected = np.linalg.solve(precision, summed @ root @ (prior - fixed))
         self.free_sharpness = sharpness(k) * counts[free] ** 0.25
-        self.seating = seating = seat(
-            self.free,
-            start + left_out @ (targets - prior),
-            start,
-            left_out @ member.T,
-            self.free_sharpness,
-            self.rivals,
-            column,
-            self.setting.novelty,
-            n_groups,
-        )
+        self.seating = seating = seat(self.free, counts[free], expected, precision, self.rivals, column, self.setting.novelty, n_groups)
         self.member, self.fixed = member, n_groups
-        self.targets = np.float32(
-            one_hot(column[self.chunklet], seating.shares.shape[1]) + member.T @ seating.shares
-        )
+        fixed = one_hot(column[self.chunklet], seating.shares.shape[1])
+        self.targets = fixed + member.T @ seating.targets
+        self.shares = fixed + member.T @ seating.shares
 
     def _trust(self) -> float:
         position = np.full(len(self.evidence.chunklet), -1)
@@ -247,21 +186,21 @@ class Model:
         alive[sizes[1].argmax()] |= not alive.any()
         closed = np.where(alive, 0, -10).astype(np.float32)
 
-        w = self.setting.kernel.weights
+        w = self.setting.views.kernel.weights
         view = CENTER_VIEW if CENTER_VIEW is not None else [PLAIN, 3, 4][np.argmax([w[:3].sum(), *w[3:]])]
         sphere = self.setting.geometry.graph.plain.sphere
         points = np.vstack(
             [self.process.points[view], self.setting.points[view][self.others], self.spare[view]]
         )
         shares = softmax(HARD * (scores + closed))
-        shares[:m] = self.targets
+        shares[:m] = self.shares
         white = whitening(points, shares, mixture.RIDGE)
         centers = Mixture(view, white, sphere, white, 1)
         placed = centers.place([points] * (view + 1))
         for turn in range(N_ROUNDS):
             if turn:
                 shares = softmax(1.5 * centers.scores(placed) + 100 * closed)
-                shares[:m] = self.targets
+                shares[:m] = self.shares
             centers = centers.centered(placed, shares)
         densities = centers.scores(placed) + 100 * closed
         prior = PRIOR2 * CENTERS * softmax(densities) + (1 - CENTERS) * self.trust * clusters
@@ -276,7 +215,7 @@ class Model:
         fit = self.fit
         points = [view.copy() for view in self.process.points]
         return Scorer(
-            self.setting.kernel,
+            self.setting.views.kernel,
             points,
             fit.dual,
             fit.centers,
@@ -315,11 +254,6 @@ class Scorer:
             PRIOR * prior + self.kernel(points, self.training) @ self.dual + self.closed
         )
         return scores
-
-
-def sharpness(k: int) -> float:
-    """Log odds for each unit of score. More groups leave the right one a smaller lead."""
-    return float(3.5 + 1.5 * np.log(k))
 
 
 def seen_owners(cluster: Ints, seen: Ints, n_clusters: int, n_groups: int) -> Ints:

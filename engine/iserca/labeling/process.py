@@ -11,6 +11,7 @@ from iserca.labeling.geometry import GRAPH
 from iserca.labeling.kernels import Points, matern, take
 
 NOISE = 0.05  # the variance of a label: small, so that one answer moves its neighborhood
+CENTERING = 0.9
 RATE = 1.15  # of the Matérn kernel: unrelated rows are about half as alike as twins
 
 
@@ -20,13 +21,24 @@ class Kernel:
 
     weights: Floats  # (views,) summing to 1
 
-    def __call__(self, A: Points, B: Points) -> Floats:
+    def plain(self, A: Points, B: Points) -> Floats:
         total = np.zeros((len(A[0]), len(B[0])), np.float32)
         for view in np.flatnonzero(self.weights).tolist():
             part = view_kernel(view, A[view], B[view])
             part *= float(self.weights[view])
             total += part
         return total
+
+    def __call__(self, A: Points, B: Points) -> Floats:
+        """Less what all rows have in common, or one label would sway them all."""
+        total = self.plain(A, B)
+        total -= A[-1] * B[-1].T
+        return total
+
+    def common(self, points: Points, reference: Points) -> Floats:
+        """The last view, shape (n, 1): how alike each row is to rows in general."""
+        scale = (CENTERING / max(float(self.plain(reference, reference).mean()), 1e-3)) ** 0.5
+        return self.plain(points, reference).mean(axis=1, keepdims=True) * scale
 
 
 def view_kernel(view: int, A: Floats, B: Floats) -> Floats:

@@ -21,6 +21,7 @@ MIN_DOUBT = 0.035  # below this, asking again would only annoy
 HERD = 1.5
 FIRST = 1
 HUB = 2
+PFIRST = 0
 REACHED = 1
 MFLOOR = 0.1
 MARGIN_POWER = 2
@@ -78,7 +79,7 @@ def next_pair(
     model: Model, unsure: set[Pair], urgent: Ints, rng: np.random.Generator
 ) -> Question | None:
     """The best of: placing a new row, finishing a linked one, joining groups, and a recheck."""
-    evidence, scores, seating = model.evidence, model.fit.scores, model.seating
+    evidence, scores, seating = model.evidence, model.first + model.fit.closed if PFIRST else model.fit.scores, model.seating
     k, column = scores.shape[1], seating.column
     alive = model.fit.closed == 0
     chances = softmax(
@@ -101,9 +102,9 @@ def next_pair(
     options = [(model.rows[new], leaders[label[new]], of_new)]
 
     # What a linked chunklet's label decides: its weight in the scores of the targets.
-    free, influence = model.free, model.influence
-    moves = (model.member @ model.process.root.T) @ _whitened(model, targets)
-    variance = np.asarray(model.member.multiply(influence).sum(axis=1)).ravel()
+    free = model.free
+    moves = model.summed @ _whitened(model, targets)
+    variance = (model.summed**2).sum(axis=1)
     reach = moves**2 @ stakes / variance + 1e-6
     led_by = np.where(leaders >= 0, evidence.chunklet[leaders], -1)
     blocked = model.rivals[free] @ members(np.where(column < 0, k, column), k + 1).T.toarray() > 0
@@ -209,7 +210,7 @@ def _reach(model: Model, candidates: Ints, targets: Ints, stakes: Floats) -> Flo
     covariance = kernel(_points(model, candidates), _points(model, targets)) - own.T @ _whitened(
         model, targets
     )
-    reach: Floats = covariance**2 @ stakes / (1 + NOISE - (own**2).sum(axis=0))
+    reach: Floats = covariance**2 @ stakes / (1 + NOISE - _points(model, candidates)[-1][:, 0] ** 2 - (own**2).sum(axis=0))
     return reach
 
 

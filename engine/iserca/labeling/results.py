@@ -19,7 +19,8 @@ from iserca.labeling.geometry import Geometry
 from iserca.labeling.groups import keys_of
 from iserca.labeling.labels import Labels
 from iserca.labeling.mixture import Mixture
-from iserca.labeling.model import Model, Setting
+from iserca.labeling.model import Model
+from iserca.labeling.setting import Setting
 from iserca.labeling.tuning import lagging, tune
 from iserca.metric.sample import prepare
 from iserca.snapshot import Grouping, Question, RowQuestion

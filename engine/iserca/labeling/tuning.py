@@ -14,7 +14,8 @@ from iserca.labeling.evidence import Evidence, Facts
 from iserca.labeling.geometry import ISERCA, Geometry, Projection
 from iserca.labeling.kernels import Points, members
 from iserca.labeling.mixture import Mixture
-from iserca.labeling.model import Setting, training_rows
+from iserca.labeling.model import training_rows
+from iserca.labeling.setting import Setting
 from iserca.labeling.process import NOISE, Kernel, inverse_root, view_kernel
 from iserca.labeling.seating import rivals_of
 from iserca.metric.loop import iterate
@@ -26,8 +27,8 @@ CONTRAST = 0.7  # a column weighs this power of its Fisher score
 N_STEPS = 4
 FIRMNESS = 0.5
 ISERCA_SHARE = 0.4  # of the kernel. It is not fitted: ISERCA has seen the rows that would test it
-NOVELTY, NOVELTY_SLOPE = 0.15, 0.12
-OWN = 0.5
+NOVELTY, NOVELTY_SLOPE = 0.12, 0.12
+TOLD = 0.9
 
 
 def lagging(facts: Facts) -> Facts:
@@ -41,19 +42,19 @@ def lagging(facts: Facts) -> Facts:
 def tune(geometry: Geometry, found: list[Mixture], sketch: Sketch, evidence: Evidence) -> Setting:
     """`found` holds the data's clusterings, the best first."""
     plain, rows = geometry.graph.plain, training_rows(evidence, N_TUNING)
-    targets, n_proven = _hints(evidence, rows)
+    rows, targets, n_proven = _hints(evidence, rows)
     weighted = _weighted(geometry, rows, targets) if n_proven > 1 else plain
-    setting = Setting.of(geometry, (sketch.space, weighted), sketch.clusters, training_rows(evidence))
+    setting = Setting.of(geometry, (sketch.space, weighted), sketch.clusters)
     share = ISERCA_SHARE * sketch.n_links / max(len(evidence.facts.times()), 1)
-    weights = _fit_weights(setting.place(rows), targets) * (1 - share)
+    weights = _fit_weights(setting.place(rows)[:-1], targets) * (1 - share)
     weights[ISERCA] = share
     if likes := [group.like for group in evidence.facts.groups if group.like is not None]:
         clusters = named_clusters(setting.points, plain(np.array(likes)), found[0], plain.sphere)
     else:
         clusters = answered(setting, found, evidence.links)
     return replace(
-        setting,
-        kernel=Kernel(weights),
+        setting.weighted(weights),
+        rows=training_rows(evidence),
         clusters=clusters,
         novelty=NOVELTY + NOVELTY_SLOPE * float(np.log((n_proven + 0.5) / (len(rows) + 2))),
     )
@@ -76,8 +77,8 @@ def _hints(evidence: Evidence, rows: Ints) -> tuple[Floats, int]:
     shares = ~apart[:, proven] * sizes[proven] ** 0.7
     shares[proven] = np.eye(len(proven))
     shares /= shares.sum(axis=1, keepdims=True) + 1e-9
-    own = OWN * np.eye(len(chunklets))[:, (sizes > 1) & (shares.max(axis=1, initial=0) < 0.99)]
-    return np.hstack([shares, own]).astype(np.float32)[position], len(proven)
+    told = (shares.max(axis=1, initial=0) > TOLD)[position]
+    return rows[told], shares.astype(np.float32)[position[told]], len(proven)
 
 
 def _weighted(geometry: Geometry, rows: Ints, targets: Floats) -> Projection:

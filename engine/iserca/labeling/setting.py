@@ -1,0 +1,72 @@
+"""What stays the same from one edit to the next: the views, their kernel and the clusters."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from iserca.arrays import Floats, Ints
+from iserca.labeling.geometry import Geometry, Graph, Projection
+from iserca.labeling.kernels import Points, take
+from iserca.labeling.mixture import Mixture
+from iserca.labeling.process import Kernel, Process
+
+MAX_FRESH = 384  # training rows that may join between two milestones
+N_REFERENCE = 48  # landmarks that stand for rows in general
+
+
+@dataclass(frozen=True, eq=False)
+class Views:
+    """Places any rows in every view."""
+
+    graph: Graph
+    learned: tuple[Projection, ...]
+    kernel: Kernel
+    reference: Points
+
+    def __call__(self, X: Floats, neighbors: Ints | None = None) -> list[Floats]:
+        plain = self.graph.plain(X)
+        neighbors = self.graph.neighbors(plain) if neighbors is None else neighbors
+        points = self.graph.views(plain, neighbors)
+        points += [plain if each is self.graph.plain else each(X) for each in self.learned]
+        return [*points, self.kernel.common(points, self.reference)]
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    geometry: Geometry
+    views: Views
+    points: Points  # the landmarks
+    clusters: Mixture
+    rows: Ints  # the training rows at the time
+    novelty: float = 0  # the score of a group that has not been seen yet
+
+    @classmethod
+    def of(cls, geometry: Geometry, learned: tuple[Projection, ...], clusters: Mixture) -> "Setting":
+        """With equal weights for the views, and no training rows."""
+        plain = geometry.graph.plain
+        points = geometry.points + [geometry.points[0] if each is plain else each(geometry.cells) for each in learned]
+        reference = take(points, slice(None, None, len(points[0]) // N_REFERENCE + 1))
+        views = Views(geometry.graph, learned, Kernel(np.zeros(len(points))), reference)
+        return cls(geometry, views, [*points, points[0][:, :1] * 0], clusters, geometry.landmarks[:0])
+
+    def weighted(self, weights: Floats) -> "Setting":
+        views, points = replace(self.views, kernel=Kernel(weights)), self.points[:-1]
+        return replace(self, views=views, points=[*points, views.kernel.common(points, views.reference)])
+
+    def place(self, rows: Ints) -> list[Floats]:
+        """Any rows of the data, in every view."""
+        position = self.geometry.position[rows]
+        points, others = take(self.points, position), np.flatnonzero(position < 0)
+        if len(others):
+            for view, placed in zip(points, self.views(self.geometry.X[rows[others]]), strict=True):
+                view[others] = placed
+        return points
+
+    @cached_property
+    def process(self) -> Process:
+        return Process(self.views.kernel, self.points, len(self.rows) + MAX_FRESH)
+
+    @cached_property
+    def in_clusters(self) -> Floats:
+        return self.clusters(self.points)
