@@ -31,6 +31,11 @@ class LinkTable:
     times: Ints  # how often in a row the pair got this answer
     reversed: Mask  # whether it had the other answer before that
 
+    @property
+    def asked(self) -> Mask:
+        """Whether each answers a suggested question."""
+        return np.asarray(self.source == SOURCES.index(Source.ASKED))
+
     def __getitem__(self, wanted: Mask | Ints) -> "LinkTable":
         return LinkTable(*(column[wanted] for column in vars(self).values()))
 

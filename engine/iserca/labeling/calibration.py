@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from iserca.arrays import Floats
-from iserca.labeling.kernels import softmax
-from iserca.labeling.model import Model, sharpness
+from iserca.labeling.kernels import sharpness, softmax
+from iserca.labeling.model import Model
+from iserca.labeling.refinement import Refined
 
 MAX_TESTED = 400
 ENOUGH = 15  # tested decisions, from which a confidence counts as calibrated
@@ -24,12 +25,12 @@ class Calibration:
         return softmax(scores * self.sharpness) * (1 - self.stray)
 
 
-def calibrate(model: Model) -> Calibration:
+def calibrate(model: Model, refined: Refined) -> Calibration:
     evidence, column = model.evidence, model.seating.column
-    tested = np.arange(model.m)[:: model.m // MAX_TESTED + 1]
-    scores, chunklet = model.fit.scores[tested], model.chunklet[tested]
+    tested = np.arange(len(model.rows))[:: len(model.rows) // MAX_TESTED + 1]
+    scores, chunklet = refined.scores[tested], model.chunklet[tested]
     k = scores.shape[1]
-    usual = sharpness(int((model.fit.closed == 0).sum()))
+    usual = sharpness(int((refined.scorer.ended == 0).sum()))
     own = column[chunklet, None] == np.arange(k)
     alone = evidence.sizes[chunklet] == 1
     seated = (column[:, None] == np.arange(k)).astype(np.float32)

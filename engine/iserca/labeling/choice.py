@@ -10,7 +10,7 @@ from iserca.edits import Settings, Source
 from iserca.labeling.clusters import FEW, SIZES
 from iserca.labeling.evidence import Evidence, Facts
 from iserca.labeling.geometry import ISERCA, Geometry, Projection
-from iserca.labeling.kernels import Points, softmax, take, one_hot
+from iserca.labeling.kernels import Points, softmax, take
 from iserca.labeling.mixture import Mixture, whitening
 from iserca.labeling.setting import Setting
 from iserca.metric.chunklets import find_chunklets
@@ -45,7 +45,9 @@ class Sketch:
 def sketched(facts: Facts, geometry: Geometry) -> Facts:
     """The facts up to the last moment at which most of them were freely drawn links."""
     times = facts.links.edit[is_free(facts.links, geometry)]
-    is_most = np.arange(1, len(times) + 1) >= MAJORITY * np.searchsorted(facts.times(), times, "right")
+    is_most = np.arange(1, len(times) + 1) >= MAJORITY * np.searchsorted(
+        facts.times(), times, "right"
+    )
     return facts.until(times[is_most].max(initial=-1))
 
 
@@ -61,16 +63,24 @@ def is_free(links: LinkTable, geometry: Geometry) -> Mask:
     return free
 
 
-def sketch(geometry: Geometry, found: list[Mixture], evidence: Evidence, settings: Settings) -> Sketch:
+def sketch(
+    geometry: Geometry, found: list[Mixture], evidence: Evidence, settings: Settings
+) -> Sketch:
     plain, links = geometry.graph.plain, evidence.links
     if not len(links.same):
         return Sketch(plain, found[0], 0)
     rng, pairs = np.random.default_rng([settings.seed, 11]), evidence.as_links()
-    *_, last = iterate(geometry.sample, pairs, Settings(n_groups=settings.n_groups, seed=settings.seed, max_iter=ITER))
+    *_, last = iterate(
+        geometry.sample,
+        pairs,
+        Settings(n_groups=settings.n_groups, seed=settings.seed, max_iter=ITER),
+    )
     space = plain.along(last.map.components.T, geometry.cells)
     setting = Setting.of(geometry, (space, plain), found[0])
     chunklets = find_chunklets(pairs, rng)
-    rows = np.append(chunklets.rows, np.setdiff1d(rng.permutation(geometry.landmarks)[:1000], chunklets.rows))
+    rows = np.append(
+        chunklets.rows, np.setdiff1d(rng.permutation(geometry.landmarks)[:1000], chunklets.rows)
+    )
     points = setting.place(rows)[ISERCA]
     sizes = [settings.n_groups] * 3 if settings.n_groups else [k for k in SIZES if k <= FEW]
     sizes = [min(size, len(rows)) for size in sizes]
@@ -79,7 +89,9 @@ def sketch(geometry: Geometry, found: list[Mixture], evidence: Evidence, setting
         part = points[:, :n_axes] - points[:, :n_axes].mean(axis=0)
         for posteriors in fit_mixtures(part, chunklets, sizes, rng, np.ones(len(rows))):
             shares = posteriors[posteriors.sum(axis=1) > 0.5].T
-            white = np.eye(points.shape[1], part.shape[1], dtype=np.float32) @ whitening(points[:, :n_axes], shares, 0.02)
+            white = np.eye(points.shape[1], part.shape[1], dtype=np.float32) @ whitening(
+                points[:, :n_axes], shares, 0.02
+            )
             learned.append(Mixture(ISERCA, white, False, white, 1).centered(points @ white, shares))
     # A mixture that was fitted to the links meets some of them by that alone.
     counts = np.array([len(mixture.centers) for mixture in learned])
@@ -111,7 +123,9 @@ def _merits(setting: Setting, rivals: list[Mixture], links: LinkTable) -> Floats
     return merits
 
 
-def _likelihood(clusters: Mixture, first: Points, second: Points, some: Points, links: LinkTable) -> float:
+def _likelihood(
+    clusters: Mixture, first: Points, second: Points, some: Points, links: LinkTable
+) -> float:
     a, b, c = (clusters.scores(clusters.place(each)) for each in (first, second, some))
     together, picked = np.zeros((2, len(a)))
     for focus in (1, BLUR):
@@ -120,5 +134,7 @@ def _likelihood(clusters: Mixture, first: Points, second: Points, some: Points, 
         picked += both @ (1 / (softmax(c * focus).mean(axis=0) + 1e-3))
     together = FLOOR + together * (CEIL - FLOOR) if a.shape[1] > 1 else np.full(len(a), BASE)
     # Whoever draws a same-link picks the partner too, which is likelier in a small cluster.
-    joined = np.where(links.source == SOURCES.index(Source.DRAWN), picked * (1 - MISFIT) + MISFIT, together)
+    joined = np.where(
+        links.source == SOURCES.index(Source.DRAWN), picked * (1 - MISFIT) + MISFIT, together
+    )
     return float(np.log(np.where(links.same, joined, 1 - together)).sum())

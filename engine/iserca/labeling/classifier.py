@@ -10,9 +10,9 @@ from iserca.cancel import checkpoint
 from iserca.labeling.calibration import Calibration
 from iserca.labeling.familiarity import Familiarity, fading
 from iserca.labeling.geometry import BLOCK, Projection
-from iserca.labeling.setting import Views
 from iserca.labeling.kernels import members
-from iserca.labeling.model import Scorer
+from iserca.labeling.refinement import Scorer
+from iserca.labeling.setting import Views
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,13 +6,9 @@ from scipy.spatial.distance import squareform
 
 from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
-from iserca.labeling.geometry import GRAPH, ISERCA, PLAIN, SMOOTH, Geometry
+from iserca.labeling.geometry import GRAPH, PLAIN, SMOOTH, Geometry
 from iserca.labeling.kernels import Points, one_hot, softmax, squared_distances, unit_rows
-from iserca.labeling.kernels import take
-from iserca.annotations.answers import SOURCES
-from iserca.edits import Source
-from iserca.metric.chunklets import find_chunklets
-from iserca.labeling.mixture import Mixture, round_mixture, whitening
+from iserca.labeling.mixture import Mixture, round_mixture
 
 SIZES = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 33, 42, 54, 70, 90, 115, 150, 190, 240)
 LEAST_ROWS = 15  # landmarks a cluster, on average
@@ -35,11 +31,15 @@ def data_clusters(geometry: Geometry, n_groups: int | None) -> list[Mixture]:
             round_mixture(PLAIN, points, one_hot(np.arange(n) % sizes[0], min(sizes[0], n)), False)
         ]
     distances, cuts = _ward(unit_rows(smooth) if sphere else smooth, sizes)
-    merits = [_silhouette(distances, cut) * np.exp(-PARSIMONY * np.log((cut.max() + 1) / 6) ** 2) for cut in cuts]
+    merits = [
+        _silhouette(distances, cut) * np.exp(-PARSIMONY * np.log((cut.max() + 1) / 6) ** 2)
+        for cut in cuts
+    ]
     best = int(np.argmax(merits))
     cuts.insert(0, cuts.pop(best))
     found = [_settled(SMOOTH, points, cut, sphere) for cut in cuts]
-    if not n_groups: found.append(round_mixture(PLAIN, points, np.ones((n, 1), np.float32), False))
+    if not n_groups:
+        found.append(round_mixture(PLAIN, points, np.ones((n, 1), np.float32), False))
     step = n // 1500 + 1
     few = [size for size in sizes if size <= FEW]
     sample = [view[::step] for view in points]
@@ -82,6 +82,7 @@ def named_clusters(points: Points, likes: Floats, clusters: Mixture, sphere: boo
     old = round_mixture(PLAIN, points, clusters(points), sphere)
     alike = unit_rows(old.centers) @ unit_rows(likes).T
     unlisted = alike.max(axis=1) < NAME_MATCH * np.median(alike.max(axis=0))
+    unlisted[np.argsort(alike.max(axis=1))[max(len(alike) - 2 * len(likes), 0) :]] = False
     free = ~unlisted[old.scores(plain).argmax(axis=1)]
     start = Mixture(PLAIN, None, sphere, likes, old.spread).scores(plain[free])
     scores = start

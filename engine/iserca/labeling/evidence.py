@@ -16,6 +16,7 @@ from iserca.links import MAX_LABELS_APART, Links, components
 from iserca.snapshot import Conflict
 
 ROWS_PER_GROUP = 80  # of its confirmed rows show ISERCA a group's shape
+MAX_GUESSED = 300  # chunklets without a declared group that a sample takes rows from
 NEVER = 2**31  # the time of what has none
 
 Closeness = Callable[[Ints], Floats]  # rates pairs of rows from 0 to 1
@@ -142,6 +143,26 @@ class Evidence:
         firm[self.apart[self.apart < self.n_groups]] = True
         firm |= np.array([group.like is not None for group in self.facts.groups], bool)
         return firm & (self.shown_as == np.arange(self.n_groups))
+
+    def sample(self, most: int, rows: Ints, beside: Ints | None = None) -> Ints:
+        """Up to `most` of these rows, shared out by the square root of each chunklet's size.
+
+        Declared groups come first. The rows `beside` count toward their chunklet's share.
+        """
+        if len(rows) <= most:
+            return rows
+        large = self.n_groups + np.argsort(-self.sizes[self.n_groups :], kind="stable")
+        rows = rows[~np.isin(self.chunklet[rows], large[MAX_GUESSED:])]
+        mixed = np.random.default_rng(0).permutation(len(rows))
+        mixed = mixed[np.argsort(self.chunklet[rows[mixed]], kind="stable")]
+        chunklet = self.chunklet[rows[mixed]]
+        rank = (
+            np.arange(len(rows)) - np.searchsorted(chunklet, chunklet) + (chunklet >= self.n_groups)
+        )
+        if beside is not None:
+            rank += np.bincount(self.chunklet[beside], minlength=self.n_chunklets)[chunklet]
+        turn = rank / np.sqrt(self.sizes[chunklet])
+        return rows[np.sort(mixed[np.argsort(turn, kind="stable")[:most]])]
 
     def as_links(self) -> Links:
         """Everything as links between rows, with a sample of each large group."""

@@ -14,16 +14,14 @@ CONFUSED = 0.15  # the share of a group's probability that a look-alike takes
 
 
 def keys_of(labels: Labels) -> Ints:
-    """The key of each column: the number of its cluster, which naming or confirming it keeps."""
+    """The key of each column: a firm group's id, or else the number of its cluster if that is free."""
     model, evidence = labels.model, labels.evidence
-    n_clusters = len(model.of_cluster)
+    ids = [evidence.facts.groups[group].id for group in np.flatnonzero(evidence.is_firm).tolist()]
     keys = np.full(labels.n_columns, -1, np.int32)
-    keys[model.of_cluster[::-1]] = np.arange(n_clusters)[::-1]
-    firm = np.flatnonzero(evidence.is_firm)
-    ids = np.array([evidence.facts.groups[group].id for group in firm.tolist()], int)
-    keys[: len(firm)] = np.where(keys[: len(firm)] < 0, n_clusters + ids, keys[: len(firm)])
-    unused = np.setdiff1d(np.arange(n_clusters, n_clusters + len(keys)), keys)
-    keys[keys < 0] = unused[: (keys < 0).sum()]
+    keys[model.of_cluster] = np.arange(len(model.of_cluster))
+    keys[np.isin(keys, ids)] = -1
+    keys[: len(ids)] = ids
+    keys[keys < 0] = np.setdiff1d(np.arange(len(keys)), keys)[: (keys < 0).sum()]
     shown: Ints = keys[labels.shown]
     return shown
 

@@ -55,3 +55,8 @@ def members(ids: Ints, count: int) -> csr_array:
 
 def one_hot(ids: Ints, count: int) -> Floats:
     return np.asarray(ids[:, None] == np.arange(count), np.float32)
+
+
+def sharpness(k: int) -> float:
+    """Log odds for each unit of score. More groups leave the right one a smaller lead."""
+    return float(3.5 + 1.5 * np.log(k))

@@ -5,10 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from iserca.arrays import Floats, Ints
-from iserca.cancel import checkpoint
 from iserca.labeling.calibration import calibrate
-from iserca.labeling.geometry import BLOCK
 from iserca.labeling.model import Model, seen_owners
+from iserca.labeling.refinement import all_scores, refine
 from iserca.labeling.seating import taken
 
 N_KEPT = 10  # likeliest groups a row; the others' probabilities are too small to matter
@@ -18,11 +17,12 @@ class Labels:
     """Groups are the model's columns here, and those that `_seat_rest` adds."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.evidence, self.calibration = model, model.evidence, calibrate(model)
+        self.model, self.evidence, self.refined = model, model.evidence, refine(model)
+        self.calibration = calibrate(model, self.refined)
         self.usable = model.setting.geometry.usable
         self.likeliest, self.chances = self._unforced()  # (n, N_KEPT), were a row not linked
         self.seats, certainty = self._seat_rest()  # of each chunklet
-        self.n_columns = max(len(model.fit.closed), self.seats.max(initial=0) + 1)
+        self.n_columns = max(model.k, self.seats.max(initial=0) + 1)
         chunklet, rows = self.evidence.chunklet, self.evidence.rows
         self.column: Ints = np.where(self.usable, self.likeliest[:, 0], -1)
         self.column[rows] = self.seats[chunklet[rows]]
@@ -33,6 +33,10 @@ class Labels:
         self.shown: Ints = np.where(self.owner < 0, np.arange(self.n_columns), first[self.owner])
         self.column[self.usable] = self.shown[self.column[self.usable]]
         self.likeliest = self.shown[self.likeliest]
+        is_shown = (self.owner >= 0) | (
+            np.bincount(self.column[self.usable], minlength=self.n_columns) > 0
+        )
+        self.chances *= is_shown[self.likeliest]
         self.typicality: Floats = self.chance_of(slice(None), self.column)
         self.confidence = self.typicality.copy()
         self.confidence[rows] = certainty[chunklet[rows]]
@@ -48,6 +52,8 @@ class Labels:
     def runner_up(self) -> tuple[Ints, Floats]:
         """Each row's likeliest other column or -1, and its probability."""
         others = self.chances * (self.likeliest != self.column[:, None])
+        # A given label can only be mistaken for another group of the person's.
+        others *= (self.evidence.facts.confirmed < 0)[:, None] | (self.owner[self.likeliest] >= 0)
         each, best = np.arange(len(others)), others.argmax(axis=1)
         return np.where(
             (others[each, best] > 0) & self.usable, self.likeliest[each, best], -1
@@ -68,7 +74,7 @@ class Labels:
 
     def _unforced(self) -> tuple[Ints, Floats]:
         model, setting = self.model, self.model.setting
-        geometry, count = setting.geometry, min(N_KEPT, int((model.fit.closed == 0).sum()))
+        geometry, count = setting.geometry, min(N_KEPT, int((self.refined.scorer.ended == 0).sum()))
         likeliest = np.zeros((len(self.usable), count), np.int32)
         chances = np.zeros(likeliest.shape, np.float32)
 
@@ -82,20 +88,14 @@ class Labels:
                 np.take_along_axis(self.calibration(scores), best, 1),
             )
 
-        fill(model.rows, model.fit.scores)
-        left = self.usable.copy()
-        left[model.rows] = False
-        rest = np.flatnonzero(left)
-        for start in range(0, len(rest), BLOCK):
-            checkpoint()
-            rows = rest[start : start + BLOCK]
-            fill(rows, model.scorer(setting.views(geometry.X[rows], geometry.all_neighbors[rows])))
+        for rows, scores in all_scores(model, self.refined):
+            fill(rows, scores)
         return likeliest, chances
 
     def _seat_rest(self) -> tuple[Ints, Floats]:
         """Seats for the chunklets without a training row too, and how sure each seat is."""
         model, evidence = self.model, self.evidence
-        seats, k = model.seating.column.copy(), len(model.fit.closed)
+        seats, k = model.seating.column.copy(), model.k
         certainty = np.ones(len(seats), np.float32)
         certainty[model.free] = (
             model.seating.shares[np.arange(len(model.free)), seats[model.free]] * 0.999
@@ -105,7 +105,7 @@ class Labels:
         votes = np.zeros((len(rest), k), np.float32)
         np.add.at(votes, (position[:, None], self.likeliest[rows]), self.chances[rows])
         votes /= evidence.sizes[rest, None]
-        closed = model.fit.closed < 0
+        closed = self.refined.scorer.ended < 0
         for at in np.argsort(-votes.max(axis=1, initial=0), kind="stable").tolist():
             options, ruled_out = (
                 np.where(closed, -1, votes[at]),

@@ -8,8 +8,8 @@ from scipy.linalg import solve_triangular
 from iserca.arrays import Floats
 from iserca.labeling.kernels import Points, softmax, unit_rows
 
+LOO = 1
 SHARPNESS = 6.0  # log odds that a row loses, at the usual squared distance from its center
-RIDGE = 0.5  # of the mean variance within groups, added before whitening
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,15 @@ class Mixture:
         scores -= (slopes * self.centers).sum(axis=1) / 2
         return scores
 
+    def scores_without(self, placed: Floats, shares: Floats) -> Floats:
+        """Of the leading rows of `shares`, had each not pulled its own center toward itself."""
+        scores, each = self.scores(placed), np.arange(len(placed))
+        own = shares[each].argmax(axis=1)
+        share = np.minimum(shares[each, own] / (shares.sum(axis=0)[own] + 1e-9), 0.9)
+        gaps = ((placed - self.centers[own]) ** 2).sum(axis=1)
+        scores[each, own] -= SHARPNESS / self.spread * gaps * ((1 - share) ** -2 - 1) * LOO
+        return scores
+
     def __call__(self, points: Points) -> Floats:
         return softmax(self.scores(self.place(points)))
 
@@ -53,8 +62,9 @@ def round_mixture(view: int, points: Points, shares: Floats, sphere: bool) -> Mi
 def whitening(points: Floats, shares: Floats, ridge: float) -> Floats:
     """The transform (p, p) that makes the groups round."""
     sums = shares.T @ points
+    floor = 1e-3 * np.vdot(points, points) / points.size + 1e-12  # above float32's rounding
     within = points.T @ points - sums.T @ (sums / (shares.sum(axis=0)[:, None] + 1e-9))
     within = within.astype(np.float64) / len(points)
-    level, identity = np.trace(within) / len(within) + 1e-6, np.eye(len(within))
-    root = np.linalg.cholesky(within / level + ridge * identity)
+    level, identity = max(np.trace(within) / len(within), 0) + floor, np.eye(len(within))
+    root = np.linalg.cholesky(within / level + (ridge + 0.01) * identity)
     return np.asarray(solve_triangular(root, identity, lower=True).T, np.float32)

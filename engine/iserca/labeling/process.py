@@ -11,34 +11,34 @@ from iserca.labeling.geometry import GRAPH
 from iserca.labeling.kernels import Points, matern, take
 
 NOISE = 0.05  # the variance of a label: small, so that one answer moves its neighborhood
-CENTERING = 0.9
 RATE = 1.15  # of the Matérn kernel: unrelated rows are about half as alike as twins
+CENTERING = 0.9  # of what all rows have in common is removed; the rest lets a group be common
 
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """A weighted sum: the dot product in the graph view, and a Matérn kernel in each other."""
+    """A weighted sum of the views' kernels, centered so that one label does not sway all rows."""
 
     weights: Floats  # (views,) summing to 1
 
-    def plain(self, A: Points, B: Points) -> Floats:
-        total = np.zeros((len(A[0]), len(B[0])), np.float32)
+    def __call__(self, A: Points, B: Points) -> Floats:
+        """The last entry of each is its `common` part."""
+        return self._summed(A, B, -A[-1] * B[-1].T)
+
+    def common(self, points: Points, reference: Points) -> Floats:
+        """How alike each row is to rows in general, shape (n, 1)."""
+        own, usual = (
+            self._summed(each, reference, np.zeros((len(each[0]), len(reference[0])), np.float32))
+            for each in (points, reference)
+        )
+        return own.mean(axis=1, keepdims=True) * (CENTERING / max(float(usual.mean()), 1e-3)) ** 0.5
+
+    def _summed(self, A: Points, B: Points, total: Floats) -> Floats:
         for view in np.flatnonzero(self.weights).tolist():
             part = view_kernel(view, A[view], B[view])
             part *= float(self.weights[view])
             total += part
         return total
-
-    def __call__(self, A: Points, B: Points) -> Floats:
-        """Less what all rows have in common, or one label would sway them all."""
-        total = self.plain(A, B)
-        total -= A[-1] * B[-1].T
-        return total
-
-    def common(self, points: Points, reference: Points) -> Floats:
-        """The last view, shape (n, 1): how alike each row is to rows in general."""
-        scale = (CENTERING / max(float(self.plain(reference, reference).mean()), 1e-3)) ** 0.5
-        return self.plain(points, reference).mean(axis=1, keepdims=True) * scale
 
 
 def view_kernel(view: int, A: Floats, B: Floats) -> Floats:
@@ -46,10 +46,21 @@ def view_kernel(view: int, A: Floats, B: Floats) -> Floats:
 
 
 def inverse_root(gram: Floats) -> Floats:
-    """The lower triangular `W` for which `W'W` is the inverse of `gram + noise I`."""
+    """The lower triangular `W` for which `W'W` is the inverse of `gram + NOISE I`."""
     gram = gram + NOISE * np.eye(len(gram), dtype=np.float32)
     root: Floats = lapack.strtri(lapack.spotrf(gram, lower=True)[0], lower=True)[0]
     return root
+
+
+def left_out(
+    root: Floats, precision: Floats, targets: Floats, residuals: Floats
+) -> tuple[Floats, Floats]:
+    """Each training row's scores by the others alone, and the dual weights.
+
+    `precision` is the diagonal of `W'W`, and `residuals` is `W (targets - prior)`.
+    """
+    dual = root.T @ residuals
+    return targets - dual / precision[:, None], dual
 
 
 class Process:
@@ -59,12 +70,12 @@ class Process:
     """
 
     def __init__(self, kernel: Kernel, landmarks: Points, capacity: int) -> None:
-        self.kernel, self.landmarks = kernel, landmarks
+        self.kernel, self._landmarks = kernel, landmarks
         self._keys: list[bytes] = []
         self._ends = [0]
         self._points = [np.empty((capacity, view.shape[1]), np.float32) for view in landmarks]
         self._root = np.zeros((capacity, capacity), np.float32)
-        self._reach = np.empty((capacity, len(landmarks[0])), np.float32)
+        self._reach = np.empty((len(landmarks[0]), capacity), np.float32)
 
     @property
     def points(self) -> list[Floats]:
@@ -78,8 +89,11 @@ class Process:
 
     @property
     def reach(self) -> Floats:
-        """`root` times their kernel with the landmarks, shape (m, l)."""
-        return self._reach[: self._ends[-1]]
+        """The landmarks' kernel with them, times `root.T`; shape (l, m)."""
+        return self._reach[:, : self._ends[-1]]
+
+    def left_out(self, targets: Floats, residuals: Floats) -> tuple[Floats, Floats]:
+        return left_out(self.root, np.einsum("ij,ij->j", self.root, self.root), targets, residuals)
 
     def keep(self, keys: list[bytes]) -> int:
         """Drop all blocks but those that these keys begin with, and count the ones kept."""
@@ -95,7 +109,8 @@ class Process:
         self._root[start:end, :start] = -root @ known @ self.root
         self._root[start:end, start:end] = root
         self._root[:start, start:end] = 0
-        self._reach[start:end] = root @ (self.kernel(points, self.landmarks) - known @ self.reach)
+        unexplained = self.kernel(self._landmarks, points) - self.reach @ known.T
+        self._reach[:, start:end] = unexplained @ root.T
         for stored, view in zip(self._points, points, strict=True):
             stored[start:end] = view
         self._keys.append(key)

@@ -76,9 +76,19 @@ class Ground:
 
         def sketch() -> Sketch:
             drawn = choice.sketched(early, geometry)
-            return _recall(self._sketches, drawn, lambda: choice.sketch(geometry, found, Evidence(drawn, self.closeness), self.settings))
+            return _recall(
+                self._sketches,
+                drawn,
+                lambda: choice.sketch(
+                    geometry, found, Evidence(drawn, self.closeness), self.settings
+                ),
+            )
 
-        return _recall(self._tuned, early, lambda: tune(geometry, found, sketch(), Evidence(early, self.closeness)))
+        return _recall(
+            self._tuned,
+            early,
+            lambda: tune(geometry, found, sketch(), Evidence(early, self.closeness)),
+        )
 
 
 def _recall(latest: dict[bytes, T], facts: Facts, compute: Callable[[], T]) -> T:
@@ -100,12 +110,8 @@ class Results:
 
     @cached_property
     def model(self) -> Model:
-        ground, is_free = self._ground, self._ground.usable & (self.evidence.chunklet < 0)
-        spare = self._urgent
-        if is_free[ground.geometry.landmarks].sum() < N_SPARE:
-            free = np.flatnonzero(is_free)
-            spare = np.union1d(spare, free[:: len(free) // N_SPARE + 1])
-        return Model(ground.setting(self._facts), self.evidence, ground.settings.n_groups, spare)
+        ground = self._ground
+        return Model(ground.setting(self._facts), self.evidence, ground.settings.n_groups)
 
     @cached_property
     def question(self) -> Question | None:
@@ -115,9 +121,9 @@ class Results:
 
     @cached_property
     def next_row(self) -> int | None:
-        if not self._ground.usable.any():
-            return None
-        return questions.next_row(self.model, self._annotations.unsure, self._urgent, self._rng())
+        is_open = self._ground.usable & (self._facts.confirmed < 0)
+        is_open[np.array(list(self._annotations.unsure), int)] = False
+        return questions.next_row(self.model, is_open, self._urgent, self._rng())
 
     @cached_property
     def row_question(self) -> RowQuestion | None:
@@ -146,10 +152,10 @@ class Results:
         return table[:, :-1] * self._ground.usable[rows, None]
 
     def classifier(self, columns: tuple[object, ...] | None) -> Classifier:
-        keys, names = self._keys[: len(self.model.fit.closed)], self.grouping.by_key
+        keys, names = self._keys[: self.model.k], self.grouping.by_key
         return Classifier(
             self.model.setting.views,
-            self.model.scorer,
+            self.labels.refined.scorer,
             self.labels.calibration,
             self._familiarity,
             keys,

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from iserca.arrays import Floats, Ints
-from iserca.labeling.geometry import Geometry, Graph, Projection
+from iserca.arrays import Floats, Ints, Mask
+from iserca.cancel import checkpoint
+from iserca.labeling.geometry import BLOCK, Geometry, Graph, Projection
 from iserca.labeling.kernels import Points, take
 from iserca.labeling.mixture import Mixture
 from iserca.labeling.process import Kernel, Process
@@ -39,20 +40,34 @@ class Setting:
     points: Points  # the landmarks
     clusters: Mixture
     rows: Ints  # the training rows at the time
+    was_known: Mask  # (n,) the rows that they were drawn from
     novelty: float = 0  # the score of a group that has not been seen yet
 
     @classmethod
-    def of(cls, geometry: Geometry, learned: tuple[Projection, ...], clusters: Mixture) -> "Setting":
+    def of(
+        cls, geometry: Geometry, learned: tuple[Projection, ...], clusters: Mixture
+    ) -> "Setting":
         """With equal weights for the views, and no training rows."""
         plain = geometry.graph.plain
-        points = geometry.points + [geometry.points[0] if each is plain else each(geometry.cells) for each in learned]
+        points = geometry.points + [
+            geometry.points[0] if each is plain else each(geometry.cells) for each in learned
+        ]
         reference = take(points, slice(None, None, len(points[0]) // N_REFERENCE + 1))
         views = Views(geometry.graph, learned, Kernel(np.zeros(len(points))), reference)
-        return cls(geometry, views, [*points, points[0][:, :1] * 0], clusters, geometry.landmarks[:0])
+        return cls(
+            geometry,
+            views,
+            [*points, points[0][:, :1] * 0],
+            clusters,
+            geometry.landmarks[:0],
+            geometry.usable[:0],
+        )
 
     def weighted(self, weights: Floats) -> "Setting":
         views, points = replace(self.views, kernel=Kernel(weights)), self.points[:-1]
-        return replace(self, views=views, points=[*points, views.kernel.common(points, views.reference)])
+        return replace(
+            self, views=views, points=[*points, views.kernel.common(points, views.reference)]
+        )
 
     def place(self, rows: Ints) -> list[Floats]:
         """Any rows of the data, in every view."""
@@ -68,5 +83,25 @@ class Setting:
         return Process(self.views.kernel, self.points, len(self.rows) + MAX_FRESH)
 
     @cached_property
-    def in_clusters(self) -> Floats:
+    def all_points(self) -> list[Floats]:
+        """Every row of the data, in every view."""
+        X, neighbors = self.geometry.X, self.geometry.all_neighbors
+        points = [np.empty((len(X), view.shape[1]), np.float32) for view in self.points]
+        for start in range(0, len(X), BLOCK):
+            checkpoint()
+            rows = slice(start, start + BLOCK)
+            for view, placed in zip(points, self.views(X[rows], neighbors[rows]), strict=True):
+                view[rows] = placed
+        return points
+
+    def in_clusters(self, rows: Ints) -> Floats:
+        """Their probabilities of the clusters."""
+        position = self.geometry.position[rows]
+        found = self._in_clusters[position]
+        if (position < 0).any():
+            found[position < 0] = self.clusters(self.place(rows[position < 0]))
+        return found
+
+    @cached_property
+    def _in_clusters(self) -> Floats:
         return self.clusters(self.points)

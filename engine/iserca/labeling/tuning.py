@@ -4,26 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from iserca.annotations.answers import SOURCES
 from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
-from iserca.edits import Settings, Source
 from iserca.labeling.choice import Sketch, answered
 from iserca.labeling.clusters import named_clusters
 from iserca.labeling.evidence import Evidence, Facts
 from iserca.labeling.geometry import ISERCA, Geometry, Projection
 from iserca.labeling.kernels import Points, members
 from iserca.labeling.mixture import Mixture
-from iserca.labeling.model import training_rows
-from iserca.labeling.setting import Setting
-from iserca.labeling.process import NOISE, Kernel, inverse_root, view_kernel
+from iserca.labeling.process import inverse_root, view_kernel
 from iserca.labeling.seating import rivals_of
-from iserca.metric.loop import iterate
+from iserca.labeling.setting import Setting
 
 GROWTH = 1.2  # the slow parts are refitted whenever the decisions have grown by this
+MAX_TRAINING = 1600  # rows of one process
 N_TUNING = 300  # rows that the kernel is fitted to
 MAX_COLUMNS = 256  # of the weighted view
 CONTRAST = 0.7  # a column weighs this power of its Fisher score
+LEAST_WEIGHT = 0.07  # a view that counts for less is not worth its time
 N_STEPS = 4
 FIRMNESS = 0.5
 ISERCA_SHARE = 0.4  # of the kernel. It is not fitted: ISERCA has seen the rows that would test it
@@ -41,20 +39,22 @@ def lagging(facts: Facts) -> Facts:
 
 def tune(geometry: Geometry, found: list[Mixture], sketch: Sketch, evidence: Evidence) -> Setting:
     """`found` holds the data's clusterings, the best first."""
-    plain, rows = geometry.graph.plain, training_rows(evidence, N_TUNING)
+    plain, rows = geometry.graph.plain, evidence.sample(N_TUNING, evidence.rows)
     rows, targets, n_proven = _hints(evidence, rows)
     weighted = _weighted(geometry, rows, targets) if n_proven > 1 else plain
     setting = Setting.of(geometry, (sketch.space, weighted), sketch.clusters)
     share = ISERCA_SHARE * sketch.n_links / max(len(evidence.facts.times()), 1)
     weights = _fit_weights(setting.place(rows)[:-1], targets) * (1 - share)
     weights[ISERCA] = share
+    weights *= weights > LEAST_WEIGHT
     if likes := [group.like for group in evidence.facts.groups if group.like is not None]:
         clusters = named_clusters(setting.points, plain(np.array(likes)), found[0], plain.sphere)
     else:
         clusters = answered(setting, found, evidence.links)
     return replace(
-        setting.weighted(weights),
-        rows=training_rows(evidence),
+        setting.weighted(weights / weights.sum()),
+        rows=evidence.sample(MAX_TRAINING, evidence.rows),
+        was_known=evidence.chunklet >= 0,
         clusters=clusters,
         novelty=NOVELTY + NOVELTY_SLOPE * float(np.log((n_proven + 0.5) / (len(rows) + 2))),
     )
@@ -65,7 +65,9 @@ def _hints(evidence: Evidence, rows: Ints) -> tuple[Floats, int]:
 
     Also how many groups they prove: chunklets that all differ from each other.
     """
-    chunklets, position, sizes = np.unique(evidence.chunklet[rows], return_inverse=True, return_counts=True)
+    chunklets, position, sizes = np.unique(
+        evidence.chunklet[rows], return_inverse=True, return_counts=True
+    )
     apart = rivals_of(evidence.apart, evidence.n_chunklets)[chunklets][:, chunklets].toarray() > 0
     declared = chunklets < evidence.n_groups
     apart |= np.outer(declared, declared)
@@ -114,6 +116,13 @@ def _fit_weights(points: Points, targets: Floats) -> Floats:
         explained = np.tensordot(parts, dual @ dual.T, 2) * len(dual) / np.vdot(dual, targets)
         expected = np.tensordot(parts, inverse, 2)
         prior = FIRMNESS / n_outputs
-        weights = weights * ((weights * explained + prior * (start > 0)) / (weights * expected + prior * weights / (start + 1e-9) + 1e-9)) ** 2
+        weights = (
+            weights
+            * (
+                (weights * explained + prior * (start > 0))
+                / (weights * expected + prior * weights / (start + 1e-9) + 1e-9)
+            )
+            ** 2
+        )
         weights = (weights / weights.sum()).astype(np.float32)
     return weights
