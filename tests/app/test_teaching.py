@@ -282,3 +282,16 @@ def test_undo_stays_within_a_lesson_s_step_and_later_work_is_saved(user):
     lesson.finish()
     user.answer_truly(1)
     assert len(user.session.project.edits) == user.session.cursor >= 4
+
+
+@pytest.mark.parametrize("truth", ["kind", "absent"])
+def test_a_lesson_s_truth_is_never_learned_from_and_a_wrong_one_is_named(user, tmp_path, truth):
+    rows = (f"{at % 7},{at % 2},{'xy'[at % 2] * bool(at % 9)}" for at in range(40))
+    (tmp_path / "leaves.csv").write_text("\n".join(["a,b,kind", *rows]))
+    (tmp_path / "mine.toml").write_text(
+        'title = "Mine"\ndata = "leaves.csv"\n[[step]]\nsay = "Look."\ntruth = "kind"\n'
+        f'[[step]]\nsay = "Again."\ntruth = "{truth}"'
+    )
+    Presenter(user, tmp_path / "mine.toml")
+    assert not user.session.annotations.groups
+    assert ("no column 'absent'" in "".join(user.notices.problems)) == (truth == "absent")

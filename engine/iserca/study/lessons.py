@@ -10,6 +10,7 @@ from typing import Any, get_origin
 
 from iserca.edits import Role, Settings, Setup
 from iserca.errors import InputError, listing, reason
+from iserca.io.options import ReadOptions
 from iserca.spaces import Space
 from iserca.study.captions import is_claim
 from iserca.table.dataset import Dataset
@@ -61,13 +62,21 @@ class Lesson:
     settings: Settings
     path: Path
 
+    @property
+    def options(self) -> ReadOptions:
+        """A truth column with gaps would otherwise be read as labels, and learned from."""
+        return ReadOptions(truth=next((step.truth for step in self.steps if step.truth), None))
+
     def setup(self, first: Setup, dataset: Dataset, position: int) -> Setup:
         """What a step starts over with, given the setup that the data opens with."""
         roles = first.roles
         if named := [step.truth for step in self.steps[: position + 1] if step.truth]:
             roles = roles | ({first.truth: Role.IGNORE} if first.truth else {})
             roles[dataset.column(named[-1]).name] = Role.TRUTH
-        return replace(first, roles=roles, settings=self.settings)
+        setup = replace(first, roles=roles, settings=self.settings)
+        if self.steps[position].task not in ("", Task.KEEP, Task.SWITCH) and not setup.truth:
+            raise InputError("This lesson needs a truth column: name one with `truth`.")
+        return setup
 
     def following(self) -> "Lesson | None":
         """The next lesson in its folder, by file name."""

@@ -35,10 +35,9 @@ def run(args: Namespace) -> None:
     if Task.CHALLENGE not in tasks:
         raise InputError(f"The lesson {lesson.path.name} has no challenge.")
     position = tasks.index(Task.CHALLENGE)
-    dataset = read(lesson.data) if isinstance(lesson.data, Path) else load_demo(lesson.data)
+    data = lesson.data
+    dataset = read(data, lesson.options) if isinstance(data, Path) else load_demo(data)
     setup = lesson.setup(Setup(dataset.roles), dataset, position)
-    if not setup.truth:
-        raise InputError("This lesson needs a truth column: name one with `truth`.")
     inputs = [*args.projects, *dataset.sources]
     if args.out:
         check_output(args.out, inputs)

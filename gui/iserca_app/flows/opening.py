@@ -94,7 +94,7 @@ class Opening(QObject):
     def open_lesson(self, lesson: Lesson, presenting: bool = False) -> None:
         request = OpenRequest(scratch=True, lesson=lesson, presenting=presenting)
         if isinstance(lesson.data, Path):
-            self.open_path(lesson.data, request)
+            self.open_path(lesson.data, replace(request, options=lesson.options))
         else:
             self.open_demo(lesson.data, request)
 

@@ -4,8 +4,8 @@ from PySide6.QtCore import QObject, Signal
 
 from iserca.annotations.history import last_setup
 from iserca.data.project import SUFFIX, Project
-from iserca.edits import Edit, Link, Setup
-from iserca.errors import InputError, counted
+from iserca.edits import Edit, Link
+from iserca.errors import counted
 from iserca.spaces import Space
 from iserca.study import captions, challenge
 from iserca.study.answerer import Answerer, Plan
@@ -33,6 +33,8 @@ class LessonPlayer(QObject):
     ) -> None:
         super().__init__(workspace)
         self._workspace, self._session, self.lesson = workspace, workspace.session, lesson
+        first, dataset = last_setup([self._session.project.start]), self._session.dataset
+        self._setups = [lesson.setup(first, dataset, at) for at in range(len(lesson.steps))]
         self._simulator, self._metric_bar = simulator, metric_bar
         self._view = LessonView(workspace, simulator, metric_bar)
         self._hand_in_button = button("Hand in…", self._hand_in, tip="Save a copy to be scored")
@@ -104,25 +106,19 @@ class LessonPlayer(QObject):
         if edit and not self.active:
             self._session.scratch = False
 
-    def _setup(self) -> Setup:
-        first = last_setup([self._session.project.start])
-        return self.lesson.setup(first, self._session.dataset, self.position)
-
     def _enter(self, position: int) -> None:
         session, caption = self._session, self.caption
         self._simulator.stop()
         self.position, self._is_performed, self._is_averaged = position, False, False
         self._before[position:] = [list(session.edits[: session.cursor])]
         self.figures[position:] = [{}]
-        step, setup = self.step, self._setup()
+        step, setup = self.step, self._setups[self.position]
         if step.start_over or position == 0:
             session.restore([setup])
         elif step.truth and setup.roles != session.setup.roles:
             session.apply(self.lesson.setup(session.setup, session.dataset, position))
         if step.unlinked is not None:
             self._metric_bar.use_unlinked(step.unlinked)
-        if step.task not in ("", Task.KEEP, Task.SWITCH) and not session.truth:
-            raise InputError("This lesson needs a truth column: name one with `truth`.")
         self._set_floor(session.cursor)
         if step.task in _LINKING:
             self._simulator.plan = Plan(Task(step.task))
@@ -200,7 +196,7 @@ class LessonPlayer(QObject):
         step, session = self.step, self._session
         if step.task == Task.CHALLENGE and (purity := session.result.purity) and purity.truth:
             n_links, edits = len(session.annotations.pairs), session.edits[: session.cursor]
-            if rule := challenge.broken_rule(step, edits, self._setup(), n_links):
+            if rule := challenge.broken_rule(step, edits, self._setups[self.position], n_links):
                 return f"Undo that: {rule}"
             p7 = purity.spaces[Space.ISERCA].p7
             verdict = "Reached!" if challenge.reached(step, p7) else f"Goal {step.goal:.2f}."

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMainWindow
 
+from iserca.errors import InputError
 from iserca.spaces import Space
 from iserca.study.lessons import Lesson
 from iserca_app import theme
@@ -43,7 +44,11 @@ class Teaching(QObject):
         )
 
     def start_lesson(self, lesson: Lesson, presenting: bool) -> None:
-        self.player = LessonPlayer(self._workspace, self.simulator, self.metric_bar, lesson)
+        try:
+            self.player = LessonPlayer(self._workspace, self.simulator, self.metric_bar, lesson)
+        except InputError as error:
+            self._workspace.notices.warn("lesson", error)
+            return
         self.player.finished.connect(partial(self._offer_next, lesson))
         self._workspace.commands.check("present", presenting)
 
