@@ -15,8 +15,9 @@ from iserca.metric.validation import held_out_scores
 # A lead of this times sqrt(links), near one standard error, multiplies a weight by e.
 TEMPERATURE = 0.4
 # The more directions neighbors differ in, the less a few links can overrule them. The smoothed
-# metric's prior odds are even at this dimension, and follow this power of it.
-HIGH_DIMENSION, PRIOR_POWER = 75, 5
+# metric's prior odds are even at this dimension, and follow this power of it, up to a bound that
+# lets enough links turn the space across the clusters.
+HIGH_DIMENSION, PRIOR_POWER, MOST_ODDS = 60, 8, 15
 GROWN_SHARE = 0.5  # grown chunklets are many but only guessed, so the links keep an equal say
 GROWN_SHRINKAGE = 0.25
 UNLEARNED_SHARE = 0.1  # keeps the local detail that no link speaks of
@@ -69,8 +70,8 @@ class Blend:
         scores = held_out_scores([(from_links, self._narrow), (smoothed, wide)], chunklets, rng)
         n_links = (len(chunklets.must) + len(chunklets.cannot)) / 2
         log_odds = scores / (TEMPERATURE * np.sqrt(n_links))
-        prior = PRIOR_POWER * np.log(sample.smoothing.dimension / HIGH_DIMENSION)
-        log_odds[-1] += prior + np.log(len(scores) - 1)
+        prior = min((sample.smoothing.dimension / HIGH_DIMENSION) ** PRIOR_POWER, MOST_ODDS)
+        log_odds[-1] += np.log(prior * (len(scores) - 1))
         weights = np.exp(log_odds - log_odds.max()) + 1e-12
         weights /= weights.sum()
         self._smoothed_share = weights[-1]
