@@ -60,7 +60,7 @@ def test_every_claim_holds_along_a_lesson_s_own_path(user, path):
     for _ in lesson.player.lesson.steps:
         words = lesson.player.caption.text.text()
         assert not lesson.player.false_claims, words
-        assert PENDING not in words and "{" not in words
+        assert not {PENDING, "{"} & set(words)
         assert lesson.player.figures[-1]["purity"] == user.purity.figure.text()
         lesson.next()
     assert not lesson.player.active

@@ -18,7 +18,7 @@ class Guide(Protocol):
 
 class Caption(QFrame):
     def __init__(self, guide: Guide, control: QWidget) -> None:
-        """`control` is the guide's own, and stands beside the buttons."""
+        """`control` is the guide's own, and stands beside the title."""
         super().__init__()
         self.setObjectName("caption")
         self.place, self.status = label(tone="muted"), label(look="bold")
@@ -30,7 +30,7 @@ class Caption(QFrame):
         self.back_button = button("Back", guide.back, tip="PageUp")
         self.forward_button = button("Next", guide.forward, look="primary", tip="PageDown")
         buttons = self.back_button, self.forward_button, button("End", guide.end, look="quiet")
-        heading = row(self.place, STRETCH, self.status, control, *buttons, spacing=10)
+        heading = row(self.place, control, STRETCH, self.status, *buttons, spacing=10)
         self.setLayout(column(heading, self.text, self.formula, spacing=2))
         self.setContentsMargins(12, 6, 8, 6)
         self.hide()

@@ -46,7 +46,7 @@ class StepThrough(QObject):
         self._space = workspace.maps.main.space
         workspace.maps.show_space(Space.ISERCA)
         workspace.commands.check("compare", False)
-        workspace.maps.view.note, workspace.maps.view.axes = "", ()
+        workspace.maps.view.note, workspace.maps.view.shown = "", None
         self._borrow(True)
         self._rerun()
 
