@@ -92,7 +92,7 @@ class Driver(QObject):
     def draw_link(
         self, classes: np.ndarray, rng: np.random.Generator, same: bool
     ) -> tuple[float, float]:
-        """Drag a true link. Returns the times to the paint of its first layout, and to the points' rest."""
+        """Drag a true link. Returns the times until its first layout is painted, and to rest."""
         self.rest()
         view = self.workspace.maps.view
         while True:

@@ -30,7 +30,6 @@ class Flows:
         self.ranking = ColumnRanking(services, workspace.columns)
         self.exporting = Exporting(services, self.ranking, workspace.maps.view)
         self.quality = QualityChecks(services, self.exporting, workspace.arrangement.close_below)
-        workspace.purity.check_wanted.connect(self.quality.begin)
         self.teaching = Teaching(workspace, opening)
 
     def carry_out(self, request: OpenRequest) -> None:

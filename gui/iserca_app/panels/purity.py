@@ -11,7 +11,7 @@ from iserca.session.session import Session
 from iserca.spaces import Space
 from iserca_app import theme
 from iserca_app.panels.plot import Line, Plot, span_of
-from iserca_app.widgets import STRETCH, button, column, holding, label, row, tooltip
+from iserca_app.widgets import button, column, holding, label, row, tooltip
 
 _MEANING = "Of each row’s 7 nearest neighbors, the share that are of its own kind."
 _NAMES = {
@@ -22,7 +22,6 @@ _NAMES = {
 
 
 class PurityStrip(QWidget):
-    check_wanted = Signal()
     stalled = Signal(int)  # so many drawn links in a row have not helped
 
     def __init__(self, session: Session) -> None:
@@ -32,8 +31,7 @@ class PurityStrip(QWidget):
         self.figure, self.curve = label("–", look="bold"), _Sparkline()
         self.details = PurityDetails(session)
         self._popup = QFrame(self, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
-        check = button("Check quality…", self._check, tip="Measure it on a random sample (Q)")
-        self._popup.setLayout(column(self.details, row(STRETCH, check), margin=12))
+        self._popup.setLayout(column(self.details, margin=12))
         more = button("Compare", self._open, look="quiet", tip="With no learning, and with RCA")
         self.setLayout(row(label("Neighbor purity", tone="muted"), self.figure, self.curve, more))
         session.on_purity.connect(self._show)
@@ -52,13 +50,9 @@ class PurityStrip(QWidget):
             self.stalled.emit(STALLING_LINKS)
 
     def _open(self) -> None:
-        self._popup.resize(QSize(36, 22) * self.fontMetrics().height())
+        self._popup.resize(QSize(36, 20) * self.fontMetrics().height())
         self._popup.move(self.mapToGlobal(QPoint(0, -self._popup.height() - 6)))
         self._popup.show()
-
-    def _check(self) -> None:
-        self._popup.hide()
-        self.check_wanted.emit()
 
 
 class PurityDetails(QWidget):
