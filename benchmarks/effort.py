@@ -150,7 +150,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--no-list", action="store_true", help="the names are not known beforehand")
     parser.add_argument("--short", action="store_true", help="leave the map above the browser")
-    parser.add_argument("--answers", type=int, default=150, help="on the card, before the pages")
+    parser.add_argument("--answers", type=int, default=100, help="on the card, before the pages")
     args = parser.parse_args()
     Desk.reaction_time = 0
     with scratch_folder() as folder:

@@ -58,11 +58,12 @@ def test_enter_accepts_only_the_rows_on_the_screen_and_rejects_the_selected(plan
 
 def test_one_key_a_page_reviews_every_row(plants):
     plants.press("V")
-    assert len({plants.label(row) for row in on_screen(plants)}) == 1
-    for _ in range(12):
+    for _ in range(15):
+        shown = plants.grid.listing.labels.keys[on_screen(plants)]
+        assert np.count_nonzero(np.diff(shown)) == len(set(shown[1:]) - set(shown[:1]))  # in runs
         plants.press("Return")
     plants.settle()
-    assert plants.given() == {row: "ab"[row % 2] for row in range(60)}
+    assert not set(plants.grouping.labels[::2]) & set(plants.grouping.labels[1::2])
     assert plants.status.progress.text().startswith("60 of 60 reviewed")
 
 

@@ -8,7 +8,7 @@ from iserca.browsing.labels import Labels
 from iserca.browsing.listing import LABEL, Filter, Listing, Order
 from iserca.browsing.names import matching
 from iserca.browsing.profile import Profiles
-from iserca.browsing.queues import Queue
+from iserca.browsing.queues import Page, Queue
 from iserca.data.opening import import_dataset
 from iserca.data.project import Project
 from iserca.edits import Batch, Confirm, RemoveRows, SetAside
@@ -42,7 +42,7 @@ def customers(tmp_path):
 
 
 def listed(saved, **wanted):
-    return Listing.of(Filter(**wanted), Cells(saved.session), ["note"], page_size=10)
+    return Listing.of(Filter(**wanted), Cells(saved.session), ["note"], Page(10))
 
 
 def has_word(text, word):

@@ -8,7 +8,7 @@ from iserca.annotations.fold import ASIDE
 from iserca.arrays import Floats, Ints, Mask, lookup
 from iserca.browsing.cells import Cells, sorted_by
 from iserca.browsing.labels import Labels
-from iserca.browsing.queues import Queue, group_rows, members, queue_rows
+from iserca.browsing.queues import Page, Queue, group_rows, members, queue_rows
 from iserca.browsing.search import search
 from iserca.edits import Batch, Confirm, Edit, SetAside
 from iserca.session import group_edits
@@ -54,7 +54,7 @@ class Listing:
     in_part: bool = False  # see `search.Found`
 
     @classmethod
-    def of(cls, wanted: Filter, cells: Cells, worded: list[str], page_size: int) -> "Listing":
+    def of(cls, wanted: Filter, cells: Cells, worded: list[str], page: Page) -> "Listing":
         """Raises InputError for a query that cannot be understood."""
         labels, scope = Labels(cells.session), wanted.scope
         among, in_part = members(Queue.ALL, labels), False
@@ -62,7 +62,7 @@ class Listing:
             found = search(wanted.query, cells, worded, labels.grouping.confidence)
             among, in_part = among & found.rows, found.in_part
         if isinstance(scope, Queue):
-            rows = queue_rows(scope, labels, among, page_size)
+            rows = queue_rows(scope, labels, among, page)
         elif isinstance(scope, Picked):
             rows = scope.rows[among[scope.rows]]
         else:

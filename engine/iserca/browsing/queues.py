@@ -1,5 +1,6 @@
 """Rows that wait for a person, each kind in the order in which it is best read."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
@@ -11,7 +12,12 @@ from iserca.edits import Confirm, Source, parts
 from iserca.snapshot import NO_GROUP
 
 SUSPECT = 0.3  # below even odds, since a look costs less than a wrong label
-_SUREST_SHARE = 0.25  # of the unreviewed rows, from which a page is made
+
+
+@dataclass(frozen=True)
+class Page:
+    size: int  # rows on the screen
+    run: int = 6  # of one label in a row: enough to read as a set, while a page has several
 
 
 class Queue(StrEnum):
@@ -48,12 +54,12 @@ def members(queue: Queue, labels: Labels) -> Mask:
     return found
 
 
-def queue_rows(queue: Queue, labels: Labels, among: Mask, page_size: int) -> Ints:
+def queue_rows(queue: Queue, labels: Labels, among: Mask, page: Page) -> Ints:
     rows = np.flatnonzero(members(queue, labels) & among)
     match queue:
         case Queue.REVIEW:  # imported labels last: someone has looked at those
             predicted = rows[labels.predicted[rows]]
-            return _surest_page(predicted if len(predicted) else rows, labels, page_size)
+            return _page(predicted if len(predicted) else rows, labels, page)
         case Queue.LEAST_SURE:
             return rows[np.argsort(labels.grouping.confidence[rows])]
         case Queue.SUSPECTS:
@@ -75,21 +81,27 @@ def strays_first(rows: Ints, labels: Labels) -> Ints:
     return rows[np.lexsort((labels.grouping.typicality[rows], keys, np.bincount(keys)[keys]))]
 
 
-def _surest_page(rows: Ints, labels: Labels, size: int) -> Ints:
-    """Hard rows wait until most has been learned. Groups that cannot fill a page share one."""
-    confidence = np.where(labels.keys[rows] == NO_GROUP, -1, labels.grouping.confidence[rows])
-    count = min(max(size, int(_SUREST_SHARE * len(rows))), len(rows))
-    if not count:
-        return rows
-    surest = rows[np.argpartition(-confidence, count - 1)[:count]]
-    sizes = np.bincount(labels.keys[surest] - NO_GROUP)
-    first = labels.grouping.by_key.get(int(sizes.argmax()) + NO_GROUP)
-    if first and first.id is None:  # a guessed group is shown alone, to be given a name
-        surest = rows[labels.keys[rows] == first.key]
-    elif sizes.max() >= size:
-        surest = surest[labels.keys[surest] == sizes.argmax() + NO_GROUP]
-    keys = labels.keys[surest] - NO_GROUP
-    return surest[np.lexsort((-labels.grouping.confidence[surest], keys, -sizes[keys]))[:size]]
+def _page(rows: Ints, labels: Labels, page: Page) -> Ints:
+    """Runs of one label each, from the groups that have most left to review.
+
+    A run is spread from a group's surest row to its least sure, and so teaches about all of it.
+    """
+    keys, confidence, runs = labels.keys[rows], labels.grouping.confidence, [rows[:0]]
+    sizes = np.bincount(keys[keys != NO_GROUP])
+    waiting = [*np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist(), NO_GROUP]
+    length = max(page.run, -(-page.size // max(len(waiting) - 1, 1)))
+    for key in waiting:
+        own, room = rows[keys == key], page.size - sum(map(len, runs))
+        own = own[np.argsort(-confidence[own])]
+        group = labels.grouping.by_key.get(key)
+        if group and group.id is None:  # a guessed group is shown alone, to be given a name
+            if room == page.size:
+                return own[:room]
+        elif count := min(len(own), room, room if key == NO_GROUP else length):
+            runs.append(own[(2 * np.arange(count) + 1) * len(own) // (2 * count)])
+        if not room:
+            break
+    return np.concatenate(runs)
 
 
 def _read_again(labels: Labels) -> Mask:

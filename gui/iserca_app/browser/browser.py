@@ -108,8 +108,8 @@ class Browser(QFrame):
             if self._session.grouping:
                 # A gallery's page depends on whether its tiles show a suggestion.
                 self.grid.form.scope = self.filter.scope
-                worded, size = self._items.worded_columns, self.grid.page_size
-                listing = Listing.of(self.filter, self._cells, worded, size)
+                worded, page = self._items.worded_columns, self.grid.page
+                listing = Listing.of(self.filter, self._cells, worded, page)
         except InputError as error:
             self._problem = str(error)
         self._show(_Place(listing, np.zeros(len(listing.rows), bool), top) if listing else None)

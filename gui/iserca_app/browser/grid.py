@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QResiz
 
 from iserca.arrays import Ints, Mask
 from iserca.browsing.listing import Listing, Picked
+from iserca.browsing.queues import Page
 from iserca_app.browser.forms import Gallery, RowTable
 from iserca_app.panels.table import Table
 
@@ -43,6 +44,11 @@ class Grid(Table):
     @property
     def page_size(self) -> int:
         return max(self.viewport().height() // self.form.height, 1) * self._across
+
+    @property
+    def page(self) -> Page:
+        """In a gallery, each line is a run."""
+        return Page(self.page_size, self._across) if self._across > 1 else Page(self.page_size)
 
     @property
     def top(self) -> int:

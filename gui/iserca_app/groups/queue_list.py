@@ -12,7 +12,7 @@ from iserca_app.panels.table import Table, write
 _DUPLICATES = "Near-duplicates"  # found on request, so their number is not known beforehand
 _LOOKS: dict[str, tuple[str, str]] = {
     Queue.ALL: ("format-list-bulleted", "Everything, in the order of the file"),
-    Queue.REVIEW: ("check-all", "Pages of one group, the surest first. Enter accepts a page (V)"),
+    Queue.REVIEW: ("check-all", "Page by page, group by group. Enter accepts a page (V)"),
     Queue.LEAST_SURE: ("help-circle-outline", "The predictions that are likeliest to be wrong"),
     Queue.NO_FIT: ("shape-outline", "Unlike every group, or ruled out of the likely ones"),
     Queue.SUSPECTS: ("alert-outline", "Given labels that look wrong, each with a suggestion"),
