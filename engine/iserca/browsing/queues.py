@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from math import ceil
 
 import numpy as np
 
@@ -86,22 +87,24 @@ def _page(rows: Ints, labels: Labels, page: Page) -> Ints:
 
     A run is spread from a group's surest row to its least sure, and so teaches about all of it.
     """
-    keys, confidence, runs = labels.keys[rows], labels.grouping.confidence, [rows[:0]]
+    keys, confidence = labels.keys[rows], labels.grouping.confidence
     sizes = np.bincount(keys[keys != NO_GROUP])
-    waiting = [*np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist(), NO_GROUP]
-    length = max(page.run, -(-page.size // max(len(waiting) - 1, 1)))
-    for key in waiting:
-        own, room = rows[keys == key], page.size - sum(map(len, runs))
-        own = own[np.argsort(-confidence[own])]
-        group = labels.grouping.by_key.get(key)
-        if group and group.id is None:  # a guessed group is shown alone, to be given a name
-            if room == page.size:
-                return own[:room]
-        elif count := min(len(own), room, room if key == NO_GROUP else length):
-            runs.append(own[(2 * np.arange(count) + 1) * len(own) // (2 * count)])
-        if not room:
+    waiting = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist()
+    guessed = {group.key for group in labels.grouping.groups if group.id is None}
+
+    def surest_first(key: int) -> Ints:
+        own: Ints = rows[keys == key]
+        return own[np.argsort(-confidence[own])]
+
+    if not waiting or waiting[0] in guessed:  # shown alone, to be given a name
+        return surest_first(waiting[0] if waiting else NO_GROUP)[: page.size]
+    waiting, found = [key for key in waiting if key not in guessed], rows[:0]
+    for own in map(surest_first, waiting):
+        count = min(len(own), page.size - len(found), max(page.run, ceil(page.size / len(waiting))))
+        if not count:
             break
-    return np.concatenate(runs)
+        found = np.r_[found, own[(2 * np.arange(count) + 1) * len(own) // (2 * count)]]
+    return found
 
 
 def _read_again(labels: Labels) -> Mask:

@@ -172,7 +172,8 @@ class Verdicts(QWidget):
         groups = grouping.groups if grouping else ()
         ranked = sorted(groups, key=lambda group: (not group.named, group.key not in likeliest))
         # A name is expected to be new for a lasso, and for a page of a group that has none.
-        own = listing.labels.keys[NO_ROWS if len(selected) else self._nameable] if listing else []
+        page = NO_ROWS if len(selected) else self._nameable
+        own = listing.labels.keys[page] if listing else NO_ROWS
         is_nameless = not any(group.named for group in groups if not len(own) or group.key in own)
         self.name_box.suggest([group.name for group in ranked], self.is_lasso or is_nameless)
         self.count()
