@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 from driver import Driver, ms, print_table, scratch_folder, write_generated
 from openTSNE import TSNE
 
@@ -26,13 +27,19 @@ def measure(driver: Driver, path: Path) -> dict[str, str]:
     driver.workspace.maps.show_space(Space.NEIGHBORS)
     driver.rest()
     driver.frames.clear()
-    first, settled = np.transpose([driver.draw_link(classes, rng, n % 2) for n in range(N_LINKS)])
+    worker, timings = psutil.Process(driver.window.live.pid), []
+    for n in range(N_LINKS):
+        driver.rest()
+        used = sum(worker.cpu_times()[:2])
+        timings.append([*driver.draw_link(classes, rng, n % 2), sum(worker.cpu_times()[:2]) - used])
+    first, settled, busy = np.transpose(timings)
     session = driver.workspace.session
     points = session.result.layouts[Space.NEIGHBORS].points
     figures = {
         "Features to first map (ms)": ms(first_map),
         "Link to first redraw, median / worst (ms)": ms(np.median(first), max(first)),
         "Link to settled, median / worst (ms)": ms(np.median(settled), max(settled)),
+        "The worker's processor time until then, median (ms)": ms(np.median(busy)),
         "Frame, median / 95th percentile (ms)": ms(*np.quantile(driver.frames, [0.5, 0.95])),
         "Rows with a place of their own": f"{len(np.unique(points.view(np.int64))):,}",
     }

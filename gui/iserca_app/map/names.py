@@ -26,7 +26,7 @@ class Names:
     def __init__(self) -> None:
         self._legend: dict[int, Category] = {}
         self._rows: Ints = np.empty(0, np.intp)  # in each category, the most crowded first
-        self._keys = self._rows
+        self._keys: Ints = self._rows
         self._tops: Floats = np.empty(0)  # how far each row's cluster reaches above it
         self._written: list[int] = []  # positions in the above
 
@@ -40,7 +40,8 @@ class Names:
         sizes = np.bincount(keys + 1, minlength=2 + max([0, *(c.key for c in coloring.legend)]))
         ranked = sorted(coloring.legend, key=lambda each: (each.guessed, -sizes[each.key + 1]))
         self._legend = {each.key: each for each in ranked if sizes[each.key + 1]}
-        found, tops = [self._rows], [self._tops]
+        found: list[Ints] = [self._rows]
+        tops = [self._tops]
         for key in self._legend:
             members = rows[keys == key][:_SURVEYED_EACH]
             x, y = positions[:, members]
