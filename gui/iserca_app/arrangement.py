@@ -94,6 +94,7 @@ class Arrangement(QWidget):
         """Leave only the map, the caption, the question and the purity."""
         self.presenting = on
         self._arrange()
+        self._top.give(0.38 if on else None)  # the card's buttons grow with the type
 
     def _arrange(self) -> None:
         self._card.setVisible(self.shown.question)
