@@ -38,6 +38,14 @@ def test_a_yes_switches_the_vectors_and_leaves_undo_and_redo_alone(user, hub, ge
         assert (saved.setup.encoders, len(saved.edits)) == (ENCODERS, 3)
 
 
+def test_the_offer_waits_behind_a_guessed_encoding(user, german):
+    german.write_bytes((german.read_text("utf-8").rstrip() + " für Größe\n").encode("cp1252"))
+    user.open(german)
+    assert (user.notices.topic, TOPIC in user.notices.texts) == ("read", True)
+    user.click_button("Dismiss")
+    assert user.notices.topic == TOPIC
+
+
 def test_the_switch_waits_while_rows_are_selected(user, german):
     user.open(german)
     user.session.select(np.array([3, 4]))

@@ -49,7 +49,9 @@ class Flows:
         if dataset.sources and not session.edits and not request.lesson:
             choices = {"Table and roles…": workspace.commands["table"].trigger}
             lines = [dataset.summary(session.setup.roles), *dataset.notes[:_NOTES_ON_OPENING]]
-            workspace.notices.tell("read", without_options("\n".join(lines)), choices)
+            text = "\n".join(lines)
+            may_be_garbled = "(--encoding)" in text  # to be settled before any offer is taken
+            workspace.notices.tell("read", without_options(text), choices, urgent=may_be_garbled)
             self.finding.offer_audit()
 
     def _report_newer_learner(self, grouped: Grouped) -> None:

@@ -22,10 +22,11 @@ class _Notice:
     text: str
     choices: Choices
     problem: str
+    is_urgent: bool
 
 
 class Notices(QFrame):
-    """At most one on each topic. Problems come first, then the newest; the others wait."""
+    """At most one on each topic. Problems come first, then urgent ones, then the newest."""
 
     canceled = Signal()
 
@@ -63,8 +64,8 @@ class Notices(QFrame):
     @property
     def topic(self) -> str | None:
         """Of the one on show."""
-        waiting = reversed(self._notices)
-        return max(waiting, key=lambda topic: bool(self._notices[topic].problem), default=None)
+        ranks = {topic: (bool(n.problem), n.is_urgent) for topic, n in self._notices.items()}
+        return max(reversed(ranks), key=ranks.__getitem__, default=None)
 
     def float_over(self, host: QWidget) -> None:
         self._host = host
@@ -72,12 +73,17 @@ class Notices(QFrame):
         self._place()
 
     def tell(
-        self, topic: str, text: str, choices: Choices | None = None, problem: bool | str = False
+        self,
+        topic: str,
+        text: str,
+        choices: Choices | None = None,
+        problem: bool | str = False,
+        urgent: bool = False,
     ) -> None:
         """`problem` may be the words for it on a command line, if those differ."""
         self._notices.pop(topic, None)
         words = problem if isinstance(problem, str) else text * problem
-        self._notices[topic] = _Notice(text, choices or {}, words)
+        self._notices[topic] = _Notice(text, choices or {}, words, urgent)
         self._show_first()
 
     def warn(self, topic: str, error: Exception | str) -> None:
