@@ -101,6 +101,17 @@ def test_a_sparse_npz(tmp_path, form):
     np.testing.assert_allclose(matrix(read(tmp_path / "a.npz")), X * (X > 0), rtol=1e-6)
 
 
+def test_the_parts_of_a_sparse_matrix_saved_one_by_one(tmp_path):
+    m = sparse.csr_array(X * (X > 0))
+    np.savez(tmp_path / "a.npz", data=m.data, indices=m.indices, indptr=m.indptr, shape=m.shape)
+    np.testing.assert_allclose(matrix(read(tmp_path / "a.npz")), m.toarray(), rtol=1e-6)
+
+
+def test_vectors_with_a_spare_axis_are_no_pictures(tmp_path):
+    np.save(tmp_path / "a.npy", X[:, None])
+    np.testing.assert_allclose(matrix(read(tmp_path / "a.npy")), X, rtol=1e-6)
+
+
 @pytest.mark.parametrize("shape", [(8, 8), (10, 6), (8, 8, 3)])
 def test_a_matlab_stack_counts_pictures_last(tmp_path, shape):
     stack = np.random.default_rng(0).integers(0, 256, (*shape, 20), np.uint8)
@@ -132,7 +143,9 @@ def test_excel_cells_keep_the_zeros_that_they_show(tmp_path):
         sheet = book.add_worksheet("Data")
         sheet.write_row("C3", ["code", "part", "size"])
         for row, code in enumerate([501, 90210, 7], 3):
-            sheet.write(row, 2, code, book.add_format({"num_format": "00000"}))
+            sheet.write(
+                row, 2, code, book.add_format({"num_format": "00000_ ;@" if row % 2 else "00000"})
+            )
             sheet.write(row, 3, code, book.add_format({"num_format": r"00\-00"}))
             sheet.write(row, 4, row + 0.5, book.add_format({"num_format": "0.00"}))
     assert read(path).cells([0, 1]) == [["00501", "05-01", "3.5"], ["90210", "902-10", "4.5"]]

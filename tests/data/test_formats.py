@@ -168,7 +168,7 @@ def test_a_codebook_before_the_data_is_passed_over(tmp_path):
 def test_arff_has_sparse_rows_texts_and_numbered_categories(table):
     head = "@relation r\n@attribute n numeric\n@attribute s string\n@attribute k {1,2}\n@data\n"
     dataset = table(head + "{1 'a, b', 2 2}\n4.5,'it\\'s',?\n{0 3}\n", "a.arff")
-    assert dataset.cells(range(2)) == [["0", "a, b", "2"], ["4.5", "it's", "?"]]
+    assert dataset.cells(range(2)) == [["0", "a, b", "2"], ["4.5", "it's", ""]]
     assert (dataset.column("k").kind, dataset.cells([2], ["k"])) == ("category", [["1"]])
 
 

@@ -189,7 +189,7 @@ def test_options_correct_the_rows_the_separator_and_the_roles(table):
 
 
 @pytest.mark.parametrize(
-    "start", ["TY  - JOUR\nTI  - A title", "<?xml version='1.0'?>", '{"a": 1}']
+    "start", ["TY  - JOUR", "<?xml version='1.0'?>", '{"a": 1}', "__label__a so", "1 3:0.5 8:1"]
 )
 def test_records_that_are_no_lines_of_text_are_refused(table, start):
     with pytest.raises(InputError, match=r"Save it as \.csv"):
@@ -211,3 +211,65 @@ def test_a_guessed_encoding_in_a_folder_is_named_too(write):
     folder = write("Поезд пришёл вовремя", "texts/a.txt", "cp1251").parent
     assert "a.txt is not Unicode" in read(folder).notes[0]
     assert read(folder, ReadOptions(encoding="koi8-r")).cells([0], ["text"])[0][0][:2] == "оН"  # noqa: RUF001
+
+
+@pytest.mark.parametrize(
+    ("header", "learned"),
+    [
+        ("post,reply,remark", ["post"]),
+        ("remark,text,selected_text", ["text"]),
+        ("explanation,sentence,reply", ["sentence"]),
+        ("Source title,Title,Abstract", ["Title", "Abstract"]),
+        ("subject,label_description,body", ["subject", "body"]),
+        ("title,remark,reply", ["title"]),
+    ],
+)
+def test_a_second_text_is_named_and_not_learned_from(table, header, learned):
+    dataset = table(lines(header, *(f"{t},{t} too,{t} again" for t in TEXTS)))
+    assert [name for name, role in dataset.roles.items() if role == "text"] == learned
+    assert all(name in dataset.notes[0] for name in header.split(",") if name not in learned)
+
+
+def test_a_text_that_often_repeats_still_outweighs_a_lone_flag(table):
+    rows = [f"{text},{at % 2}" for at, text in enumerate(TEXTS * 3)]
+    assert table(lines("post,liked", *rows)).roles == {"post": "text", "liked": "ignore"}
+
+
+@pytest.mark.parametrize(
+    ("name", "role"), [("scores", "ignore"), ("labels", "ignore"), ("embedding", "feature")]
+)
+def test_a_short_list_beside_a_text_is_no_embedding_unless_so_named(table, name, role):
+    rows = [f'{text},"[{values}]"' for text, values in zip(TEXTS, VALUES, strict=True)]
+    assert table(lines(f"text,{name}", *rows)).roles[name] == role
+
+
+def test_ids_too_long_for_a_float_stay_distinct(table):
+    rows = [f"{2**60 + at},{text}" for at, text in enumerate(TEXTS)]
+    dataset = table(lines("post_id,text", *rows))
+    assert (dataset.roles["post_id"], dataset.numbers("post_id")[0]) == ("id", 2**60)
+
+
+@pytest.mark.parametrize("row", ["W0,trace,absent", "W0,<5%,<1%"])
+def test_a_first_row_of_words_with_a_key_like_the_others_is_no_units(table, row):
+    rows = [f"W{at},{values}" for at, values in enumerate(VALUES, 1)]
+    assert table(lines("well,a,b", row, *rows)).n_rows == 13
+
+
+def test_a_first_row_that_only_starts_like_a_comment_is_data(table):
+    assert table(lines("# news,3,4", *(f"c{at},{v}" for at, v in enumerate(VALUES)))).n_rows == 13
+
+
+def test_a_last_ruled_line_is_named(table):
+    assert "'---'" in table(lines("text", *TEXTS, "---")).notes[0]
+
+
+def test_repeated_first_cells_are_no_row_names(table):
+    dataset = table(lines("label,text", *(f"{'ab'[len(t) % 2]},{t}, sadly" for t in TEXTS)))
+    assert sorted(dataset.classes("label")[1]) == ["a", "b"]
+
+
+@pytest.mark.parametrize("cells", [["NA", "-1", "2"], ["NA", "-1", "2", "?"]])
+def test_the_classes_that_arff_declares_are_classes(table, cells):
+    head = "@attribute x real", "@attribute class {NA,-1,2}", "@data"
+    dataset = table(lines(*head, *(f"1.5,{cell}" for cell in cells)), "a.arff")
+    assert dataset.classes("class")[1] == ["NA", "-1", "2"]

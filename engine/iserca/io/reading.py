@@ -163,7 +163,7 @@ def _open(path: Path, options: ReadOptions) -> RawTable:
     if suffix in _ARRAYS:
         return _ARRAYS[suffix](path, options)
     source = _TABLES.get(suffix, delimited.read_delimited)(path, options)
-    return arrays.with_embeddings(source, path)
+    return arrays.with_embeddings(replace(source, folder=path.parent), path)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """From a reader's cells to a dataset."""
 
 import re
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -16,13 +17,19 @@ from iserca.io.pictures import add_thumbnails, with_found_pictures
 from iserca.io.readers.raw import RawTable, unique_names
 from iserca.progress import Progress
 from iserca.table.cells import MISSING, as_text
-from iserca.table.columns import LEARNED_FROM, Column, Kind, columns_with
+from iserca.table.columns import Column, Kind, columns_with
 from iserca.table.dataset import THUMBNAILS, Dataset, cells_key
 from iserca.table.limits import check_size
 from iserca.table.store import Store
 
 _THREADS = 2  # each holds a whole column, and Arrow parses without Python's lock
 _THREADED_ROWS = 20_000  # shorter columns are mostly Python's work
+_WHY_UNUSED = {
+    Kind.EMPTY: "because empty",
+    Kind.DATE: "because dates",
+    Kind.NESTED: "because records, uneven lists or bytes",
+}
+_DOUBTFUL = "in case of a leaked class, an id or a code (--role)"
 
 
 def build_dataset(
@@ -62,9 +69,14 @@ def build_dataset(
         given={key: value for key, value in vars(options).items() if value not in (None, ())},
         reading=source.reading,
     )
-    dataset, notes = _with_roles(with_found_pictures(dataset), profiles, source, options)
+    dataset = with_found_pictures(dataset)
+    profiles = [replace(p, column=c) for p, c in zip(profiles, dataset.columns, strict=True)]
+    known = _known_roles(dataset, profiles, source, options)
+    # V1, V2 and so on is what R calls columns that have no names.
+    has_header = not all(re.fullmatch(r"\s*(V\d+)?", written) for written in source.names)
+    dataset = guess_roles(dataset, profiles, known, has_header)
     if first_row is None:
-        dataset = replace(dataset, notes=(*dataset.notes, *notes, *_role_notes(dataset)))
+        dataset = replace(dataset, notes=(*dataset.notes, *_role_notes(dataset, known)))
     return add_thumbnails(dataset, progress)
 
 
@@ -94,7 +106,8 @@ def _profiles(
 
     def look(position: int) -> Profile:
         if names[position] in source.nominal:
-            return profile_words(names[position], store.read(cells_key(position), 0, n_rows))
+            found = profile_words(names[position], store.read(cells_key(position), 0, n_rows))
+            return replace(found, column=replace(found.column, has_blanks=True))  # NA is declared
         return describe(store, position, names[position], n_rows, first_row=first_row)
 
     profiles: list[Profile] = []
@@ -113,20 +126,16 @@ def _of_known_kind(column: Column, role: Role | None) -> Column:
     return replace(column, kind=Kind.TEXT) if role == Role.TEXT else column
 
 
-def _with_roles(
+def _known_roles(
     dataset: Dataset, profiles: list[Profile], source: RawTable, options: ReadOptions
-) -> tuple[Dataset, list[str]]:
-    pairs = zip(profiles, dataset.columns, strict=True)
-    profiles = [p if p.column is column else replace(p, column=column) for p, column in pairs]
+) -> dict[str, Role]:
     chosen = _chosen_roles(dataset, options)
     taken = set(chosen.values()) & {Role.TRUTH, Role.LABELS, Role.ID}
     known = {name: Role.IGNORE if role in taken else role for name, role in source.roles.items()}
     if source.is_matrix:
         numbers = [p for p in profiles if p.column.kind == Kind.NUMBER and p.name not in known]
         known |= {p.name: Role.FEATURE for p in numbers if not (p is profiles[0] and p.counts_up)}
-    # V1, V2 and so on is what R calls columns that have no names.
-    has_header = not all(re.fullmatch(r"\s*(V\d+)?", written) for written in source.names)
-    return guess_roles(dataset, profiles, known | chosen, has_header)
+    return known | chosen
 
 
 def _chosen_roles(dataset: Dataset, options: ReadOptions) -> dict[str, Role]:
@@ -163,7 +172,7 @@ def find_column(names: list[str], wanted: str) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def _role_notes(dataset: Dataset) -> list[str]:
+def _role_notes(dataset: Dataset, known: dict[str, Role]) -> list[str]:
     notes, columns = [], dataset.columns
     for name in columns_with(dataset.roles, Role.LABELS, Role.TRUTH):
         codes, classes = dataset.classes(name)
@@ -173,12 +182,13 @@ def _role_notes(dataset: Dataset) -> list[str]:
             notes.append(f"{name}: read as classes, not as unknown: {listing(odd)}.")
         if marks := [mark for mark in unknown if mark.strip(" []")]:
             notes.append(f"{name}: read as unknown, since no cell is blank: {listing(marks)}.")
-    gaps = [c for c in columns if c.missing and c.role in LEARNED_FROM]
+    gaps = [c for c in columns if c.missing and c.role == Role.FEATURE]
     if gaps:
         where = listing([f"{column.name} ({column.missing:,})" for column in gaps])
         total = counted(sum(column.missing for column in gaps), "missing cell")
         notes.append(f"{total} filled in with the column's average, for learning only: {where}.")
-    for kind, why in ((Kind.EMPTY, "empty"), (Kind.NESTED, "records, uneven lists or bytes")):
-        if unused := [c.name for c in columns if c.kind == kind and c.role == Role.IGNORE]:
-            notes.append(f"Not learned from, because {why}: {listing(unused)}.")
-    return notes
+    unused = defaultdict(list)
+    for column in columns:
+        if column.role == Role.IGNORE and column.name not in known:
+            unused[_WHY_UNUSED.get(column.kind, _DOUBTFUL)].append(column.name)
+    return notes + [f"Not learned from, {why}: {listing(of)}." for why, of in unused.items()]

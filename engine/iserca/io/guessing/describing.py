@@ -29,9 +29,11 @@ _VARIED = 0.9  # the same for distinct cells, where one word for "missing" is co
 _PROSE_WORDS = 3  # on average, in cells that are texts and not names
 _FEWEST_COUNTED = 5  # rows; fewer may be in order by chance
 _THOUSANDS_CELLS = 8  # this many with exactly three digits after the mark is no chance
-_WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\S+"  # these scripts put no spaces
+WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\S+"  # these scripts put no spaces
 _PICTURE = rf"(?i)({'|'.join(SUFFIXES).replace('.', '[.]')})$"
-_NESTED = rf"""^(\[[\s\[]*({NUMBER}[\s,\]]|['"{{\]])|\{{\s*['"}}]|b['"]|[!-~]{{400}})"""
+_NESTED = (
+    rf"""^(\({NUMBER}, |\[[\s\[]*({NUMBER}[\s,\]]|['"{{\]])|\{{\s*['"}}]|b['"]|[!-~]{{400}})"""
+)
 _CUT_VECTOR = rf"{NUMBER}[\s,]+\.\.\.[\s,]+{NUMBER}"
 
 _YEAR, _MONTH, _DAY = r"(19|20)\d\d", r"(0[1-9]|1[0-2])", r"\d\d?(st|nd|rd|th|er)?"
@@ -111,6 +113,10 @@ def describe(
         digits = as_text(_sample(cells)).fill_null("")
         if profile.column.distinct > 3 and matches(digits, _DATE_IN_DIGITS).all():
             return profile_words(name, cells, is_date=True)
+        if profile.low > 2**53 and matches(digits, r"^\d*$").all():  # ids, which floats round
+            # A project that takes these rows may hold the column as numbers.
+            store.write(0, {numbers_key(position): pa.array(values)})
+            return profile_words(name, cells)
     if profile.whole and is_text(cells.type) and matches(cells[:100], r"^0\d+$").any():
         profile = replace(profile, padded=True)
     if profile.column.missing and _has_blanks(cells):
@@ -178,7 +184,7 @@ def profile_words(name: str, cells: pa.Array, is_date: bool = False) -> Profile:
     sample = pc.utf8_slice_codeunits(_sample(distinct), 0, 500)
     words, capitals = (
         float(pc.mean(pc.count_substring_regex(sample, pattern)).as_py())
-        for pattern in (_WORD, r"\s[^\pL\s]*[\p{Lu}\d]")
+        for pattern in (WORD, r"\s[^\pL\s]*[\p{Lu}\d]")
     )
     if is_date or pa.types.is_temporal(cells.type) or matches(sample, _DATE).mean() >= _MOSTLY:
         kind = Kind.DATE

@@ -9,9 +9,9 @@ from iserca.table.dataset import Dataset
 _FEWEST_AGREEING = 20  # rows beyond each class's first; fewer may agree by chance
 
 
-def copies_of_classes(dataset: Dataset, roles: dict[str, Role]) -> list[str]:
+def copies_of_classes(dataset: Dataset, roles: dict[str, Role]) -> set[str]:
     """The features in which all rows of a class have one value."""
-    copies = []
+    copies = set()
     for name in columns_with(roles, Role.TRUTH, Role.LABELS):
         codes, classes = dataset.classes(name)
         known = codes >= 0
@@ -21,7 +21,8 @@ def copies_of_classes(dataset: Dataset, roles: dict[str, Role]) -> list[str]:
             if _may_copy(column, name, len(classes)):
                 values = dataset.categories(column.name)[0][known].astype(np.int64)
                 pairs = np.unique(values * len(classes) + codes[known])
-                copies += [column.name] * (len(pairs) == len(classes) and len(set(values)) > 1)
+                if len(pairs) == len(classes) and len(set(values)) > 1:
+                    copies.add(column.name)
     return copies
 
 

@@ -2,8 +2,8 @@
 
 1. The class is told by its name; without a header, by its place; or by being partly filled.
 2. Columns that name or date the rows say nothing about their kind.
-3. A text, a picture or an embedding is learned from alone. Otherwise numbers are, and
-   categories too if they are most of the table.
+3. One text with its title, a picture or an embedding is learned from alone. Otherwise numbers
+   are, and categories too if they are most of the table.
 """
 
 import math
@@ -14,10 +14,9 @@ from dataclasses import replace
 import numpy as np
 
 from iserca.edits import Role
-from iserca.errors import listing
 from iserca.io.guessing.describing import Profile
 from iserca.io.guessing.leaks import copies_of_classes
-from iserca.io.guessing.runs import common_scale_run
+from iserca.io.guessing.runs import common_scale_run, is_embedding
 from iserca.table.columns import LEARNED_FROM, Kind, columns_with
 from iserca.table.dataset import Dataset
 
@@ -31,13 +30,16 @@ _CLASSES = (
 )
 _RECODED = r" (name|text|id|idx|index|code|num|int|enc|encoded|true|pred)$"
 _ID = r"(.* )?(id|uuid|guid|idx|isbn|sku)|id .*|index( level)?|row ?(names?|id)?|unnamed"
-_SERIAL = r"(.* )?(\w{4,}(?<![ao])id|pmid|\w*nummer|number|no|nr|num|key|code|serial)"
+_SERIAL = r"(.* )?(\w{4,}(?<![aou])id|pmid|\w*nummer|number|no|nr|num|key|code|serial)"
 _SERIAL += "|subject|participant|patient|respondent|customer|user|account|sample|row"
 _CODE = r"(.* )?(zip|zipcode|postcode|phone|fold)|target|year|month|day"
 _TIME = r".*(\b(time|hour|minute|week|ts|at|on|start|end|created|updated)\b|date|datum|stamp).*"
 _YEAR = r"\b(year|yr|jahr|a[nñ]+(o|ée))\b"
-_NAMES = r"(.* )?(names?|address|authors?|url)"  # several words, but no text to learn from
-_TEXT = r"(.* )?(text|title)"
+# Several words, but no text to learn from: they name a row, or say why it has its class.
+_NOT_TEXT = r"(.* )?(names?|address|authors?|url|explanation|rationale|reasoning|justification)"
+_TEXT = r"(.* )?(text|title|headline)"
+_TITLE = r"(.* )?(title|subject|headline)"
+_BODY = r"(data )?(?:(text|abstract( note)?|body|content|description|review|message) ?)+"
 _OURS = r"(iserca )*(confidence|origin|unfamiliar|labeled by|checked as)"  # in our exports
 
 _MOST_CLASSES = 30  # in a column that only its place or its gaps mark as classes
@@ -50,43 +52,39 @@ _PROSE = 0.4  # the share of words without a capital or a digit, which lists of 
 
 def guess_roles(
     dataset: Dataset, profiles: list[Profile], known: Mapping[str, Role], has_header: bool
-) -> tuple[Dataset, list[str]]:
-    """The dataset with a role for each column, and notes on what a person may not expect."""
+) -> Dataset:
+    """The dataset with a role for each column."""
     roles = _naming_roles(dataset, profiles, known, has_header)
     measured = [p for p in profiles if roles.get(p.name, Role.FEATURE) == Role.FEATURE]
     run, image_shape = common_scale_run(measured, dataset.image_shape)
     roles |= dict.fromkeys(run, Role.FEATURE)
     free = [p for p in profiles if p.name not in roles and not _is_code_or_date(p)]
     numbers = [p for p in free if p.column.kind == Kind.NUMBER]
-    categories = [p for p in free if _is_category(p)]
-    roles |= _content(free, len(numbers) + len(run))
+    roles |= _content(free, _one_text(_texts(free, len(numbers) + len(run)), has_header))
 
     learned = [dataset.column(name) for name in columns_with(roles, *LEARNED_FROM)]
-    if run or any(roles[c.name] != Role.FEATURE or c.kind == Kind.VECTOR for c in learned):
-        used, why = [], "beside a text, a picture or an embedding"
-    else:
-        used, why = _features(numbers, categories, profiles[-1]), "as each may be a class"
-    words = [p for p in profiles if p.mean_words and not re.fullmatch(_ID, p.words)]
-    words = [p for p in words if roles.get(p.name, Role.ID) == Role.ID and p.name not in known]
-    is_lone_class = len(used) == 1 and _has_few_values(used[0])
-    phrases = [p for p in words if p.mean_words > 1 and p.repeats < 0.5]
-    if not learned and (not used or (is_lone_class and phrases)):
-        roles |= {p.name: Role.TEXT for p in phrases or words}  # short as they are
-    else:
-        roles |= {p.name: Role.FEATURE for p in used}
-    offered = [p.name for p in numbers + categories if p.name not in roles]
-    copies = [name for name in copies_of_classes(dataset, roles) if name not in {*known, *run}]
-    roles |= dict.fromkeys(copies, Role.IGNORE)
-    notes = [
-        f"Not learned from, {cause}: {listing(names)} (--role)."
-        for names, cause in ((offered, why), (copies, "because a copy of the classes"))
-        if names
-    ]
+    if not (run or any(roles[c.name] != Role.FEATURE or c.kind == Kind.VECTOR for c in learned)):
+        used = _features(numbers, list(filter(_is_category, free)), profiles[-1])
+        words = [p for p in profiles if p.mean_words and not re.fullmatch(_ID, p.words)]
+        words = [p for p in words if roles.get(p.name, Role.ID) == Role.ID and p.name not in known]
+        is_lone_class = len(used) == 1 and _has_few_values(used[0])
+        phrases = [
+            p for p in words if (p.mean_words > 1 and p.repeats < 0.5) or p.column.kind == Kind.TEXT
+        ]
+        if not learned and (not used or (is_lone_class and phrases)):
+            roles |= {
+                p.name: Role.TEXT for p in _one_text(phrases, has_header) or words
+            }  # short as they are
+        else:
+            roles |= {p.name: Role.FEATURE for p in used}
+    usable = [p for p in free if p.column.kind in (Kind.NUMBER, Kind.VECTOR) or _is_category(p)]
+    offered = tuple(p.name for p in usable if p.name not in roles)
+    roles |= dict.fromkeys(copies_of_classes(dataset, roles) - {*known, *run}, Role.IGNORE)
     columns = tuple(
         replace(c, role=roles.get(c.name, Role.IGNORE), common_scale=c.name in run)
         for c in dataset.columns
     )
-    return replace(dataset, columns=columns, image_shape=image_shape, offered=tuple(offered)), notes
+    return replace(dataset, columns=columns, image_shape=image_shape, offered=offered)
 
 
 def _naming_roles(
@@ -148,7 +146,7 @@ def _begun_labels(profiles: list[Profile]) -> list[Profile]:
     few = [p for p in profiles if _has_few_values(p) and p.repeats > 0.3]
     begun = [p for p in few if p.column.has_blanks and p.column.missing > p.n_rows / 4]
     last = [p for p in begun if p is profiles[-1] and (_is_codes(p) or not p.whole)]
-    if not _content(profiles, 0):
+    if not _content(profiles, _texts(profiles, 0)):
         return last * (len(few) == 1)
     decisions = [p for p in begun if p.column.distinct == 2] or last
     return decisions * (len(decisions) == 1)
@@ -197,14 +195,36 @@ def _is_category(p: Profile) -> bool:
     return p.column.kind == Kind.CATEGORY and is_usable
 
 
-def _content(free: list[Profile], n_numbers: int) -> dict[str, Role]:
-    """Pictures, embeddings and texts. A text is mostly filled, and does not mostly repeat."""
-    roles = {Kind.PICTURE: Role.PICTURE, Kind.VECTOR: Role.FEATURE}
-    found = {p.name: roles[p.column.kind] for p in free if p.column.kind in roles}
+def _content(free: list[Profile], texts: list[Profile]) -> dict[str, Role]:
+    """Beside a text or a picture, a short list of numbers is likelier scores than an embedding."""
+    roles = {p.name: Role.TEXT for p in texts}
+    roles |= {p.name: Role.PICTURE for p in free if p.column.kind == Kind.PICTURE}
+    vectors = [p for p in free if p.column.kind == Kind.VECTOR and p.words not in _CLASSES]
+    sure = [p for p in vectors if is_embedding(p.words, p.column.width)]
+    return roles | {p.name: Role.FEATURE for p in (sure if sure or roles else vectors)}
+
+
+def _texts(free: list[Profile], n_numbers: int) -> list[Profile]:
+    """A text is mostly filled, and does not mostly repeat."""
     varied = [p for p in free if p.repeats < 0.5 and p.column.missing <= p.n_rows / 2]
-    named = [p for p in varied if re.fullmatch(_TEXT, p.words) and p.mean_words]
-    texts = [p for p in varied if p.column.kind == Kind.TEXT and not re.fullmatch(_NAMES, p.words)]
+    texts = [
+        p for p in varied if p.column.kind == Kind.TEXT and not re.fullmatch(_NOT_TEXT, p.words)
+    ]
     fewest = 4 if n_numbers > 2 else 0  # words, for a text to outweigh a table of measurements
-    sure = named + [p for p in texts if p.plain_words >= _PROSE and p.mean_words >= fewest]
-    texts = sure or [p for p in texts if p.mean_words >= 6 or not (n_numbers or found)]
-    return found | {p.name: Role.TEXT for p in texts}
+    sure = {p.name for p in texts if p.plain_words >= _PROSE and p.mean_words >= fewest}
+    sure |= {p.name for p in varied if re.fullmatch(_TEXT, p.words) and p.mean_words}
+    is_alone = not (n_numbers or _content(free, []))
+    return [p for p in varied if p.name in sure] or [
+        p for p in texts if p.mean_words >= 6 or is_alone
+    ]
+
+
+def _one_text(texts: list[Profile], has_header: bool) -> list[Profile]:
+    """A title and its body, or else the first text. Others may explain or answer it."""
+    if not has_header:  # published sets put a title and a body so, and no remarks
+        return texts
+    texts = sorted(
+        texts, key=lambda p: (p.words not in ("text", "title"), not re.fullmatch(_BODY, p.words))
+    )
+    title, body = ([p for p in texts if re.fullmatch(n, p.words)][:1] for n in (_TITLE, _BODY))
+    return title + body if title and (body or title[0] is texts[0]) else texts[:1]

@@ -16,6 +16,11 @@ _PIXEL = ("pixel", "px", "pix")
 _EMBEDDING = r"emb|embed|embedding|dim|vec|vector|pc|latent|z"
 
 
+def is_embedding(words: str, width: int) -> bool:
+    """Whether the name or the length of a column's lists says so."""
+    return width >= _LONG_RUN or bool(re.search(rf"\b({_EMBEDDING}|feature)s?\b", words))
+
+
 def common_scale_run(
     profiles: list[Profile], image_shape: tuple[int, ...] | None
 ) -> tuple[set[str], tuple[int, ...] | None]:

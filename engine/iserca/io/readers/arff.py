@@ -50,7 +50,7 @@ def read_arff(path: Path, options: ReadOptions) -> RawTable:
                     yield row
 
     table = RawTable(names, batched(rows(), len(names), n_rows), (n_rows, len(names)), notes)
-    table.folder, table.nominal, table.reading = path.parent, nominal, {"encoding": encoding}
+    table.nominal, table.reading = nominal, {"encoding": encoding}
     if names[-1] in nominal and len(names) > 1 and "class" not in map(str.lower, names):
         table.roles[names[-1]] = Role.TRUTH  # as Weka takes it
     return table
@@ -67,7 +67,7 @@ def _cells(line: str) -> list[str]:
 
 def _unquoted(cell: str) -> str:
     if len(cell) < 2 or cell[0] not in "'\"" or cell[0] != cell[-1]:
-        return cell
+        return "" if cell == "?" else cell
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), cell[1:-1])
 
 

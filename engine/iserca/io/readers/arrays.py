@@ -13,6 +13,7 @@ from zipfile import ZipFile
 import numpy as np
 import pyarrow as pa
 from numpy.lib import format as npy
+from numpy.lib.npyio import NpzFile
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -70,9 +71,9 @@ def read_mat(path: Path, options: ReadOptions) -> RawTable:
 def _from_archive(path: Path, file: IO[bytes], options: ReadOptions) -> RawTable:
     """Shapes are read first, so that an array that is too large is never loaded."""
     shapes, notes = {}, []
-    with ZipFile(file) as archive:
-        for member in archive.namelist():
-            with archive.open(member) as stream:
+    with ZipFile(file) as zipped, NpzFile(file, allow_pickle=False) as archive:
+        for member in zipped.namelist():
+            with zipped.open(member) as stream:
                 is_old = npy.read_magic(stream) == (1, 0)
                 read_header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
                 shape, _, dtype = read_header(stream)
@@ -80,22 +81,21 @@ def _from_archive(path: Path, file: IO[bytes], options: ReadOptions) -> RawTable
                 notes.append(f"Left out {member!r}: it is pickled, and could run code.")
             else:
                 shapes[member.removesuffix(".npy")] = shape
-
-        def load(name: str) -> Array:
-            with archive.open(f"{name}.npy") as stream:
-                return npy.read_array(stream, allow_pickle=False)
-
-        if {"format", "shape", "data"} <= shapes.keys():  # as scipy.sparse.save_npz writes it
-            check_size(*map(int, load("shape")[:2]))
-            return _sparse_source(file)
-        return replace(_from_named(path, shapes, load, options), notes=notes)
+        if {"shape", "data"} <= shapes.keys() and {"format", "indptr"} & shapes.keys():
+            check_size(*map(int, archive["shape"][:2]))
+            return _sparse_source(file, archive)
+        return replace(_from_named(path, shapes, archive, options), notes=notes)
 
 
-def _sparse_source(file: IO[bytes]) -> RawTable:
+def _sparse_source(file: IO[bytes], parts: Mapping[str, Array]) -> RawTable:
     from scipy import sparse
 
     file.seek(0)
-    matrix = sparse.load_npz(file)
+    if "format" in parts:
+        matrix = sparse.load_npz(file)
+    else:  # the parts of a CSR matrix, saved one by one
+        rows = parts["data"], parts["indices"], parts["indptr"]
+        matrix = sparse.csr_array(rows, shape=tuple(parts["shape"]))
     if hasattr(matrix, "check_format"):
         matrix.check_format()  # SciPy trusts the indices
     matrix = matrix.tocsr()
@@ -117,7 +117,7 @@ def _rows_first(X: Array, lengths: set[int], is_matlab: bool) -> Array:
 
 
 def _from_named(
-    path: Path, shapes: dict[str, Shape], load: Callable[[str], Array], options: ReadOptions
+    path: Path, shapes: dict[str, Shape], archive: Mapping[str, Array], options: ReadOptions
 ) -> RawTable:
     """The main array, with each array that has one value a row as a further column."""
     tables = [name for name, shape in shapes.items() if len(shape) > 1 and min(shape[:2]) > 1]
@@ -131,17 +131,17 @@ def _from_named(
     )
     check_size(0, 0, math.prod(shapes[main]))
     lengths = {math.prod(shape) for name, shape in shapes.items() if name.lower() in _TRUTH_NAMES}
-    X = _rows_first(load(main), lengths, path.suffix.lower() == ".mat")
+    X = _rows_first(archive[main], lengths, path.suffix.lower() == ".mat")
     n_rows, *rest = X.shape
     header_key = next((key for key in ("feature_names", "columns") if key in shapes), None)
     extra = {
-        name: load(name).ravel()
+        name: archive[name].ravel()
         for name, shape in shapes.items()
         if name not in (main, header_key, "image_shape")
         and shape in ((n_rows,), (n_rows, 1), (1, n_rows))
     }
     has_names = header_key and [math.prod(shapes[header_key])] == rest
-    names = list(map(str, load(header_key).flat)) if header_key and has_names else []
+    names = list(map(str, archive[header_key].flat)) if header_key and has_names else []
     source = array_source(X, names, extra)
     truths = [name for name in extra if name.lower() in _TRUTH_NAMES]
     truths += [name for name in extra if name.lower().startswith("y_")]
@@ -150,7 +150,7 @@ def _from_named(
         codes, _ = class_codes(_column(extra[name]), has_blanks=False)
         source.roles[name] = Role.LABELS if (codes < 0).any() else Role.TRUTH
     if shapes.get("image_shape") in ((2,), (3,)):
-        source.image_shape = tuple(map(int, load("image_shape")))
+        source.image_shape = tuple(map(int, archive["image_shape"]))
     return replace(source, sheets=tuple(tables), sheet=main)
 
 
@@ -161,12 +161,14 @@ def array_source(X: Array, names: Sequence[str], extra: Mapping[str, Array]) -> 
     if X.dtype.names:
         fields = {name: X[name] for name in X.dtype.names} | dict(extra)
         return RawTable(list(fields), _batches(X, lambda rows: RawRows([]), fields), (len(X), 1))
-    if X.ndim > 2:
+    if sum(length > 1 for length in X.shape[1:]) > 1:  # (rows, 1, 64) is a batch of vectors
         return _picture_source(X, extra)
     matrix = X.reshape(len(X), -1)
     return RawTable(
         [*(names or [""] * matrix.shape[1]), *extra],
-        _batches(X, lambda rows: RawRows([_column(values) for values in matrix[rows].T]), extra),
+        _batches(
+            matrix, lambda rows: RawRows([_column(values) for values in matrix[rows].T]), extra
+        ),
         (len(X), matrix.shape[1]),
         is_matrix=X.dtype.kind not in "SU",
     )

@@ -28,8 +28,9 @@ _SNIFFED_LINES = 2_000
 _LONGEST_CELL = 1 << 24
 _BLOCK_BYTES_A_COLUMN = 256  # so that a block of a very wide table holds a few dozen rows
 _BLOCKS_A_BATCH = 8
-_RECORDS = (  # markup, JSON, and the tagged lines of RIS, MEDLINE, EndNote and BibTeX
-    r'\s*((?i:<\?xml|<!doctype|<html|%pdf)|\[?\s*\{\s*"\w+":|TY  - |PMID- |%0 |@\w+\{)'
+_RECORDS = (  # markup, JSON, RIS, MEDLINE, EndNote and BibTeX; fastText and LIBSVM
+    r'\s*((?i:<\?xml|<!doctype|<html|%pdf)|\[?\s*\{\s*"\w+":|TY  - |PMID- |%0 |@\w+\{'
+    r"|__label__|[-+]?\d+( \d+:[-+.\de]+){2})"
 )
 
 
@@ -44,7 +45,7 @@ def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     if not head.strip():
         raise InputError(f"{path.name} is empty.")
     if re.match(_RECORDS, head) and not options.separator:
-        raise InputError(f"{path.name} holds markup, references or JSON. Save it as .csv or .json.")
+        raise InputError(f"{path.name} holds tagged records or JSON. Save it as .csv or .json.")
     lines = list(islice(io.StringIO(head, newline=""), _SNIFFED_LINES))
     named = {mark: name for name, mark in SEPARATORS.items()}
     declared = re.fullmatch(r'"?sep=([,;|\t])"?\s*', lines[0])  # Excel's hint
@@ -65,8 +66,7 @@ def read_delimited(path: Path, options: ReadOptions) -> RawTable:
     layout = find_layout(rows, options)
     table = table_of(layout, text.batches(layout), text.n_lines * text.is_simple, notes)
     table.reading |= {"separator": named[dialect.mark], "quotes": text.dialect.quoted}
-    table.reading["encoding"] = encoding
-    return replace(table, folder=path.parent)
+    return replace(table, reading=table.reading | {"encoding": encoding})
 
 
 @dataclass

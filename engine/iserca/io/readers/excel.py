@@ -40,7 +40,7 @@ def read_excel(path: Path, options: ReadOptions) -> RawTable:
     layout = find_layout([[value_text(cell) or "" for cell in row] for row in head], options)
     body = islice(chain(head, rows), layout.start, layout.stop)
     table = table_of(layout, batched(body, len(layout.names), sheet.height), sheet.height, [])
-    return replace(table, sheets=tuple(names), sheet=sheet.name, folder=path.parent)
+    return replace(table, sheets=tuple(names), sheet=sheet.name)
 
 
 def _first_table(book: CalamineWorkbook, names: list[str]) -> CalamineSheet | None:

@@ -17,7 +17,8 @@ from iserca.io.readers.likeness import SURE, Likeness
 _JUDGED_ROWS = 120
 _PREAMBLE_ROWS = 50  # the header is among these
 _NO_CHANCE = 8  # this many numbers in rising order
-_UNIT = re.compile(r"^[(\[]|[/%°µ$€£?]|^[a-z]+[A-Z]?[a-z]?\d?$")  # or a question
+_UNIT = re.compile(r"[(\[]|[^<>]*[/%°µ$€£?]")  # or a question; but <5% is a measurement
+_BARE_UNIT = re.compile(r"[a-z]+[A-Z]?[a-z]?\d?$")  # which may as well be `trace` or `none`
 _COMMENT = ("# ", "// ")
 
 
@@ -54,7 +55,9 @@ def find_layout(head: list[list[str]], options: ReadOptions) -> Layout:
         notes.append("The first row is data, so the columns are numbered (--header).")
     else:
         names, start = _names(rows, fit, top, first)
-        if len(names) == 1 and not (names[0].islower() or options.header or fit.numeric[0]):
+        if len(names) == 1 and not (
+            re.fullmatch("[a-z_]+", names[0]) or options.header or fit.numeric[0]
+        ):
             notes.append(f"Took {names[0][:40]!r} for the name of the column (--no-header).")
     if first is not None:
         start = first if top is None else max(first, top + 1)
@@ -104,7 +107,8 @@ def _counts_up(fit: Likeness, at: int) -> bool:
 def _first_data(fit: Likeness) -> int:
     """Without a header, only comments and titles over numbers are passed over."""
     is_title = (fit.score >= SURE) & (fit.filled.sum(axis=1) == 1) & fit.numeric[1:].any()
-    is_title |= [cell.startswith(_COMMENT) and not fit.prose[0] for cell in fit.cells[:, 0]]
+    is_comment = np.array([cell.startswith(_COMMENT) for cell in fit.cells[:, 0]])
+    is_title |= is_comment & ~fit.prose[0] & ~(fit.is_data & fit.is_full)
     return int(next((at for at in fit.used if not is_title[at]), fit.used[0]))
 
 
@@ -130,7 +134,8 @@ def _is_subheading(fit: Likeness, at: int) -> bool:
         return False
     gaps = (cells == "") & fit.filled[fit.used[fit.used > at + 1]].all(axis=0)
     is_alien = (foreign == fit.filled[at]).all()
-    units = {cell for cell in cells[foreign & fit.numeric] if _UNIT.search(cell)}
+    words = cells[foreign & fit.numeric]
+    units = {cell for cell in words if _UNIT.match(cell) or (is_alien and _BARE_UNIT.match(cell))}
     lacks_key = gaps[0] and (fit.score[at] > 1 or is_alien)
     return bool(lacks_key or len(units) > 1 or (units and is_alien and gaps.any()))
 
@@ -157,6 +162,7 @@ def _fitted(names: list[str], body: list[list[str]]) -> list[str]:
     width = max(Counter(lengths).most_common(1)[0][0], 0 if names else lengths[0])
     if names and names[0].startswith("# " if len(names) <= width else "#"):
         names = [*filter(None, [names[0].lstrip("# ")]), *names[1:]]  # NumPy's is a comment
-    if names and width == len(names) + 1 and any(row[width - 1 :] > [""] for row in body):
+    keys = [row[0] for row in body if row[width - 1 :] > [""]]
+    if names and width == len(names) + 1 and len(set(keys)) == len(keys) > 0:
         return ["", *names]  # R leaves out the name of its row names
     return names + [""] * (width - len(names))

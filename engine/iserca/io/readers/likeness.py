@@ -2,18 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from iserca.arrays import Ints, Mask
+from iserca.io.guessing.describing import WORD
 from iserca.io.guessing.numbers import look_like_numbers
-from iserca.table.cells import MISSING
+from iserca.table.cells import matches, meaningful
 
 SURE = 3  # the weight of a number or a recurring value, against a mere likeness of words
 _JUDGED_COLUMNS = 200
 _VALUES_A_WORD = 4  # in a column of numbers with a few dirty cells
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
+_DATE = r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}"
 
 
 class Likeness:
@@ -24,26 +26,25 @@ class Likeness:
         cells = self.cells = np.array([(row + [""] * width)[:width] for row in rows], object)
         self.used = np.flatnonzero((cells != "").any(axis=1))
         body = self.used[len(self.used) // 2 :]  # past any titles
-
-        def where(test: Callable[[str], object]) -> Mask:
-            return np.array([[bool(test(cell)) for cell in row] for row in cells])
+        text = pa.array(cells.ravel(), pa.string())
+        date, exclaims, asks = (
+            matches(text, p).reshape(cells.shape) for p in (_DATE, "[.!]$", "[?]$")
+        )
+        n_words = np.reshape(pc.count_substring_regex(text, WORD), cells.shape)
 
         def count(mask: Mask) -> Ints:
             return np.asarray(mask[body].sum(axis=0))
 
-        filled = self.filled = where(lambda cell: cell.lower() not in MISSING)
+        filled = self.filled = np.reshape(meaningful(text).is_valid(), cells.shape)
         number = look_like_numbers(cells.ravel().tolist()).reshape(cells.shape)
-        date = where(_DATE.match)
         value = number | (date & (count(date) >= count(number)))
         word = filled & ~value
         self.numeric = count(value) > _VALUES_A_WORD * count(word)
         self.values = value & self.numeric
-        is_short = where(lambda cell: _n_words(cell) < 3 and not cell.endswith((".", "!")))
+        is_short = (n_words < 3) & ~exclaims
         self.prose = 2 * count(word & ~is_short) > count(filled)
         # Three words may name a column, and so may a question.
-        sentence = (
-            word & ~is_short & where(lambda c: _n_words(c) > 3 - (width == 1) and c[-1] != "?")
-        )
+        sentence = word & ~asks & (n_words > 3 - (width == 1))
 
         recurs = filled & self._recurring() & (value | ~date)
         closed = 20 * count(filled & ~recurs) < count(filled)  # its values hardly ever are new
@@ -67,8 +68,3 @@ class Likeness:
             pair for row in (shapes if may_repeat else distinct) for pair in enumerate(row)
         )
         return np.array([[counts[pair] > 1 for pair in enumerate(row)] for row in shapes])
-
-
-def _n_words(cell: str) -> int:
-    """Chinese and Japanese put no spaces between words of about two characters."""
-    return len(re.findall(r"[\u2e80-\u9fff]{1,2}|\S+", cell[:100]))

@@ -43,8 +43,7 @@ def read_json(path: Path, options: ReadOptions) -> RawTable:
 
     with path.open("rb") as file:
         batches = batched(rows(), len(keys), max(count, sum(1 for _ in file)), width)
-    reading: dict[str, object] = {"encoding": encoding}
-    return RawTable(list(keys), batches, (count, width), notes, folder=path.parent, reading=reading)
+    return RawTable(list(keys), batches, (count, width), notes, reading={"encoding": encoding})
 
 
 def _records(path: Path, encoding: str) -> Iterator[Record]:

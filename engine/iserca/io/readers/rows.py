@@ -13,7 +13,8 @@ from iserca.io.readers.layout import Layout
 from iserca.io.readers.raw import RawRows, RawTable
 from iserca.table.cells import as_text, matches
 
-_BLANK = r"^\s*(\x1a|```\w*|[-=_]{3,})?\s*$"  # or an old end mark, a code fence or a ruled line
+_BLANK = r"^[\s\x1a]*$"  # or an old end mark
+_RULED = r"^[\s\x1a]*(```\w*|[-=_]{3,})?\s*$"  # or a code fence
 _REMARK = r"^(# |// |[*(].* |[^:]+: )"
 _WORDS = r"\pL\S* +\S|[^\x00-\x{7ff}]{5}"  # some scripts put no spaces
 _TOTAL = re.compile(r"(?i)\b(total|sum|gesamt|average|mean|mittel)")
@@ -37,7 +38,7 @@ def _data_rows(batches: Iterable[RawRows], layout: Layout, notes: list[str]) -> 
     n_empty, remarks, is_whole = 0, [], True
     for batch in batches:
         is_blank = _rows_where(batch, (_BLANK for _ in names))
-        unwanted = is_blank.copy()
+        unwanted = _rows_where(batch, (_RULED for _ in names))
         if len(names) > 1:
             unwanted |= _rows_where(batch, (rf"^\s*{re.escape(name)}\s*$" for name in names))
             unwanted |= _remarks(batch)
@@ -52,7 +53,7 @@ def _data_rows(batches: Iterable[RawRows], layout: Layout, notes: list[str]) -> 
     if n_empty:
         notes.append(f"Left out {counted(n_empty, 'empty row')}.")
     if remarks:
-        what = f"{counted(len(remarks), 'row')} of remarks or repeated names"
+        what = f"{counted(len(remarks), 'row')} of remarks, ruled lines or repeated names"
         notes.append(f"Left out {what}, such as {(remarks[0] or '')[:40]!r}.")
     if held:
         yield held if layout.stop else _without_totals(held, is_whole, notes)

@@ -9,6 +9,7 @@ from iserca.errors import InputError
 from iserca.table.limits import MAX_CELLS
 
 _PADDED = re.compile(r"0[-0 \\]*0")  # such as 00000 or 000\-0000
+_UNSEEN = re.compile(r"\[.*?\]|_.|;.*")  # locales, spacing, and the formats of other values
 
 
 def refuse_vast_sheets(path: Path) -> None:
@@ -38,9 +39,8 @@ def padded_cells(path: Path, sheet: str) -> dict[int, dict[int, str]]:
             return [element.attrib for element in ElementTree.fromstring(xml).iterfind(tags)]
 
         codes = {f["numFmtId"]: f["formatCode"] for f in listed("xl/styles.xml", "*/{*}numFmt")}
-        styles = [
-            codes.get(s.get("numFmtId", ""), "") for s in listed("xl/styles.xml", "{*}cellXfs/*")
-        ]
+        used = (style.get("numFmtId", "") for style in listed("xl/styles.xml", "{*}cellXfs/*"))
+        styles = [_UNSEEN.sub("", codes.get(number, "")) for number in used]
         if not any(map(_PADDED.fullmatch, styles)):
             return cells
         entry = next(s for s in listed("xl/workbook.xml", "{*}sheets/*") if s["name"] == sheet)
