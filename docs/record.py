@@ -32,7 +32,7 @@ class Recorder:
         self.rest()
         self.workspace = self.window.workspace
         self.view, session = self.workspace.maps.view, self.workspace.session
-        self.classes = session.dataset.classes(session.truth)[0]
+        self.classes, self.names = session.dataset.classes(session.truth)
 
     def rest(self) -> None:
         while not self.window.at_rest:
@@ -106,14 +106,11 @@ def record(recorder: Recorder) -> None:
     recorder.window.commands["theme_dark"].trigger()
     recorder.open("digits")
     recorder.window.notices.dismiss("resume")
-    workspace, names = (
-        recorder.workspace,
-        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"],
-    )
+    workspace = recorder.workspace
     for _ in range(40):
         row = np.array(workspace.card.rows[:1])
         workspace.session.apply(
-            confirm(workspace.session, row, names[recorder.classes[row[0]]]), Source.ASKED
+            confirm(workspace.session, row, recorder.names[recorder.classes[row[0]]]), Source.ASKED
         )
         recorder.rest()
     workspace.desk.open(Queue.REVIEW)

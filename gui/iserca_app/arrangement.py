@@ -10,7 +10,7 @@ from iserca_app.preferences import preferences
 from iserca_app.widgets import column, holding
 
 # Of each splitter's room. The browser is low until rows are asked for.
-_SHARES = {"side": 0.175, "card": 0.28, "resting": 0.31, "browsing": 0.48}
+_SHARES = {"side": 0.175, "card": 0.28, "resting": 0.34, "browsing": 0.48}
 
 
 @dataclass(frozen=True)

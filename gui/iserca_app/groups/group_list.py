@@ -146,8 +146,7 @@ class GroupList(Table):
             frame = QRectF(box.right() - side, box.top() + 2, side, side)
             draw_picture(painter, frame, self.items.tile(row))
             box.setRight(box.right() - side - 2)
-        words = self._session.result.keywords.get(key, ())
-        name = group.name if group.named or not words else f"{key + 1} · {', '.join(words)}"
+        name = self._name(key)
         write(painter, box, name, current.text if group.named else current.muted, name=group.named)
 
 

@@ -41,6 +41,8 @@ class QueueList(Table):
 
     def count(self, labels: Labels) -> None:
         self.counts = {queue: int(members(queue, labels).sum()) for queue in Queue}
+        if not labels.given.any():  # a click then offers to take labels from a column
+            del self.counts[Queue.SUSPECTS]
         self.viewport().update()
 
     def mark(self, scope: object) -> None:
