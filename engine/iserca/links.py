@@ -41,6 +41,8 @@ def _graph(pairs: Ints, n_rows: int) -> csr_array:
 
 def components(must: Ints, n_rows: int) -> Ints:
     """The chunklet of each row, shape (n_rows,). An unlinked row is a chunklet of its own."""
+    if not len(must):
+        return np.arange(n_rows)
     labels: Ints = connected_components(_graph(must, n_rows), directed=False)[1]
     return labels
 

@@ -26,3 +26,14 @@ def ask():
         return asked
 
     return answer
+
+
+@pytest.fixture(scope="session")
+def intents():
+    """Like encoded texts of 50 kinds: unit rows, their kinds, and each kind's encoded name."""
+    rng = np.random.default_rng(0)
+    y, centers = rng.permutation(1000) % 50, rng.standard_normal((50, 48))
+    X = centers[y] + 0.9 * rng.standard_normal((1000, 48)) + 0.5
+    names = centers + rng.standard_normal((50, 48)) + rng.standard_normal(48)
+    X, names = (each / np.linalg.norm(each, axis=1, keepdims=True) for each in (X, names))
+    return X, y, names

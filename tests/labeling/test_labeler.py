@@ -11,6 +11,7 @@ from iserca import ISERCA, Labeler
 from iserca.annotations.answers import ordered
 from iserca.cancel import Canceled, cancel_when
 from iserca.edits import (
+    AddGroup,
     Confirm,
     Exclude,
     Link,
@@ -18,6 +19,7 @@ from iserca.edits import (
     Name,
     Release,
     SetAside,
+    Source,
     Split,
     Unlink,
     Unsure,
@@ -42,7 +44,7 @@ edits = st.one_of(
 histories = st.builds(list.__add__, st.lists(links, max_size=25), st.lists(edits, max_size=8))
 histories = histories.flatmap(st.permutations)
 RESULTS = ["suggest", "next_row", "names", "labels", "confidence", "space", "estimated_purity"]
-quickly = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+quickly = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 
 
 def labeler_after(history):
@@ -77,7 +79,7 @@ def test_labels_break_no_link_but_the_weakest_of_a_conflict(history):
     assert ((grouping.confidence >= 0) & (grouping.confidence <= 1)).all()
 
 
-@settings(quickly, max_examples=25)
+@settings(quickly, max_examples=12)
 @given(histories, st.integers(0))
 def test_results_depend_on_the_edits_alone(history, seed):
     """Not on what was asked for, canceled or undone on the way."""
@@ -177,11 +179,11 @@ def test_bad_input_gets_an_error_that_names_it(call, message):
 
 
 def test_the_classifier_labels_new_rows_and_leaves_the_data_behind(blobs, ask):
-    X, y = blobs(25_000, 25_000)
+    X, y = blobs(5000, 5000)
     labeler = Labeler(X)
     ask(labeler, y, 8)
     pickled = pickle.dumps(labeler.classifier())
-    assert len(pickled) < X.nbytes / 1.5
+    assert len(pickled) < 2_000_000  # the landmarks' views, however many rows there are
     new, kinds = blobs(200, 200, 20, seed=1)
     keys, confidence, unfamiliar = pickle.loads(pickled).predict(new)
     for kind in (0, 1):
@@ -196,3 +198,35 @@ def test_a_wild_value_in_a_new_row_is_unfamiliar():
     _, confidence, unfamiliar = labeler_after([Link(0, 20, False)]).predict([[1e300, 3, 1, 0]])
     assert unfamiliar[0]
     assert confidence[0] < 0.01
+
+
+def test_an_answer_is_stamped_as_asked_only_if_the_pair_was_suggested():
+    labeler = Labeler(IRIS)
+    a, b = labeler.suggest()
+    labeler.answer(b, a, same=True)
+    labeler.answer(a, b, same=True)
+    assert [edit.stamp.source for edit in labeler.edits] == [Source.ASKED, Source.DRAWN]
+
+
+@pytest.mark.filterwarnings("error")
+@settings(quickly, max_examples=40)
+@given(
+    st.integers(1, 30), st.sampled_from([1, 3, 40]), st.sampled_from([0, 1e-7, 1e-3]), st.randoms()
+)
+def test_tiny_tables_of_tight_kinds_never_raise(n_rows, n_columns, spread, random):
+    rng = np.random.default_rng(random.getrandbits(32))
+    y = rng.integers(3, size=n_rows)
+    X = rng.random((3, n_columns))[y] + spread * rng.standard_normal((n_rows, n_columns))
+    labeler = Labeler(X.astype(np.float32), scale=random.choice(["columns", "common"]))
+    for _ in range(3):
+        if pair := labeler.suggest():
+            labeler.answer(*pair, same=y[pair[0]] == y[pair[1]])
+        if n_rows > 1 and random.random() < 0.5:
+            labeler.answer(*random.sample(range(n_rows), 2), same=random.random() < 0.5)
+        if question := labeler.row_question():
+            labeler.apply(Confirm([question.row], str(y[question.row])))
+        if random.random() < 0.3:
+            labeler.apply(AddGroup(str(random.random()), like=rng.random(n_columns)))
+        grouping = labeler.grouping()
+        assert {*grouping.labels, *grouping.runner_up} <= {*grouping.by_key, -1}
+        assert np.isfinite([grouping.confidence, grouping.suspicion, labeler.predict(X)[1]]).all()

@@ -3,6 +3,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 
 from iserca import Labeler, neighbor_purity
+from iserca.edits import Confirm
 
 
 @pytest.mark.parametrize("load", [load_iris, load_wine, load_breast_cancer])
@@ -28,3 +29,52 @@ def test_the_estimate_is_not_agreement_with_the_models_own_labels(ask):
     assert labeler.estimated_purity() < own - 0.05
     check = labeler.check_purity(100)
     assert check.estimate([y[a] == y[b] for a, b in check.questions]).high < 0.7
+
+
+def test_confidence_is_the_share_that_is_right_where_groups_overlap(blobs):
+    X, y = blobs(300, 300, 300, gap=1.5)
+    labeler = Labeler(X)
+    assert not labeler.grouping().calibrated
+    for kind in range(3):
+        labeler.apply(Confirm(np.flatnonzero(y[:300] == kind), str(kind)))
+    right, confidence = (
+        (np.array(labeler.names()) == y.astype(str))[300:],
+        labeler.confidence()[300:],
+    )
+    assert labeler.grouping().calibrated
+    for rows in np.array_split(np.argsort(confidence), 2):
+        assert confidence[rows].mean() == pytest.approx(right[rows].mean(), abs=0.08)
+    table, keys = labeler.probabilities(), [group.key for group in labeler.grouping().groups]
+    assert np.allclose(
+        table[np.arange(900), np.searchsorted(keys, labeler.labels())], labeler.confidence()
+    )
+    assert table.sum(axis=1).max() < 1.001
+
+
+def test_columns_that_say_nothing_give_no_confidence():
+    rng = np.random.default_rng(0)
+    labeler = Labeler(rng.standard_normal((600, 8)))
+    for kind, rows in enumerate(np.arange(200).reshape(4, -1)):
+        labeler.apply(Confirm(rows, str(kind)))
+    assert labeler.confidence()[200:].mean() < 0.33
+    assert not labeler.grouping().calibrated
+
+
+def test_a_blank_row_gets_no_confidence(intents):
+    X = np.vstack([intents[0][:300], np.zeros(48)])
+    labeler = Labeler(X, scale="common")
+    _, confidence, unfamiliar = labeler.predict(X[-1:])
+    assert (labeler.confidence()[-1], confidence[0], unfamiliar[0]) == (0, 0, True)
+
+
+def test_predict_matches_columns_by_name_and_notices_other_units():
+    frame = load_wine(as_frame=True).data
+    labeler = Labeler(frame)
+    keys, _, unfamiliar = labeler.predict(frame[frame.columns[::-1]].assign(note="x"))
+    assert np.array_equal(keys, labeler.labels())
+    assert not unfamiliar.any()
+    with pytest.raises(ValueError, match="'alcohol' is missing"):
+        labeler.predict(frame.drop(columns="alcohol"))
+    _, confidence, unfamiliar = labeler.predict(frame.assign(alcohol=frame.alcohol * 2.2))
+    assert unfamiliar.all()
+    assert confidence.max() < 0.5

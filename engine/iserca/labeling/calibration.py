@@ -1,50 +1,63 @@
-"""Turns scores into probabilities that left-out decisions bear out."""
+"""Turns scores into probabilities that left-out decisions bear out, by Platt scaling."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, logit
 
 from iserca.arrays import Floats
-from iserca.labeling.kernels import sharpness, softmax
+from iserca.labeling.kernels import one_hot, sharpness, softmax
 from iserca.labeling.model import Model
 from iserca.labeling.refinement import Refined
 
-MAX_TESTED = 400
 ENOUGH = 15  # tested decisions, from which a confidence counts as calibrated
-FACTORS = np.geomspace(0.15, 2.5, 15)
-STRAYS = np.array([0.003, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3, 0.45, 0.6])
+FOCUS = 1.2  # the second pass deserves this much more sharpness than the first
+# The slope and offset that fitted a range of data sets, and how many rows' worth each counts for.
+USUAL, FIRMNESS = np.array([0.5, -0.55]), np.diag([20.0, 8.0])
 
 
 @dataclass(frozen=True)
 class Calibration:
     sharpness: float
-    stray: float  # the chance that a row is of none of the groups
-    calibrated: bool
+    slope: float = 1
+    offset: float = 0
+    calibrated: bool = False  # whether enough decisions were tested, and beat chance
 
-    def __call__(self, scores: Floats) -> Floats:
-        return softmax(scores * self.sharpness) * (1 - self.stray)
+    def unscaled(self, scores: Floats) -> Floats:
+        return softmax(scores * self.sharpness)
+
+    def __call__(self, chances: Floats) -> Floats:
+        """From `unscaled` ones. What is missing from 1 is the chance of a group not yet seen."""
+        best = chances.max(axis=1, keepdims=True).clip(1e-4, 1 - 1e-4)
+        right = expit(self.slope * logit(best) + self.offset)
+        scaled = chances * np.minimum((1 - right) / (1 - best), right / best)
+        np.put_along_axis(scaled, chances.argmax(axis=1)[:, None], right, axis=1)
+        return scaled
 
 
 def calibrate(model: Model, refined: Refined) -> Calibration:
-    evidence, column = model.evidence, model.seating.column
-    tested = np.arange(len(model.rows))[:: len(model.rows) // MAX_TESTED + 1]
-    scores, chunklet = refined.scores[tested], model.chunklet[tested]
-    k = scores.shape[1]
-    usual = sharpness(int((refined.scorer.ended == 0).sum()))
-    own = column[chunklet, None] == np.arange(k)
-    alone = evidence.sizes[chunklet] == 1
-    seated = (column[:, None] == np.arange(k)).astype(np.float32)
-    allowed = model.rivals[chunklet] @ seated == 0
-    possible = np.where(alone[:, None], allowed & (chunklet >= evidence.n_groups)[:, None], own)
-    hits = np.array(
-        [(softmax(scores * usual * f) * possible).sum(axis=1) for f in FACTORS.tolist()]
-    )
-    chances = hits[:, None] * (1 - STRAYS[:, None]) + STRAYS[:, None] * np.where(alone, 1, 0.02)
-    merit = np.log(chances + 1e-4).sum(axis=2)
-    merit -= np.log(FACTORS / 0.8)[:, None] ** 2 / 0.3 + np.log(STRAYS / 0.05) ** 2 / 4
-    odds = softmax(merit.ravel()).reshape(merit.shape)
+    evidence, chunklet, column = model.evidence, model.chunklet, model.seating.column
+    plain = Calibration(FOCUS * sharpness(int((refined.scorer.ended == 0).sum())))
+    chances = plain.unscaled(refined.scores[: len(chunklet)])
+    guess, sizes = chances.argmax(axis=1), evidence.sizes[chunklet]
+    # The only row of a group could not have been guessed, and nor could one that was ruled out.
+    is_right = (guess == column[chunklet]) & (sizes > 1)
+    is_refused = (model.rivals[chunklet] @ one_hot(column, model.k))[
+        np.arange(len(guess)), guess
+    ] > 0
+    is_declared = chunklet < evidence.n_groups
+    # A pair of linked rows is seated by the model itself, so it tests nothing unless it was asked.
+    is_asked = np.isin(model.rows, evidence.links.ends[evidence.links.asked])
+    tested = is_declared | (is_asked & ((sizes > 1) | is_refused)) | (sizes > 3)
+    odds = logit(chances.max(axis=1).clip(1e-4, 1 - 1e-4))
+    inputs, weights = np.column_stack([odds, np.ones(len(odds))])[tested], USUAL.copy()
+    for _ in range(6):  # Newton's method
+        expected = expit(inputs @ weights)
+        slope = inputs.T @ (is_right[tested] - expected) - FIRMNESS @ (weights - USUAL)
+        curvature = inputs.T * np.maximum(expected * (1 - expected), 0.03) @ inputs + FIRMNESS
+        weights += np.linalg.solve(curvature, slope)
+    by_chance = np.bincount(column[chunklet[tested]]).max(initial=0)
+    is_calibrated = tested.sum() >= ENOUGH and is_right[tested].sum() > by_chance
     return Calibration(
-        float(usual * odds.sum(axis=1) @ FACTORS),
-        float(odds.sum(axis=0) @ STRAYS),
-        len(tested) >= ENOUGH,
+        plain.sharpness, max(float(weights[0]), 0.05), float(weights[1]), bool(is_calibrated)
     )

@@ -22,15 +22,13 @@ ADJACENT = 0.97  # rows that are closer than this share of all pairs look alike
 LEARNED_AXES = (4, 14)  # mixtures on the leading axes alone are not misled by the others
 N_JUDGED = 300  # links, and rows that give the clusters' sizes
 MISFIT = 0.3  # the chance that a link says nothing of the clusters
-BLUR = 0.4
-FLOOR, CEIL, BASE = 0.03, 0.9, 0.45
+BLUR = 0.4  # of a cluster's sharpness, so that a look-alike cluster counts as a near miss
+LEAST, MOST, UNCLUSTERED = 0.03, 0.9, 0.45  # chances of "same": apart, together, with no clusters
 LOYALTY = 1.0  # log odds in favor of the clusters so far
-SPAN = 0.15
-OCCAM = 0.3
-LEAK = 0.3
-FINE = 0.3
-ITER = None
-CONS = 0
+FIRST_LINKS = 8.0  # further log odds, shared among the drawn links: one must not recolor the map
+SPAN = 0.15  # log odds lost for each squared log of the ratio of the clusters' numbers
+FINER = 0.3  # finer clusters meet different-links by luck: log odds for each root of the links
+PICKING = 0.4  # how far the partner of a drawn same-link counts as picked from its group
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +71,7 @@ def sketch(
     *_, last = iterate(
         geometry.sample,
         pairs,
-        Settings(n_groups=settings.n_groups, seed=settings.seed, max_iter=ITER),
+        Settings(n_groups=settings.n_groups, seed=settings.seed),
     )
     space = plain.along(last.map.components.T, geometry.cells)
     setting = Setting.of(geometry, (space, plain), found[0])
@@ -95,9 +93,10 @@ def sketch(
             learned.append(Mixture(ISERCA, white, False, white, 1).centered(points @ white, shares))
     # A mixture that was fitted to the links meets some of them by that alone.
     counts = np.array([len(mixture.centers) for mixture in learned])
-    flattery = OCCAM * counts + LEAK * len(links.same) ** 0.5 * np.log(counts)
+    flattery = FINER * (counts + 2 * len(links.same) ** 0.5 * np.log(counts))
     merits = _merits(setting, found + learned, links[is_free(links, geometry)])
     merits[len(found) :] -= flattery
+    merits[0] += FIRST_LINKS / len(links.same)
     return Sketch(space, (found + learned)[merits.argmax()], len(links.same))
 
 
@@ -118,7 +117,7 @@ def _merits(setting: Setting, rivals: list[Mixture], links: LinkTable) -> Floats
     some = take(setting.points, slice(None, None, len(setting.points[0]) // N_JUDGED + 1))
     merits = np.array([_likelihood(each, first, second, some, links) for each in rivals])
     growth = np.log([len(each.centers) / len(rivals[0].centers) for each in rivals])
-    merits -= FINE * np.maximum(growth, 0) * len(links.same) ** 0.5 + SPAN * growth**2
+    merits -= FINER * np.maximum(growth, 0) * len(links.same) ** 0.5 + SPAN * growth**2
     merits[0] += LOYALTY
     return merits
 
@@ -132,9 +131,11 @@ def _likelihood(
         both = softmax(a * focus) * softmax(b * focus) / 2
         together += both.sum(axis=1)
         picked += both @ (1 / (softmax(c * focus).mean(axis=0) + 1e-3))
-    together = FLOOR + together * (CEIL - FLOOR) if a.shape[1] > 1 else np.full(len(a), BASE)
+    together = LEAST + together * (MOST - LEAST) if a.shape[1] > 1 else np.full(len(a), UNCLUSTERED)
     # Whoever draws a same-link picks the partner too, which is likelier in a small cluster.
     joined = np.where(
-        links.source == SOURCES.index(Source.DRAWN), picked * (1 - MISFIT) + MISFIT, together
+        links.source == SOURCES.index(Source.DRAWN),
+        (picked * (1 - MISFIT) + MISFIT) ** PICKING * together ** (1 - PICKING),
+        together,
     )
     return float(np.log(np.where(links.same, joined, 1 - together)).sum())

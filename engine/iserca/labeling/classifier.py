@@ -35,7 +35,9 @@ class Classifier:
         for start in range(0, len(rows), BLOCK):
             checkpoint()
             block = slice(start, start + BLOCK)
-            chances = self.calibration(self.scorer(self.views(rows[block])))
+            chances = self.calibration(
+                self.calibration.unscaled(self.scorer(self.views(rows[block])))
+            )
             labels[block] = self.keys[chances.argmax(axis=1)]
             shown = chances @ members(of_column, len(keys)).T
             confidence[block] = shown[np.arange(len(shown)), of_column[chances.argmax(axis=1)]]

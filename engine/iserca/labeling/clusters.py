@@ -12,11 +12,11 @@ from iserca.labeling.mixture import Mixture, round_mixture
 
 SIZES = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 33, 42, 54, 70, 90, 115, 150, 190, 240)
 LEAST_ROWS = 15  # landmarks a cluster, on average
-PARSIMONY = 0.045  # twice as many clusters must have 2 ** this times the silhouette
+PARSIMONY = 0.045  # the silhouette is discounted by the squared log of the clusters over six
 FEW = 16  # clusters, up to which a graph or a few links can tell them apart
-NAME_ROUNDS = 5
-NAME_PULL = 0.3
-NAME_MATCH = 0.5
+NAME_ROUNDS = 5  # of size-balanced k-means, from the encoded names
+NAME_PULL = 0.3  # what the names still count for in each round
+NAME_MATCH = 0.5  # of the usual likeness to a name, below which a cluster is not on the list
 
 
 def data_clusters(geometry: Geometry, n_groups: int | None) -> list[Mixture]:

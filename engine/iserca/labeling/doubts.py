@@ -2,14 +2,18 @@
 
 import numpy as np
 
-from iserca.arrays import Floats
+from iserca.annotations.answers import LinkTable
+from iserca.arrays import Floats, Ints
 from iserca.labeling.kernels import sharpness, softmax
 from iserca.labeling.model import Model
 
 SLIP_RATE = 0.02  # expected of a person, until rechecks show how careful this one is
 PATIENCE = 4.0  # rechecks that uphold the answer before that rate has halved
-MERGER_DOUBT = 0.2  # of an answer that joined two sets of linked rows
-DOUBT_FOCUS = 1.0
+
+
+def slip_rate(links: LinkTable) -> float:
+    changed, rechecked = links.reversed.sum(), (links.reversed | (links.times > 1)).sum()
+    return min(0.1, float(SLIP_RATE * (1 + 2 * changed) / (1 + rechecked / PATIENCE)))
 
 
 def slip_chances(model: Model) -> Floats:
@@ -18,19 +22,29 @@ def slip_chances(model: Model) -> Floats:
     An answer that was repeated stands.
     """
     links, evidence = model.evidence.links, model.evidence
-    changed, rechecked = links.reversed.sum(), (links.reversed | (links.times > 1)).sum()
-    rate = min(0.1, SLIP_RATE * (1 + 2 * changed) / (1 + rechecked / PATIENCE))
-    chances = np.pad(softmax(model.left_out * sharpness(model.k) * DOUBT_FOCUS), ((0, 1), (0, 0)))
+    rate = slip_rate(links)
+    chances = np.pad(softmax(model.left_out * sharpness(model.k)), ((0, 1), (0, 0)))
     at, theirs = model.position[links.ends], model.seating.column[evidence.chunklet[links.ends]]
     joins = chances[at, theirs[:, ::-1]]
     met = np.where(links.same[:, None], joins, 1 - joins)
-    degree = np.bincount(links.ends[links.same].ravel(), minlength=len(evidence.chunklet))
-    held = (
-        degree[links.ends] - links.same[:, None] + 2 * (evidence.facts.confirmed[links.ends] >= 0)
-    )
+    met = np.maximum(met, 1 / (4 + len(model.rows)))  # a model of few rows is sure of nothing
     wrong = rate * (1 - met) / (rate * (1 - met) + met + 1e-9)
-    wrong *= (held == 0) & (at >= 0) & (theirs[:, ::-1] >= 0)
-    # Views that have learned from a false merger no longer show it, so none is taken as sure.
-    is_last = links.edit == links.edit.max(initial=0)
-    wrong[links.same & is_last & (held.min(axis=1) >= 2), 0] = MERGER_DOUBT
+    wrong *= (_other_ties(model) == 0) & (at >= 0) & (theirs[:, ::-1] >= 0)
     return np.asarray(wrong * (links.times == 1)[:, None])
+
+
+def last_merger(model: Model) -> Ints:
+    """The rows of the latest link, if it alone joined two sets of linked rows; shape (0 or 1, 2).
+
+    A model that has learned from a false merger no longer shows it, so none is taken as sure.
+    """
+    links = model.evidence.links
+    is_merger = links.same & (links.times == 1) & (_other_ties(model).min(axis=1) >= 2)
+    return links.ends[-1:][is_merger[-1:]]
+
+
+def _other_ties(model: Model) -> Ints:
+    """For each link and each of its rows, what else holds that row in its group."""
+    links, confirmed = model.evidence.links, model.evidence.facts.confirmed
+    degree = np.bincount(links.ends[links.same].ravel(), minlength=len(confirmed))
+    return np.asarray(degree[links.ends] - links.same[:, None] + (confirmed[links.ends] >= 0))

@@ -1,6 +1,7 @@
 """What the probabilities say of quality: the space's purity, and which decisions look wrong."""
 
 import numpy as np
+from scipy.special import expit
 
 from iserca.arrays import Floats, Ints
 from iserca.edits import Link
@@ -13,9 +14,10 @@ from iserca.metric.neighbors import nearest
 from iserca.snapshot import NO_GROUP, Grouping, Origin
 
 N_POOL, N_SCORED = 20_000, 2000  # in larger data, purity is that of a sample of this size
-SHARED_ERRORS = 1.5  # sharpens the chances: the model tends to err on both neighbors or neither
+SHARED_ERRORS = 3.2  # sharpens the chances: the model tends to err on both neighbors or neither
 DOUBTED = 0.25  # the chance of a slip from which a link is listed
-ERROR_RATE = 0.05  # of given labels, before looking at them
+# A given label is as likely wrong as right when its misfit reaches this lead.
+SUSPECT_LEAD, SUSPECT_SLOPE = 0.55, 7.0
 
 
 def report(labels: Labels, keys: Ints, strangeness: Floats, blank) -> Grouping:
@@ -40,16 +42,14 @@ def report(labels: Labels, keys: Ints, strangeness: Floats, blank) -> Grouping:
         ends = np.sort(links.ends[positions], axis=1).T.tolist()
         return tuple(map(Link, *ends, links.same[positions].tolist()))
 
-    other, chance = labels.runner_up
-    odds = ERROR_RATE * chance / (labels.typicality + 1e-4)
     keys = np.append(keys, NO_GROUP).astype(np.int32)
     return Grouping(
         labels=keys[labels.column],
         confidence=confidence.astype(np.float32),
         origin=origin.astype(np.int8),
         typicality=labels.typicality,
-        runner_up=keys[other],
-        suspicion=odds / (1 + odds) * given,
+        runner_up=keys[labels.runner_up[0]],
+        suspicion=expit(SUSPECT_SLOPE * (labels.misfit - SUSPECT_LEAD)),
         calibrated=labels.calibration.calibrated,
         linked=np.union1d(links.ends, facts.excluded[:, 0]),
         groups=describe(labels, keys[:-1]),
@@ -72,8 +72,8 @@ def row_purity(
     if len(pool) < 2:
         return pool, np.ones(len(pool))
     neighbors = nearest(linear_map.apply(X[pool]), scored, n_neighbors)
-    columns, chances = labels.forced(pool)
-    chances = chances**SHARED_ERRORS + 1e-12
+    columns, chances = labels.forced(pool, labels.unscaled)
+    chances = chances ** (SHARED_ERRORS * min(labels.calibration.slope, 0.5)) + 1e-12
     chances /= chances.sum(axis=1, keepdims=True)
     shares = [
         np.einsum(

@@ -40,7 +40,9 @@ class Projection:
 
     def along(self, axes: Floats, landmarks: Floats) -> "Projection":
         """The view along other axes, scaled to fit the landmarks."""
-        radius = np.sqrt(((landmarks - self.mean) @ axes).var(axis=0).sum())
+        radius = np.sqrt(
+            ((landmarks[:: len(landmarks) // 300 + 1] - self.mean) @ axes).var(axis=0).sum()
+        )
         return replace(self, axes=axes / (radius or 1))
 
 
@@ -89,6 +91,8 @@ class Geometry:
         smoothed = OWN_SHARE * points + (1 - OWN_SHARE) * (self.walk @ points)
         self.graph = Graph(plain, points, smoothed, _modes(points, neighbors, rng))
         self.points = self.graph.views(points, neighbors)  # the landmarks
+        variances = points.var(axis=0) + 1e-12
+        self.dimension = max(2.0, float(variances.sum() ** 2 / (variances**2).sum()))
         self.position = np.full(len(usable), -1)  # of each row among the landmarks
         self.position[self.landmarks] = np.arange(len(points))
 

@@ -19,9 +19,14 @@ def keys_of(labels: Labels) -> Ints:
     ids = [evidence.facts.groups[group].id for group in np.flatnonzero(evidence.is_firm).tolist()]
     keys = np.full(labels.n_columns, -1, np.int32)
     keys[model.of_cluster] = np.arange(len(model.of_cluster))
-    keys[np.isin(keys, ids)] = -1
+    # A group that was only named keeps its cluster's key, and one without rows keeps its id.
+    empty = np.setdiff1d(np.arange(evidence.n_groups), np.append(labels.owner, evidence.facts.seen))
+    kept = ids + [evidence.facts.groups[at].id for at in empty.tolist()]
+    keys[np.isin(keys, kept)] = -1
     keys[: len(ids)] = ids
-    keys[keys < 0] = np.setdiff1d(np.arange(len(keys)), keys)[: (keys < 0).sum()]
+    keys[keys < 0] = np.setdiff1d(np.arange(len(keys) + len(kept)), [*keys, *kept])[
+        : (keys < 0).sum()
+    ]
     shown: Ints = keys[labels.shown]
     return shown
 
@@ -67,8 +72,9 @@ def describe(labels: Labels, keys: Ints) -> tuple[Group, ...]:
             )
         )
     unshown = np.setdiff1d(labels.evidence.shown_as, labels.owner).tolist()
-    after = max(int(keys.max()) + 1, len(model.of_cluster))
-    for key, own in enumerate((facts.groups[at] for at in unshown), after):
+    after = max([int(keys.max()), *(group.id for group in facts.groups)]) + 1
+    for spare, own in enumerate((facts.groups[at] for at in unshown), after):
+        key = spare if own.id in keys else own.id
         groups.append(
             Group(key, own.id, own.name or placeholder(key, taken), bool(own.name), 0, -1, (), ())
         )

@@ -20,7 +20,9 @@ class Labels:
         self.model, self.evidence, self.refined = model, model.evidence, refine(model)
         self.calibration = calibrate(model, self.refined)
         self.usable = model.setting.geometry.usable
-        self.likeliest, self.chances = self._unforced()  # (n, N_KEPT), were a row not linked
+        # Were a row not linked: its likeliest columns, and the best other score less twice its own.
+        self.likeliest, self.unscaled, self.misfit = self._unforced()
+        self.chances = self.calibration(self.unscaled)
         self.seats, certainty = self._seat_rest()  # of each chunklet
         self.n_columns = max(model.k, self.seats.max(initial=0) + 1)
         chunklet, rows = self.evidence.chunklet, self.evidence.rows
@@ -59,9 +61,9 @@ class Labels:
             (others[each, best] > 0) & self.usable, self.likeliest[each, best], -1
         ), others[each, best]
 
-    def forced(self, rows: Ints) -> tuple[Ints, Floats]:
+    def forced(self, rows: Ints, chances: Floats) -> tuple[Ints, Floats]:
         """`likeliest` and `chances`, where a linked row has its label by its confidence."""
-        likeliest, chances = self.likeliest[rows], self.chances[rows]
+        likeliest, chances = self.likeliest[rows], chances[rows]
         linked = np.flatnonzero(self.evidence.chunklet[rows] >= 0)
         column, sure = self.column[rows[linked]], self.confidence[rows[linked]]
         rest = chances[linked] * (likeliest[linked] != column[:, None])
@@ -72,25 +74,23 @@ class Labels:
         likeliest[linked, -1], chances[linked, -1] = column, sure
         return likeliest, chances
 
-    def _unforced(self) -> tuple[Ints, Floats]:
-        model, setting = self.model, self.model.setting
-        geometry, count = setting.geometry, min(N_KEPT, int((self.refined.scorer.ended == 0).sum()))
-        likeliest = np.zeros((len(self.usable), count), np.int32)
-        chances = np.zeros(likeliest.shape, np.float32)
-
-        def fill(rows: Ints, scores: Floats) -> None:
-            best = np.argpartition(-scores, count - 1, axis=1)[:, :count]
-            best = np.take_along_axis(
-                best, np.argsort(-np.take_along_axis(scores, best, 1), axis=1), 1
-            )
-            likeliest[rows], chances[rows] = (
-                best,
-                np.take_along_axis(self.calibration(scores), best, 1),
-            )
-
+    def _unforced(self) -> tuple[Ints, Floats, Floats]:
+        model, n = self.model, len(self.usable)
+        count = min(N_KEPT, int((self.refined.scorer.ended == 0).sum()))
+        likeliest, chances = np.zeros((n, count), np.int32), np.zeros((n, count), np.float32)
+        misfit, is_given = np.full(n, -np.inf, np.float32), self.evidence.facts.confirmed >= 0
         for rows, scores in all_scores(model, self.refined):
-            fill(rows, scores)
-        return likeliest, chances
+            unscaled = self.calibration.unscaled(scores)
+            best = np.argpartition(-scores, count - 1, axis=1)[:, :count]
+            likeliest[rows] = np.take_along_axis(
+                best, np.argsort(-np.take_along_axis(scores, best, 1)), 1
+            )
+            chances[rows] = np.take_along_axis(unscaled, likeliest[rows], 1)
+            given, firm = rows[is_given[rows]], scores[is_given[rows], : model.n_firm]
+            own = np.arange(len(given)), model.seating.column[self.evidence.chunklet[given]]
+            misfit[given], firm[own] = -2 * firm[own], -np.inf
+            misfit[given] += firm.max(axis=1, initial=-np.inf)
+        return likeliest, chances, misfit
 
     def _seat_rest(self) -> tuple[Ints, Floats]:
         """Seats for the chunklets without a training row too, and how sure each seat is."""

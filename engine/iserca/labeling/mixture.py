@@ -8,7 +8,6 @@ from scipy.linalg import solve_triangular
 from iserca.arrays import Floats
 from iserca.labeling.kernels import Points, softmax, unit_rows
 
-LOO = 1
 SHARPNESS = 6.0  # log odds that a row loses, at the usual squared distance from its center
 
 
@@ -39,7 +38,7 @@ class Mixture:
         own = shares[each].argmax(axis=1)
         share = np.minimum(shares[each, own] / (shares.sum(axis=0)[own] + 1e-9), 0.9)
         gaps = ((placed - self.centers[own]) ** 2).sum(axis=1)
-        scores[each, own] -= SHARPNESS / self.spread * gaps * ((1 - share) ** -2 - 1) * LOO
+        scores[each, own] -= SHARPNESS / self.spread * gaps * ((1 - share) ** -2 - 1)
         return scores
 
     def __call__(self, points: Points) -> Floats:

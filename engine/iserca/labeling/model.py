@@ -7,6 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from iserca.arrays import Floats, Ints
 from iserca.labeling.evidence import Evidence
+from iserca.labeling.geometry import ISERCA
 from iserca.labeling.kernels import members, one_hot, softmax
 from iserca.labeling.seating import rivals_of, seat
 from iserca.labeling.setting import MAX_FRESH, Setting
@@ -63,7 +64,7 @@ class Model:
 
     def prior(self, in_clusters: Floats) -> Floats:
         """The prior mean of rows with these probabilities of the clusters."""
-        return np.asarray(in_clusters @ (members(self.of_cluster, self.k).T * self._trust))
+        return np.asarray(in_clusters @ (one_hot(self.of_cluster, self.k) * self._trust))
 
     def scores(self, rows: Ints) -> Floats:
         """Of rows that are not trained on, with the clusters as the prior mean."""
@@ -130,7 +131,9 @@ class Model:
         reliance = np.linspace(0.05, 0.95, 10)
         joined = np.outer(reliance, together) + (1 - reliance[:, None]) * usual
         merit = np.log(np.where(links.same, joined, 1 - joined)).sum(axis=1) + 2 * np.log(reliance)
-        return PRIOR * float(softmax(merit) @ reliance / USUAL_RELIANCE) ** 1.5
+        # Clusters that drawn links have shaped already leave those links little to correct.
+        shaped = 1 + 2 * float(self.process.kernel.weights[ISERCA])
+        return PRIOR * shaped * float(softmax(merit) @ reliance / USUAL_RELIANCE) ** 1.5
 
 
 def seen_owners(cluster: Ints, seen: Ints, n_clusters: int, n_groups: int) -> Ints:

@@ -10,8 +10,8 @@ from iserca.cancel import checkpoint
 from iserca.labeling.geometry import GRAPH
 from iserca.labeling.kernels import Points, matern, take
 
-NOISE = 0.05  # the variance of a label: small, so that one answer moves its neighborhood
-RATE = 1.15  # of the Matérn kernel: unrelated rows are about half as alike as twins
+NOISE = 0.05  # until labels say otherwise: small, so that one answer moves its neighborhood
+RATE = 1.6  # of the Matérn kernel: unrelated rows are about a third as alike as twins
 CENTERING = 0.9  # of what all rows have in common is removed; the rest lets a group be common
 
 
@@ -20,6 +20,8 @@ class Kernel:
     """A weighted sum of the views' kernels, centered so that one label does not sway all rows."""
 
     weights: Floats  # (views,) summing to 1
+    rate: float = RATE
+    noise: float = NOISE  # the variance of a label
 
     def __call__(self, A: Points, B: Points) -> Floats:
         """The last entry of each is its `common` part."""
@@ -35,19 +37,19 @@ class Kernel:
 
     def _summed(self, A: Points, B: Points, total: Floats) -> Floats:
         for view in np.flatnonzero(self.weights).tolist():
-            part = view_kernel(view, A[view], B[view])
+            part = view_kernel(view, A[view], B[view], self.rate)
             part *= float(self.weights[view])
             total += part
         return total
 
 
-def view_kernel(view: int, A: Floats, B: Floats) -> Floats:
-    return A @ B.T if view == GRAPH else matern(A, B, RATE)
+def view_kernel(view: int, A: Floats, B: Floats, rate: float) -> Floats:
+    return A @ B.T if view == GRAPH else matern(A, B, rate)
 
 
-def inverse_root(gram: Floats) -> Floats:
-    """The lower triangular `W` for which `W'W` is the inverse of `gram + NOISE I`."""
-    gram = gram + NOISE * np.eye(len(gram), dtype=np.float32)
+def inverse_root(gram: Floats, noise: float) -> Floats:
+    """The lower triangular `W` for which `W'W` is the inverse of `gram + noise I`."""
+    gram = gram + noise * np.eye(len(gram), dtype=np.float32)
     root: Floats = lapack.strtri(lapack.spotrf(gram, lower=True)[0], lower=True)[0]
     return root
 
@@ -105,7 +107,7 @@ class Process:
         checkpoint()
         start, end = self._ends[-1], self._ends[-1] + len(points[0])
         known = self.kernel(points, self.points) @ self.root.T
-        root = inverse_root(self.kernel(points, points) - known @ known.T)
+        root = inverse_root(self.kernel(points, points) - known @ known.T, self.kernel.noise)
         self._root[start:end, :start] = -root @ known @ self.root
         self._root[start:end, start:end] = root
         self._root[:start, start:end] = 0

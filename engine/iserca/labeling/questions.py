@@ -4,11 +4,10 @@ import numpy as np
 
 from iserca.annotations.answers import Pair, ordered
 from iserca.arrays import Floats, Ints, Mask
-from iserca.labeling.doubts import slip_chances
+from iserca.labeling.doubts import last_merger, slip_chances, slip_rate
 from iserca.labeling.geometry import SMOOTH
 from iserca.labeling.kernels import members, sharpness, softmax, squared_distances, take
 from iserca.labeling.model import Model
-from iserca.labeling.process import NOISE
 from iserca.snapshot import Question
 
 N_POOL, N_CANDIDATES = 1000, 300  # samples of the rows that gain, and of those to ask about
@@ -17,9 +16,8 @@ OPEN = 0.2  # a row that fits no group is worth nearly as much as an even bet
 TEMPER = 1.3  # an even bet also teaches the views most, which reach leaves out
 MERGER = 0.25  # of the smaller group's rows is what settling a merger counts as
 RECHECK = 3.0  # new rows are what undoing a slip counts as
+URGENCY = 1e9  # an unfamiliar row goes before all others
 MIN_DOUBT = 0.035  # below this, asking again would only annoy
-FINISH = 1.0
-MARGIN_POWER = 2
 
 Options = tuple[Ints, Ints, Floats]  # rows, the rows to compare them with, and the gains
 
@@ -44,20 +42,22 @@ def next_row(model: Model, is_open: Mask, urgent: Ints, rng: np.random.Generator
         best = np.arange(len(pool)), scores[:, :n_firm].argmax(axis=1)
         lead, scores[best] = scores[best], -1
         doubt -= np.clip(lead - scores.max(axis=1), 0, 0.99)
-    doubt **= MARGIN_POWER
-    candidates = _draw(doubt**3 * (1 + 1e9 * np.isin(pool, urgent)), N_CANDIDATES, rng)
+    doubt, urgency = doubt**2, np.where(np.isin(pool, urgent), URGENCY, 1)
+    candidates = _draw(doubt**3 * urgency, N_CANDIDATES, rng)
     points = model.setting.place(pool)[SMOOTH]
     named = model.process.points[SMOOTH][model.chunklet < evidence.n_groups]
     cover = np.exp(-HERDING * squared_distances(points, named).min(axis=1, initial=99))
     near = np.exp(-HERDING * squared_distances(points[candidates], points))
     gains = doubt[candidates] * (np.maximum(near - cover, 1e-9) @ doubt)
-    return int(pool[candidates[(gains * (1 + 1e9 * np.isin(pool[candidates], urgent))).argmax()]])
+    return int(pool[candidates[(gains * urgency[candidates]).argmax()]])
 
 
 def next_pair(
     model: Model, unsure: set[Pair], urgent: Ints, rng: np.random.Generator
 ) -> Question | None:
     """The best of: placing a new row, placing a linked one, merging two groups, and a recheck."""
+    for a, b in last_merger(model).tolist():
+        return Question(a, b, recheck=True)
     evidence, m = model.evidence, len(model.rows)
     is_free = model.setting.geometry.usable & (evidence.chunklet < 0)
     pool = _pool(model, is_free, urgent, rng)
@@ -73,15 +73,23 @@ def next_pair(
 
     # A new row is compared with a linked one, so that the answers build on each other.
     bet = np.maximum(fit * (1 - fit), OPEN * (fit < 0.5))[m:] + 1e-9
-    bet *= (1 + 1e3 * np.isin(pool, urgent)) * (~puzzling & (led_by[label] >= 0))[m:]
+    bet *= np.where(np.isin(pool, urgent), URGENCY, led_by[label[m:]] >= 0) * ~puzzling[m:]
+    bet *= (led_by >= 0).any()
     new = _draw(bet**3, N_CANDIDATES // 3, rng)
     of_new = _variance_removed(model, pool[new], pool[: len(reach)], reach) @ stakes + 1e-6
     of_free = (reach @ model.pull).T ** 2 @ stakes / (model.pull**2).sum(axis=0) + 1e-6
+    overlap, sizes = chances.T @ chances, np.bincount(label, minlength=model.k) * weight
+    overlap /= np.sqrt(np.outer(overlap.diagonal(), overlap.diagonal())) + 1e-9
+    stakes = MERGER * np.minimum.outer(sizes, sizes) + 1e-6
     options = [
-        (pool[new], leaders[label[m:][new]], bet[new] ** TEMPER * of_new),
+        (
+            pool[new],
+            leaders[(chances[m:][new] * (led_by >= 0)).argmax(axis=1)],
+            bet[new] ** TEMPER * of_new,
+        ),
         _placements(model, leaders, exemplars, led_by, of_free),
-        _mergers(model, leaders, led_by, chances, np.bincount(label, minlength=model.k) * weight),
-        rechecks := _rechecks(model, float(np.median(of_new)) if len(new) else 1),
+        _mergers(model, leaders, led_by, overlap, stakes),
+        rechecks := _rechecks(model, float(np.median(of_new)) if len(new) else 1, overlap, stakes),
     ]
     asked, others, gains = map(np.concatenate, zip(*options, strict=True))
     for at in np.argsort(-gains, kind="stable")[: (gains > 0).sum()].tolist():
@@ -105,32 +113,37 @@ def _placements(
     leading = members(led_by[led_by >= 0], model.evidence.n_chunklets)
     odds = (model.seating.odds + 1e-12) * (leaders >= 0) * ~np.isin(free, led_by)[:, None]
     odds[:, led_by >= 0] *= (model.rivals[free] @ leading).toarray() == 0
-    return exemplars[free], leaders[odds.argmax(axis=1)], _worth(odds.max(axis=1)) * reach * FINISH
+    return exemplars[free], leaders[odds.argmax(axis=1)], _worth(odds.max(axis=1)) * reach
 
 
-def _mergers(model: Model, leaders: Ints, led_by: Ints, chances: Floats, sizes: Floats) -> Options:
+def _mergers(model: Model, leaders: Ints, led_by: Ints, overlap: Floats, stakes: Floats) -> Options:
     """Two groups that compete for the same rows may be one, and at first any two may."""
     is_linked = led_by >= 0
     parted = np.zeros((model.k, model.k), bool)
     linked = led_by[is_linked]
     parted[np.ix_(is_linked, is_linked)] = model.rivals[linked][:, linked].toarray() > 0
-    overlap = chances.T @ chances
-    scale = np.sqrt(overlap.diagonal()) + 1e-9
-    chance = overlap / scale / scale[:, None] + 0.1 / (1 + parted.sum() / 2) ** 2
+    chance = overlap + 0.1 / (1 + parted.sum() / 2) ** 2
     is_open = ~parted & np.outer(leaders >= 0, leaders >= 0)
     is_open[: model.n_firm, : model.n_firm] = False
     if is_linked.any():
         is_open &= is_linked | is_linked[:, None]
     a, b = np.nonzero(np.triu(is_open, 1))
-    stakes = MERGER * np.minimum(sizes[a], sizes[b]) + 1e-6
-    return leaders[b], leaders[a], _worth(np.minimum(chance[a, b], 0.5)) * stakes
+    return leaders[b], leaders[a], _worth(np.minimum(chance[a, b], 0.5)) * stakes[a, b]
 
 
-def _rechecks(model: Model, usual: float) -> Options:
-    wrong = slip_chances(model)
-    links, end = np.nonzero(wrong > MIN_DOUBT)
-    ends, doubt = model.evidence.links.ends, np.minimum(wrong[links, end], 0.5)
-    return ends[links, end], ends[links, 1 - end], _worth(doubt) * usual * RECHECK
+def _rechecks(model: Model, usual: float, overlap: Floats, stakes: Floats) -> Options:
+    """Links that alone place a row against the odds, or alone part two groups that overlap."""
+    links, wrong = model.evidence.links, slip_chances(model)
+    gains = _worth(np.minimum(wrong, 0.5)) * (wrong > MIN_DOUBT) * usual * RECHECK
+    a, b = np.sort(model.seating.column[model.evidence.chunklet[links.ends]], axis=1).T
+    _, pair, count = np.unique(a * model.k + b, return_inverse=True, return_counts=True)
+    doubt = 10 * slip_rate(links) * overlap[a, b]
+    is_doubted = (
+        ~links.same & (count[pair] == 1) & (links.times == 1) & (a >= 0) & (b >= model.n_firm)
+    )
+    gains[:, 0] += _worth(doubt) * stakes[a, b] * (is_doubted & (doubt > MIN_DOUBT))
+    at, end = np.nonzero(gains)
+    return links.ends[at, end], links.ends[at, 1 - end], gains[at, end]
 
 
 def _pool(model: Model, among: Mask, urgent: Ints, rng: np.random.Generator) -> Ints:
@@ -152,7 +165,9 @@ def _variance_removed(model: Model, rows: Ints, targets: Ints, reach: Floats) ->
     points, own = model.setting.place(np.append(rows, targets)), model.reach(rows)
     first, second = take(points, slice(len(rows))), take(points, slice(len(rows), None))
     covariance = model.process.kernel(first, second) - own @ reach.T
-    variance = np.maximum(1 - first[-1][:, 0] ** 2 - (own**2).sum(axis=1), 0) + NOISE
+    variance = (
+        np.maximum(1 - first[-1][:, 0] ** 2 - (own**2).sum(axis=1), 0) + model.process.kernel.noise
+    )
     return np.asarray(covariance**2 / variance[:, None])
 
 

@@ -10,15 +10,15 @@ from iserca.cancel import checkpoint
 from iserca.labeling.geometry import BLOCK, GRAPH, PLAIN, nearest_among
 from iserca.labeling.kernels import Points, one_hot, softmax, squared_distances, take
 from iserca.labeling.mixture import Mixture, whitening
-from iserca.labeling.model import Model
+from iserca.labeling.model import PRIOR, Model
 from iserca.labeling.process import Kernel, inverse_root, left_out
 
-SAY = 0.5  # of the mixture, where a label's is 1
 SURVIVAL = 0.5  # a guessed cluster ends once it has lost this share of its rows
 RIDGE = 0.5  # of the mean variance within groups, added before whitening
 FOCUS = 20.0  # log odds for each unit of score: rows in doubt hardly shape the centers
 ENDED = -1000  # the score of a cluster that has ended
-CELL_LABELS, MAX_CELLS, MAX_NEAR, MAX_WORK = 300, 128, 700, 10**8
+MAX_NEAR = 1400  # labels that a cell learns from; about half of them lie in it
+MAX_CELLS, MAX_WORK = 128, 10**8  # the second bounds the rows times the labels of a cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Scorer:
     ended: Floats  # (k,) 0 or ENDED
 
     def prior(self, points: Points) -> Floats:
-        return SAY * softmax(self.mixture.scores(self.mixture.place(points)) + self.ended)
+        return PRIOR * softmax(self.mixture.scores(self.mixture.place(points)) + self.ended)
 
     def __call__(self, points: Points) -> Floats:
         scores: Floats = self.prior(points) + self.kernel(points, self.training) @ self.dual
@@ -73,11 +73,11 @@ def refine(model: Model) -> Refined:
     shares[m:] = softmax(1.5 * mixture.centered(placed, shares).scores(placed[m:]) + ended)
     mixture = mixture.centered(placed, shares)
 
-    prior = SAY * softmax(mixture.scores(placed) + ended)
+    prior = PRIOR * softmax(mixture.scores(placed) + ended)
     residuals = process.root @ (model.targets - prior[:m])
     dual = process.left_out(model.targets, residuals)[1]
     # Left out, a training row must not pull its group's center either.
-    honest = SAY * softmax(mixture.scores_without(placed[:m], shares) + ended)
+    honest = PRIOR * softmax(mixture.scores_without(placed[:m], shares) + ended)
     scores[:m] = process.left_out(model.targets, residuals)[0] + honest - prior[:m]
     scores[m:] = prior[m:] + model.reach(others) @ residuals
     training = [view.copy() for view in process.points]
@@ -106,7 +106,7 @@ def _by_cells(model: Model, scorer: Scorer, label: Ints) -> Iterator[tuple[Ints,
     """With more labels than one process holds, each cell of the space has one for those near it."""
     geometry, points = model.setting.geometry, model.setting.all_points
     labeled, usable = np.flatnonzero(label >= 0), np.flatnonzero(geometry.usable)
-    n_cells = min(MAX_CELLS, len(labeled) // CELL_LABELS + 1)
+    n_cells = min(MAX_CELLS, len(labeled) // (MAX_NEAR // 2) + 1)
     centers = geometry.points[PLAIN][:: len(geometry.landmarks) // n_cells + 1]
     cell = nearest_among(points[PLAIN], centers, 1)[:, 0]
     for _ in range(2):  # k-means steps, which even out the cells
@@ -121,7 +121,7 @@ def _by_cells(model: Model, scorer: Scorer, label: Ints) -> Iterator[tuple[Ints,
         checkpoint()
         near = labeled[np.argsort(beyond[at], kind="stable")[:n_near]]
         training, targets = take(points, near), one_hot(label[near], model.k)
-        root = inverse_root(scorer.kernel(training, training))
+        root = inverse_root(scorer.kernel(training, training), scorer.kernel.noise)
         precision = np.einsum("ij,ij->j", root, root)
         scores, dual = left_out(root, precision, targets, root @ (targets - scorer.prior(training)))
         yield near[cell[near] == at], scores[cell[near] == at] + scorer.ended

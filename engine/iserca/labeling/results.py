@@ -143,7 +143,7 @@ class Results:
         return estimates.report(self.labels, self._keys, self._strangeness, self._ground.blank)
 
     def probabilities(self, rows: Ints) -> Floats:
-        columns, chances = self.labels.forced(rows)
+        columns, chances = self.labels.forced(rows, self.labels.chances)
         shown = np.array([group.key for group in self.grouping.groups], int)
         keys = self._keys[columns]
         at = np.where(np.isin(keys, shown), np.searchsorted(shown, keys), len(shown))

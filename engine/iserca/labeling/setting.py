@@ -63,8 +63,8 @@ class Setting:
             geometry.usable[:0],
         )
 
-    def weighted(self, weights: Floats) -> "Setting":
-        views, points = replace(self.views, kernel=Kernel(weights)), self.points[:-1]
+    def under(self, kernel: Kernel) -> "Setting":
+        views, points = replace(self.views, kernel=kernel), self.points[:-1]
         return replace(
             self, views=views, points=[*points, views.kernel.common(points, views.reference)]
         )

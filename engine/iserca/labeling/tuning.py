@@ -9,24 +9,28 @@ from iserca.cancel import checkpoint
 from iserca.labeling.choice import Sketch, answered
 from iserca.labeling.clusters import named_clusters
 from iserca.labeling.evidence import Evidence, Facts
-from iserca.labeling.geometry import ISERCA, Geometry, Projection
-from iserca.labeling.kernels import Points, members
+from iserca.labeling.geometry import ISERCA, WEIGHTED, Geometry, Projection
+from iserca.labeling.kernels import Points, members, take
 from iserca.labeling.mixture import Mixture
-from iserca.labeling.process import inverse_root, view_kernel
+from iserca.labeling.process import NOISE, RATE, Kernel, inverse_root, view_kernel
 from iserca.labeling.seating import rivals_of
 from iserca.labeling.setting import Setting
 
 GROWTH = 1.2  # the slow parts are refitted whenever the decisions have grown by this
 MAX_TRAINING = 1600  # rows of one process
-N_TUNING = 300  # rows that the kernel is fitted to
+N_TUNING = 500  # rows that the kernel is fitted to
 MAX_COLUMNS = 256  # of the weighted view
 CONTRAST = 0.7  # a column weighs this power of its Fisher score
 LEAST_WEIGHT = 0.07  # a view that counts for less is not worth its time
-N_STEPS = 4
-FIRMNESS = 0.5
-ISERCA_SHARE = 0.4  # of the kernel. It is not fitted: ISERCA has seen the rows that would test it
-NOVELTY, NOVELTY_SLOPE = 0.12, 0.12
-TOLD = 0.9
+N_STEPS = 4  # so few that stopping early is itself a prior
+LEAST_NOISE = 0.01  # keeps the kernel invertible in float32
+GUESS_NOISE = 0.3  # drawn links leave the groups of their rows to be guessed
+N_SPARSE = 200  # labels, beyond which the kernel narrows
+N_SPLIT = 40  # from this many rows on, half weigh the columns and the others judge the result
+OFFSET = 0.3  # the variance of a group's share
+FIRMNESS = 0.5  # how hard the weights are held to their even start
+ISERCA_SHARE = 0.75  # of the kernel. It is not fitted: ISERCA has seen the rows that would test it
+NOVELTY = 0.12  # a new group's score, for each log of the groups proven a row (Good and Turing)
 
 
 def lagging(facts: Facts) -> Facts:
@@ -44,7 +48,15 @@ def tune(geometry: Geometry, found: list[Mixture], sketch: Sketch, evidence: Evi
     weighted = _weighted(geometry, rows, targets) if n_proven > 1 else plain
     setting = Setting.of(geometry, (sketch.space, weighted), sketch.clusters)
     share = ISERCA_SHARE * sketch.n_links / max(len(evidence.facts.times()), 1)
-    weights = _fit_weights(setting.place(rows)[:-1], targets) * (1 - share)
+    points, judged = setting.place(rows)[:-1], slice(None)
+    if n_proven > 1 and len(rows) >= N_SPLIT:
+        points[WEIGHTED] = _weighted(geometry, rows[::2], targets[::2])(geometry.X[rows])
+        judged = slice(1, None, 2)
+    # Denser labels can show finer detail, the more so in few dimensions.
+    density = max(1, (evidence.facts.confirmed >= 0).sum() / N_SPARSE)
+    rate = RATE * float(density ** (1 / geometry.dimension))
+    fitted = _fit_kernel(take(points, judged), targets[judged], rate)
+    weights = fitted.weights * (1 - share)
     weights[ISERCA] = share
     weights *= weights > LEAST_WEIGHT
     if likes := [group.like for group in evidence.facts.groups if group.like is not None]:
@@ -52,11 +64,11 @@ def tune(geometry: Geometry, found: list[Mixture], sketch: Sketch, evidence: Evi
     else:
         clusters = answered(setting, found, evidence.links)
     return replace(
-        setting.weighted(weights / weights.sum()),
+        setting.under(Kernel(weights / weights.sum(), rate, fitted.noise + GUESS_NOISE * share)),
         rows=evidence.sample(MAX_TRAINING, evidence.rows),
         was_known=evidence.chunklet >= 0,
         clusters=clusters,
-        novelty=NOVELTY + NOVELTY_SLOPE * float(np.log((n_proven + 0.5) / (len(rows) + 2))),
+        novelty=NOVELTY * float(1 + np.log((n_proven + 0.5) / (len(rows) + 2))),
     )
 
 
@@ -79,7 +91,7 @@ def _hints(evidence: Evidence, rows: Ints) -> tuple[Floats, int]:
     shares = ~apart[:, proven] * sizes[proven] ** 0.7
     shares[proven] = np.eye(len(proven))
     shares /= shares.sum(axis=1, keepdims=True) + 1e-9
-    told = (shares.max(axis=1, initial=0) > TOLD)[position]
+    told = (shares.max(axis=1, initial=0) > 0.9)[position]
     return rows[told], shares.astype(np.float32)[position[told]], len(proven)
 
 
@@ -97,32 +109,27 @@ def _weighted(geometry: Geometry, rows: Ints, targets: Floats) -> Projection:
     return plain.along(axes, geometry.cells)
 
 
-def _fit_weights(points: Points, targets: Floats) -> Floats:
-    """The views' weights under which the targets are likeliest, by MacKay's fixed point."""
-    weights = np.ones(len(points), np.float32)
-    weights[ISERCA] = 0
-    weights /= weights.sum()
-    if len(targets) < 4 or (spread := targets.var(axis=0)).sum() < 1e-6:
-        return weights
-    targets = targets - targets.mean(axis=0)
-    n_outputs = max(1, spread.sum() ** 2 / (spread**2).sum() - 1)
-    parts = np.array([view_kernel(view, each, each) for view, each in enumerate(points)])
-    start = weights.copy()
-    for _ in range(N_STEPS):
-        checkpoint()
-        root = inverse_root(np.tensordot(weights, parts, 1) + 0.3)
-        inverse = root.T @ root
-        dual = inverse @ targets
-        explained = np.tensordot(parts, dual @ dual.T, 2) * len(dual) / np.vdot(dual, targets)
-        expected = np.tensordot(parts, inverse, 2)
-        prior = FIRMNESS / n_outputs
-        weights = (
-            weights
-            * (
-                (weights * explained + prior * (start > 0))
-                / (weights * expected + prior * weights / (start + 1e-9) + 1e-9)
-            )
-            ** 2
-        )
-        weights = (weights / weights.sum()).astype(np.float32)
-    return weights
+def _fit_kernel(points: Points, targets: Floats, rate: float) -> Kernel:
+    """The views' weights and the noise that make the targets likeliest: MacKay's fixed point."""
+    fitted = np.arange(len(points)) != ISERCA
+    start = np.append(np.full(fitted.sum(), 1 / fitted.sum()), NOISE)
+    weights, spread = start, targets.var(axis=0) if len(targets) > 3 else np.zeros(1)
+    if spread.sum() > 1e-6:
+        targets = targets - targets.mean(axis=0)
+        firmness = FIRMNESS / max(1, spread.sum() ** 2 / (spread**2).sum() - 1)
+        parts = [
+            view_kernel(view, points[view], points[view], rate) for view in np.flatnonzero(fitted)
+        ]
+        parts = np.array([*parts, np.eye(len(targets))], np.float32)
+        for _ in range(N_STEPS):
+            checkpoint()
+            gram = np.tensordot(np.float32(weights[:-1]), parts[:-1], 1)
+            root = inverse_root(gram + OFFSET, float(weights[-1]))
+            inverse = root.T @ root
+            dual = inverse @ targets
+            explained = np.tensordot(parts, dual @ dual.T, 2) * len(dual) / np.vdot(dual, targets)
+            expected = np.tensordot(parts, inverse, 2)
+            ratio = (explained + firmness / weights) / (expected + firmness / start)
+            weights = weights * ratio**2  # squared, to get there in few steps
+            weights = np.maximum(weights / weights[:-1].sum(), LEAST_NOISE)
+    return Kernel(np.insert(weights[:-1], ISERCA, 0), rate, float(weights[-1]))

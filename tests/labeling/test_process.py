@@ -1,0 +1,26 @@
+import numpy as np
+
+from iserca.labeling.kernels import take
+from iserca.labeling.process import Kernel, Process
+
+
+def test_blocks_give_the_scores_of_plain_kernel_regression_and_of_leaving_each_row_out():
+    rng = np.random.default_rng(0)
+    kernel, points = Kernel(np.array([0.5, 0.2, 0.3])), list(rng.random((3, 40, 4), np.float32))
+    points.append(kernel.common(points, points))
+    process, targets = Process(kernel, points, 30), rng.random((25, 2), np.float32)
+    process.add(b"a", take(points, slice(10)))
+    process.add(b"dropped", take(points, slice(30, 40)))
+    assert process.keep([b"a", b"b"]) == 1
+    process.add(b"b", take(points, slice(10, 25)))
+
+    gram = kernel(points, points).astype(float)
+
+    def naive(rows):
+        noisy = gram[np.ix_(rows, rows)] + kernel.noise * np.eye(len(rows))
+        return gram[:, rows] @ np.linalg.solve(noisy, targets[rows])
+
+    rows, residuals = np.arange(25), process.root @ targets
+    assert np.allclose(process.reach @ residuals, naive(rows), atol=1e-3)
+    left_out = [naive(np.delete(rows, row))[row] for row in rows]
+    assert np.allclose(process.left_out(targets, residuals)[0], left_out, atol=1e-3)
