@@ -1,7 +1,10 @@
 """Records the README's animation and the manual's screenshots from the real app."""
 
+import argparse
 import os
+import shutil
 import tempfile
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -27,8 +30,9 @@ class Recorder:
         self.window.show()
         self.frames: list[tuple[Image.Image, int]] = []
 
-    def open(self, demo: str) -> None:
-        self.window.opening.open_demo(demo)
+    def open(self, data: str | Path) -> None:
+        opening = self.window.opening
+        (opening.open_path if isinstance(data, Path) else opening.open_demo)(data)
         self.rest()
         self.workspace = self.window.workspace
         self.view, session = self.workspace.maps.view, self.workspace.session
@@ -50,6 +54,10 @@ class Recorder:
     def draw(self, a: int, b: int) -> None:
         start, end = self.view.point(a).toPoint(), self.view.point(b).toPoint()
         button = LEFT if self.classes[a] == self.classes[b] else RIGHT
+        for point in (end, start):  # to read the two texts
+            QTest.mouseMove(self.view, point)
+            QTest.qWait(100)
+            self.film(1300)
         QTest.mousePress(self.view, button, pos=start)
         for share in (0.25, 0.5, 0.75, 1):
             QTest.mouseMove(self.view, start + (end - start) * share)
@@ -78,23 +86,26 @@ class Recorder:
         frames[0].save(path, save_all=True, append_images=frames[1:], duration=durations, loop=0)
 
 
-def record(recorder: Recorder) -> None:
-    rng = np.random.default_rng(0)
-    recorder.open("wine")
-    recorder.film(1200)
-    for kinds in ((0, 0), (1, 1), (2, 2), (0, 1), (1, 1), (1, 2)):
-        tried = (
-            [int(rng.choice(np.flatnonzero(recorder.classes == k))) for k in kinds]
-            for _ in range(99)
-        )
-        recorder.draw(*next(pair for pair in tried if recorder.view.line(*pair).length() > 110))
-    recorder.workspace.colors.suggest_groups()
-    for _ in range(6):
-        recorder.answer(1)
-        recorder.film(600)
+def record_links(recorder: Recorder, project: Path) -> None:
+    """Each link joins the largest two groups that are truly one kind."""
+    recorder.open(project)
+    recorder.window.commands["reveal"].trigger()
+    recorder.window.notices.dismiss(*recorder.window.notices.texts)
+    recorder.rest()
+    recorder.film(1500)
+    for _ in range(4):
+        groups = recorder.workspace.session.grouping.groups
+        rows = [group.typical[0] for group in sorted(groups, key=lambda group: -group.size)]
+        alike = (p for p in combinations(rows, 2) if len(set(recorder.classes[list(p)])) == 1)
+        if pair := next((p for p in alike if recorder.view.line(*p).length() > 40), None):
+            recorder.draw(*pair)
     recorder.film(2000)
     recorder.save_animation(IMAGES / "links.gif")
 
+
+def record_screens(recorder: Recorder) -> None:
+    recorder.open("wine")
+    recorder.answer(12)
     recorder.window.commands["step_through"].trigger()
     recorder.rest()
     stepper = recorder.window.flows.teaching.step_through
@@ -122,12 +133,16 @@ def record(recorder: Recorder) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("project", type=Path, help="of encoded texts, with a truth and no edits")
+    project = parser.parse_args().project
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
         os.environ["ISERCA_HOME"] = home
         application()
         recorder = Recorder()
-        record(recorder)
+        record_links(recorder, Path(shutil.copy(project, home)))
+        record_screens(recorder)
         recorder.window.close()
 
 
