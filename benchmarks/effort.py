@@ -1,7 +1,7 @@
 """How many decisions a simulated person needs in the real window: a key, a click or a typed name.
 
 The person knows each row's true kind, makes no slips, and acts only on what is on the screen.
-Give a CSV file of texts with a column of classes, or an NPZ file of pictures X and classes y.
+Give any file or project that opens with a truth column. The offer of an encoder is accepted.
 """
 
 import argparse
@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 from driver import Driver, print_table, scratch_folder
-from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
@@ -135,16 +134,6 @@ def work(path: Path, listed: bool, n_answers: int, tall: bool) -> dict[str, str]
         return figures
 
 
-def write_folder(path: Path, folder: Path) -> Path:
-    """With a subfolder for each class, which the window takes for the truth."""
-    stored = np.load(path)
-    for at, (pixels, kind) in enumerate(zip(stored["X"], stored["y"], strict=True)):
-        (folder / f"kind {kind}").mkdir(parents=True, exist_ok=True)
-        picture = pixels.reshape(stored["image_shape"]).astype(np.uint8)
-        Image.fromarray(picture).save(folder / f"kind {kind}" / f"{at}.png")
-    return folder
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -153,10 +142,7 @@ def main() -> None:
     parser.add_argument("--answers", type=int, default=100, help="on the card, before the pages")
     args = parser.parse_args()
     Desk.reaction_time = 0
-    with scratch_folder() as folder:
-        is_packed = args.data.suffix == ".npz"
-        path = write_folder(args.data, folder / "pictures") if is_packed else args.data
-        print_table({args.data.name: work(path, not args.no_list, args.answers, not args.short)})
+    print_table({args.data.name: work(args.data, not args.no_list, args.answers, not args.short)})
 
 
 if __name__ == "__main__":
