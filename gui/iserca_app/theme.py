@@ -49,6 +49,8 @@ QToolBar { border: 0; border-bottom: 1px solid $border; padding: 4px 6px; spacin
 QToolBar::separator { background: $border; width: 1px; margin: 5px 6px; }
 QToolButton { border: 0; border-radius: 6px; padding: 4px 7px; }
 QToolButton#qt_toolbar_ext_button { padding: 0; }
+QCheckBox::indicator:unchecked { width: 12px; height: 12px; border: 1px solid $muted;
+                                 border-radius: 2px; }
 QToolButton:hover { background: $hover; }
 QToolButton:checked { background: $accent_soft; }
 QPushButton { background: $canvas; border: 1px solid $border; border-radius: 6px;

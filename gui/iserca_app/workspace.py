@@ -99,7 +99,8 @@ class Workspace(QWidget):
         self.status.setVisible(arrangement.shown.purity)
         self.status.show_only_lead(arrangement.presenting)
         self.card.guide(arrangement.quiet)
-        self.notices.float_over(self.browser.grid if arrangement.tall else self.maps)
+        # Never over the rows, since Enter accepts all that are on the screen.
+        self.notices.float_over(self.toolbar if arrangement.tall else self.maps)
         self._mark_question()
         self._show_hint()
 

@@ -332,3 +332,55 @@ def test_pasted_names_become_groups_and_words_meaning_and_copies_are_found(user,
     assert user.verdicts.selected.tolist() == [30, 31]
     choose(user, "Remove 2")
     assert not {30, 31} & set(user.grid.rows.tolist())
+
+
+def test_a_name_that_was_not_entered_does_not_wait_for_other_rows(plants):
+    plants.click_group(key_of(plants, "a"))
+    for box in (plants.card.name_box, plants.verdicts.name_box):
+        QTest.keyClicks(box, "lamp")
+    plants.click_group(key_of(plants, "b"))
+    assert plants.verdicts.name_box.text() == ""
+    plants.press("Return")
+    assert plants.card.name_box.text() == ""
+
+
+def test_columns_widen_for_long_names(plants):
+    column, name = plants.grid.form.column(suggestion=False), "cash withdrawal not shown"
+    needed = plants.grid.fontMetrics().horizontalAdvance(name)
+    assert plants.grid.columnWidth(column) < needed
+    plants.session.apply(Confirm([4, 6], name))
+    plants.settle()
+    plants.click_group(key_of(plants, name))
+    assert plants.grid.columnWidth(column) > needed
+
+
+def test_a_notice_covers_no_row_of_the_tall_browser(plants):
+    plants.press("B")
+    plants.notices.tell("test", "Something has happened.")
+    rows_begin = plants.grid.viewport().mapTo(plants.window, QPoint()).y()
+    assert 0 <= plants.notices.y() < plants.notices.geometry().bottom() < rows_begin
+
+
+def test_a_named_group_keeps_its_place_when_merged_with_the_one_it_looks_like(wine):
+    key = wine.grouping.groups[0].key
+    wine.click_group(key)
+    wine.press("F2")
+    wine.type("barolo")
+    other, details = wine.grouping.groups[-1].key, wine.groups.details
+    grouping = wine.grouping
+    groups = tuple(replace(group, looks_like=other) for group in grouping.groups)
+    grouped = replace(wine.session.result.grouped, grouping=replace(grouping, groups=groups))
+    wine.session.result = replace(wine.session.result, grouped=grouped)
+    wine.session.on_grouped.emit(grouped)
+    wine.click(details.merge_button)
+    wine.settle()
+    assert len(wine.session.edits) == 2
+    assert key_of(wine, "barolo") == key == details.key
+
+
+def test_the_table_gives_a_keyword_with_a_placeholder(user):
+    user.open_demo("messages")
+    user.click_queue(Queue.LEAST_SURE)
+    form, key = user.grid.form, user.grouping.labels[0]
+    word = user.session.result.keywords[key][0]
+    assert form.text(0, form.column(suggestion=False)) == f"{user.label(0)}: {word}"

@@ -56,6 +56,12 @@ class Labels:
         shown = shown or self.grouping.by_key.get(key)
         return shown.name if shown else ""
 
+    def hint(self, key: int) -> str:
+        """A keyword to follow a placeholder, which says nothing by itself."""
+        group, words = self.grouping.by_key.get(key), self.session.result.keywords.get(key)
+        is_bare = group and not group.named and group.name == self.name(key)
+        return f": {words[0]}" if is_bare and words else ""
+
     def label(self, row: int) -> str:
         annotations = self.session.annotations
         if self.keys[row] == NO_GROUP and self.given[row]:  # founded since the last result

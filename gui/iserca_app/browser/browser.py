@@ -30,8 +30,8 @@ from iserca_app.widgets import column, row
 _KEPT_PLACES = 10  # each holds arrays as long as the table
 _ADVICE = {
     Queue.REVIEW: "Select the strays, then press Enter",
-    Queue.SUSPECTS: "Click a suggestion to take it. Enter keeps the rest",
-    Queue.DISAGREEMENTS: "Click their label to take it. Enter keeps yours",
+    Queue.SUSPECTS: "Click a suggestion to take it",
+    Queue.DISAGREEMENTS: "Click their label to take it",
     Queue.NO_FIT: "They may be of a kind that has no group yet",
 }
 
@@ -88,6 +88,7 @@ class Browser(QFrame):
         is_detour = isinstance(scope, Picked) and not scope.lassoed
         self._came_from = (self._came_from or self._place) if is_detour else None
         self.filter = Filter(scope)
+        self.verdicts.name_box.setText("")  # it was meant for other rows
         self.refresh()
 
     def awaited(self) -> Callable[[Picked], None]:
@@ -199,7 +200,7 @@ class Browser(QFrame):
             name = described(self._session, keys[0]) if is_on_show else listing.labels.name(keys[0])
             title = f"Are these all {name}?" if scope == Queue.REVIEW else name
             if is_on_show and not grouping.by_key[keys[0]].named:
-                title, advice = name, "Select strays and press N, then name the rest (T)"
+                title, advice = name, "N drops strays, T names the rest"
         if listing and listing.in_part:
             advice = "As part of longer words"
         elif isinstance(scope, Picked) and scope.lassoed:
@@ -213,6 +214,7 @@ class Browser(QFrame):
         ]
         if not len(grid.rows):
             parts = [f"No {noun}s" if listing else "Getting ready…"]
+            parts += ["Try By meaning"] * bool(self.filter.query and self._items.has_texts)
         self.heading.tell(title, self._problem or " · ".join(filter(None, parts)))
         self.heading.back_button.setVisible(self._came_from is not None)
         is_stale = listing is not None and listing.labels.grouping is not grouping

@@ -16,6 +16,7 @@ from iserca.browsing.listing import (
     Picked,
 )
 from iserca.browsing.queues import Queue
+from iserca.session.session import NO_ROWS
 from iserca.snapshot import NO_GROUP
 from iserca_app import theme
 from iserca_app.items import Items, draw_picture
@@ -23,7 +24,10 @@ from iserca_app.panels.choices import group_color, paint_patch
 from iserca_app.panels.table import write
 
 _CHECK = 24  # pixels around the check box
-_LETTERS = {ROW: 10, LABEL: 24, SUGGESTED: 22, CONFIDENCE: 8, ORIGIN: 18}  # of each column
+_OWN = (ROW, LABEL, SUGGESTED, CONFIDENCE, ORIGIN)
+_MOST_ROOM = 0.21  # of the table's width, for a column of names or ids
+_BESIDE_NAME = 42  # pixels for the margins, and a color, check or arrow
+_MEASURED = 50  # rows whose cells set the widths
 _WIDE = 1300  # pixels; from here on, texts leave room for more beside them
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
 
@@ -47,7 +51,11 @@ class _Form:
     def suggestion(self, row: int) -> str:
         labels = self._labels
         is_open = labels.unreviewed[row] or self._is_audit
-        return labels.objectors(row) or labels.name(int(labels.suggested[row])) * bool(is_open)
+        key = int(labels.suggested[row])
+        return labels.objectors(row) or (labels.name(key) + labels.hint(key)) * bool(is_open)
+
+    def label(self, row: int) -> str:
+        return self._labels.label(row) + self._labels.hint(int(self._labels.keys[row]))
 
     @property
     def _is_audit(self) -> bool:
@@ -69,7 +77,7 @@ class _Form:
         box = paint_patch(painter, box, group_color(labels.session, int(labels.keys[row])))
         is_reviewed = labels.given[row] and not labels.unreviewed[row]
         used = write(painter, box, "✓" * bool(is_reviewed), current.accent, right=True)
-        name = labels.label(row) or ("no group" if labels.predicted[row] else "set aside")
+        name = self.label(row) or ("no group" if labels.predicted[row] else "set aside")
         color = current.text if labels.label(row) else current.muted
         write(painter, box.adjusted(0, 0, -used, 0), name, color, name=True)
 
@@ -83,11 +91,12 @@ class RowTable(_Form):
     def __init__(self, items: Items) -> None:
         super().__init__(items)
         texts = [Order(name) for name in items.text_columns]
-        own = [Order(by, is_column=False) for by in _LETTERS]
+        own = [Order(by, is_column=False) for by in _OWN]
         fields = [Order(name) for name in items.fields]
         last = [own[-1], *fields] if texts else [*fields, own[-1]]
         self.orders = [own[0], *texts, *own[1:-1], *last]
-        self._fitted = 0
+        self._fitted: list[int] = []
+        self._widest = [0] * len(self.orders)  # so far, or the columns would jump with each page
 
     @property
     def height(self) -> int:
@@ -101,27 +110,27 @@ class RowTable(_Form):
         return [o.by + " (truth)" * (o.is_column and o.by in truth) for o in self.orders]
 
     def fit(self, view: QTableView) -> None:
-        """Texts take the spare room. Widths that the user has set stay until the view's changes."""
-        if self._fitted == (room := view.viewport().width()) and view.columnWidth(0) != 100:
-            return
-        self._fitted, letter, texts = (
-            room,
-            view.fontMetrics().averageCharWidth(),
-            self.items.text_columns,
-        )
-        widths = [
-            max(view.fontMetrics().horizontalAdvance(header) + 26, 11 * letter)
-            if order.is_column
-            else _LETTERS[order.by] * letter + (room > _WIDE and order.by != ROW) * 40
-            for order, header in zip(self.orders, self.headers(1), strict=True)
-        ]
-        widths[0] += 6 * letter * self.items.has_ids
-        widths[1:3] = [width - 7 * letter * (not texts) for width in widths[1:3]]
-        beside = widths[1 + len(texts) : len(texts) + (5 if room > _WIDE else 4)]
-        spare = room - widths[0] - sum(beside)
-        widths[1 : 1 + len(texts)] = [max(spare // len(texts), 240) for _ in texts]
-        for column, width in enumerate(widths):
-            view.setColumnWidth(column, width)
+        """Names take what they need, and texts the rest. A user's widths last as long as these."""
+        room, measure = view.viewport().width(), view.fontMetrics().horizontalAdvance
+        n_texts, rows = len(self.items.text_columns), self.listing.rows if self.listing else NO_ROWS
+        sample = rows[:: len(rows) // _MEASURED + 1].tolist()
+
+        def needed(column: int, header: str) -> int:
+            order = self.orders[column]
+            if order.is_column or order.by in (CONFIDENCE, ORIGIN):
+                cell = "≈ 100%" if order.by == CONFIDENCE else "0" * (8 if order.is_column else 15)
+                return max(measure(header) + 26, measure(cell) + 14)
+            cells = {header, *(self.text(row, column) for row in sample)}
+            self._widest[column] = max(self._widest[column], *map(measure, cells))
+            return min(self._widest[column] + _BESIDE_NAME, round(room * _MOST_ROOM))
+
+        widths = [needed(*each) for each in enumerate(self.headers(1))]
+        spare = room - widths[0] - sum(widths[1 + n_texts : n_texts + (5 if room > _WIDE else 4)])
+        widths[1 : 1 + n_texts] = [max(spare // n_texts, 240) for _ in range(n_texts)]
+        if widths != self._fitted or view.columnWidth(0) == 100:  # Qt's own, after a reset
+            self._fitted = widths
+            for column, width in enumerate(widths):
+                view.setColumnWidth(column, width)
 
     def column(self, suggestion: bool) -> int:
         return self.orders.index(Order(SUGGESTED if suggestion else LABEL, is_column=False))
@@ -141,7 +150,7 @@ class RowTable(_Form):
         if order.by == CONFIDENCE:
             return _confidence(labels, row)
         title = self.items.title if self.items.has_ids else str
-        own = {ROW: title, LABEL: labels.label, SUGGESTED: self.suggestion}
+        own = {ROW: title, LABEL: self.label, SUGGESTED: self.suggestion}
         return own.get(order.by, labels.origin)(row)
 
     def tip(self, row: int, column: int) -> str:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QLineEdit, QMenu, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QSlider, QToolButton, QWidget
 
 from iserca.browsing.listing import Filter
 from iserca.browsing.queues import Queue
@@ -40,9 +40,7 @@ class Heading(QWidget):
         self._typing.timeout.connect(self._search)
         self.search_box.textEdited.connect(lambda: self._typing.start())
         self.search_box.returnPressed.connect(self._enter)
-        self.meaning_button, self.tall_button = QToolButton(), QToolButton()
-        self.meaning_button.setText("By meaning")
-        self.meaning_button.setCheckable(True)
+        self.meaning_button, self.tall_button = QCheckBox("By meaning"), QToolButton()
         self.meaning_button.setToolTip(tooltip("Describe what you look for, then press Enter"))
         self.meaning_button.clicked.connect(self._enter)
         self.size_slider = QSlider(Qt.Orientation.Horizontal)
@@ -56,8 +54,8 @@ class Heading(QWidget):
         for order in Gallery.orders:
             menu.addAction(order.by, partial(self.sorted.emit, order))
         told = (self.back_button, self.title, self.summary, self.refresh_button)
-        controls = (self.meaning_button, self._sort_button, self.size_slider, self.tall_button)
-        self.setLayout(layout := row(*told, self.search_box, *controls))
+        controls = (self._sort_button, self.search_box, self.meaning_button, self.size_slider)
+        self.setLayout(layout := row(*told, *controls, self.tall_button))
         layout.setStretch(2, 1)
 
     def show_items(self, items: Items) -> None:

@@ -133,7 +133,7 @@ class Verdicts(QWidget):
         self.accept_button.setToolTip(tooltip(tip))
         self.accept_button.setEnabled(can)
         number = f" {n_selected:,}" * bool(n_selected)
-        naming = f"Name these {len(kept)}… (T)" if len(self._nameable) else "Select, then name"
+        naming = f"Name these {len(kept)} (T)" if len(self._nameable) else "Select, then name"
         self.name_box.setPlaceholderText(f"Move{number} to… (T)" if n_selected else naming)
         self.no_button.setText(f"Not this group{number and ':'}{number}")
         self.aside_button.setText(f"Set{number} aside")

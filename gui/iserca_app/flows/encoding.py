@@ -124,7 +124,8 @@ class Encoding(QObject):
             if not encoder_switch.has_chosen_encoders(self._session, offer):
                 encoder_switch.switch(self._session, offer, {str(e.name): e.like for e in named})
                 by = "their meaning" if offer.role == Role.TEXT else "what they show"
-                self._services.notices.tell(TOPIC, f"The {offer.role}s are now compared by {by}.")
+                if not (notices := self._services.notices).texts:  # it must not hide an offer
+                    notices.tell(TOPIC, f"The {offer.role}s are now compared by {by}.")
                 self._look(is_new=True)  # a table may have both texts and pictures
 
     def _is_in_the_middle(self) -> bool:

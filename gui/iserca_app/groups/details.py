@@ -1,5 +1,7 @@
 """What is known of one group: its description, keywords, look-alike and profile."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QPainter
@@ -21,7 +23,7 @@ _MARKED_GAP = 0.5  # standard deviations; a difference that one would notice in 
 
 
 class GroupDetails(QWidget):
-    def __init__(self, session: Session, items: Items) -> None:
+    def __init__(self, session: Session, items: Items, merge: Callable[[list[int]], None]) -> None:
         super().__init__()
         self._session = session
         self.key: int | None = None
@@ -31,7 +33,7 @@ class GroupDetails(QWidget):
         self.description.editingFinished.connect(self._describe)
         self.keywords = label(tone="muted", wrap=True)
         self.name_button = shrinking(button("", self._take_name, look="quiet"))
-        self.merge_button = shrinking(button("", self._merge, look="quiet"))
+        self.merge_button = shrinking(button("", lambda: merge([self._alike]), look="quiet"))
         self.profile = Table(self._text, self._paint)
         self.profile.setSelectionMode(Table.SelectionMode.NoSelection)
         self.profile.setFixedHeight((_PROFILE_LINES + 1) * (self.fontMetrics().height() + 3) + 6)
@@ -67,7 +69,7 @@ class GroupDetails(QWidget):
         self.name_button.setText(literal(f"Name it “{self._suggested}”"))
         self.name_button.setVisible(bool(self._suggested) and not group.named)
         self.merge_button.setText(literal(f"Looks like {labels.name(self._alike)}: merge"))
-        self.merge_button.setToolTip(tooltip(f"Merge it into {labels.name(self._alike)}"))
+        self.merge_button.setToolTip(tooltip(f"Merge it with {labels.name(self._alike)}"))
         self.merge_button.setVisible(self._alike in labels.grouping.by_key)
 
     def _show_profile(self, key: int, labels: Labels) -> None:
@@ -102,10 +104,6 @@ class GroupDetails(QWidget):
     def _take_name(self) -> None:
         assert self.key is not None
         self._apply(group_edits.rename(self._session, self.key, self._suggested))
-
-    def _merge(self) -> None:
-        assert self.key is not None
-        self._apply(group_edits.merge(self._session, [self._alike, self.key]))
 
     def _apply(self, edit: Edit) -> None:
         self._session.apply(edit, Source.REVIEW)

@@ -1,5 +1,6 @@
 """The queues above the groups, and what can be done to the groups."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -28,7 +29,7 @@ class Sidebar(QWidget):
         self._session = session
         self._labels: Labels | None = None
         self.queues, self.list = QueueList(), GroupList(session, items)
-        self.details = GroupDetails(session, items)
+        self.details = GroupDetails(session, items, self._merge)
         self.filter_box = QLineEdit(placeholderText="Filter groups", clearButtonEnabled=True)
         self.filter_box.textChanged.connect(self._filter)
         self.filter_box.returnPressed.connect(self._open_first)
@@ -127,10 +128,10 @@ class Sidebar(QWidget):
         self.list.order = order
         self.list.refill()
 
-    def _merge(self) -> None:
+    def _merge(self, others: Sequence[int] = ()) -> None:
         assert self._labels
         groups = self._labels.grouping.by_key
-        keys = sorted(self.list.chosen, key=lambda key: not groups[key].named)
+        keys = sorted([*others, *self.list.chosen], key=lambda key: not groups[key].named)
         self._session.apply(group_edits.merge(self._session, keys), Source.REVIEW)
         self.opened.emit(keys[0])
 

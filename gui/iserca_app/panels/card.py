@@ -160,7 +160,6 @@ class Card(QFrame):
 
     def _name(self, name: str) -> None:
         if self.rows:
-            self.name_box.setText("")
             is_new = group_edits.find_group(self._session, name) is None
             edit = group_edits.confirm(self._session, self._row, name)
             self._answer(edit, f"Founded “{name}”" if is_new else f"Labeled “{name}”")
@@ -175,6 +174,7 @@ class Card(QFrame):
         self.rows, self.choices, self._pair, self._grouped = (), [], None, None
         grouping = self._session.grouping
         self._n_groups, self._said = len(grouping.groups) if grouping else None, ""
+        self.name_box.setText("")
         self._overdue.start()
 
     def _take_pair(self, asked: Asked) -> None:

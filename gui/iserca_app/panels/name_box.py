@@ -59,7 +59,7 @@ class NameBox(QLineEdit):
             self.entered.emit(typed)
         elif marked < 0:
             self._list.setCurrentRow(0)
-            self._list.item(0).setText(f"New group “{typed}”: press Enter again")
+            self._list.item(0).setText(f"New group “{typed}” (Enter again)")
         else:
             self.entered.emit(self.matches[marked])
 

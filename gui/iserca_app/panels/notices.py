@@ -140,7 +140,7 @@ class Notices(QFrame):
         height = max(self.heightForWidth(width), self.minimumSizeHint().height())
         inside = QPoint((self._host.width() - width) // 2, self._host.height() - height - 6)
         corner = self._host.mapTo(self.window(), inside)
-        self.setGeometry(corner.x(), corner.y(), width, height)
+        self.setGeometry(corner.x(), max(corner.y(), 0), width, height)
         self.raise_()
 
     def _choose(self, topic: str, then: Callable[[], object]) -> None:
