@@ -12,8 +12,9 @@ from iserca.labeling.refinement import Refined
 
 ENOUGH = 15  # tested decisions, from which a confidence counts as calibrated
 FOCUS = 1.2  # the second pass deserves this much more sharpness than the first
-# The slope and offset that fitted a range of data sets, and how many rows' worth each counts for.
-USUAL, FIRMNESS = np.array([0.5, -0.55]), np.diag([20.0, 8.0])
+# The usual slope and offset. Where the groups are only guessed, they may be wrong as a whole.
+GUESSED, DECLARED = np.array([0.5, -0.55]), np.array([0.8, -0.3])
+FIRMNESS = np.diag([20.0, 8.0])  # the precision of that prior
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ def calibrate(model: Model, refined: Refined) -> Calibration:
     chances = plain.unscaled(refined.scores[: len(chunklet)])
     guess, sizes = chances.argmax(axis=1), evidence.sizes[chunklet]
     # The only row of a group could not have been guessed, and nor could one that was ruled out.
-    is_right = (guess == column[chunklet]) & (sizes > 1)
+    liked = [at for at, group in enumerate(evidence.facts.groups) if group.like is not None]
+    is_right = (guess == column[chunklet]) & ((sizes > 1) | np.isin(chunklet, liked))
     is_refused = (model.rivals[chunklet] @ one_hot(column, model.k))[
         np.arange(len(guess)), guess
     ] > 0
@@ -50,12 +52,14 @@ def calibrate(model: Model, refined: Refined) -> Calibration:
     is_asked = np.isin(model.rows, evidence.links.ends[evidence.links.asked])
     tested = is_declared | (is_asked & ((sizes > 1) | is_refused)) | (sizes > 3)
     odds = logit(chances.max(axis=1).clip(1e-4, 1 - 1e-4))
-    inputs, weights = np.column_stack([odds, np.ones(len(odds))])[tested], USUAL.copy()
+    inputs = np.column_stack([odds, np.ones(len(odds))])[tested]
+    declared = np.mean(refined.scores.argmax(axis=1) < model.n_firm)
+    weights = usual = declared * DECLARED + (1 - declared) * GUESSED
     for _ in range(6):  # Newton's method
         expected = expit(inputs @ weights)
-        slope = inputs.T @ (is_right[tested] - expected) - FIRMNESS @ (weights - USUAL)
+        slope = inputs.T @ (is_right[tested] - expected) - FIRMNESS @ (weights - usual)
         curvature = inputs.T * np.maximum(expected * (1 - expected), 0.03) @ inputs + FIRMNESS
-        weights += np.linalg.solve(curvature, slope)
+        weights = weights + np.linalg.solve(curvature, slope)
     by_chance = np.bincount(column[chunklet[tested]]).max(initial=0)
     is_calibrated = tested.sum() >= ENOUGH and is_right[tested].sum() > by_chance
     return Calibration(

@@ -16,7 +16,7 @@ PARSIMONY = 0.045  # the silhouette is discounted by the squared log of the clus
 FEW = 16  # clusters, up to which a graph or a few links can tell them apart
 NAME_ROUNDS = 5  # of size-balanced k-means, from the encoded names
 NAME_PULL = 0.3  # what the names still count for in each round
-NAME_MATCH = 0.5  # of the usual likeness to a name, below which a cluster is not on the list
+NAME_MATCH = 0.4  # this much less like any name than a name's best cluster is off the list
 
 
 def data_clusters(geometry: Geometry, n_groups: int | None) -> list[Mixture]:
@@ -81,7 +81,7 @@ def named_clusters(points: Points, likes: Floats, clusters: Mixture, sphere: boo
         likes = unit_rows(likes - likes.sum(axis=0) / (len(likes) + 0.5) * (len(likes) > 1))
     old = round_mixture(PLAIN, points, clusters(points), sphere)
     alike = unit_rows(old.centers) @ unit_rows(likes).T
-    unlisted = alike.max(axis=1) < NAME_MATCH * np.median(alike.max(axis=0))
+    unlisted = alike.max(axis=1) < np.median(alike.max(axis=0)) - NAME_MATCH
     unlisted[np.argsort(alike.max(axis=1))[max(len(alike) - 2 * len(likes), 0) :]] = False
     free = ~unlisted[old.scores(plain).argmax(axis=1)]
     start = Mixture(PLAIN, None, sphere, likes, old.spread).scores(plain[free])

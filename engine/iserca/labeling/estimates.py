@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from iserca.arrays import Floats, Ints
+from iserca.arrays import Floats, Ints, Mask, lookup
 from iserca.edits import Link
 from iserca.labeling.doubts import slip_chances
 from iserca.labeling.familiarity import fading
@@ -20,7 +20,7 @@ DOUBTED = 0.25  # the chance of a slip from which a link is listed
 SUSPECT_LEAD, SUSPECT_SLOPE = 0.55, 7.0
 
 
-def report(labels: Labels, keys: Ints, strangeness: Floats, blank) -> Grouping:
+def report(labels: Labels, keys: Ints, strangeness: Floats, blank: Mask) -> Grouping:
     evidence, facts, links = labels.evidence, labels.evidence.facts, labels.evidence.links
     given, linked = facts.confirmed >= 0, evidence.chunklet >= 0
     origin = np.where(linked & (labels.confidence == 1), Origin.IMPLIED, Origin.PREDICTED)
@@ -42,17 +42,16 @@ def report(labels: Labels, keys: Ints, strangeness: Floats, blank) -> Grouping:
         ends = np.sort(links.ends[positions], axis=1).T.tolist()
         return tuple(map(Link, *ends, links.same[positions].tolist()))
 
-    keys = np.append(keys, NO_GROUP).astype(np.int32)
     return Grouping(
-        labels=keys[labels.column],
+        labels=lookup(keys, labels.column, NO_GROUP),
         confidence=confidence.astype(np.float32),
         origin=origin.astype(np.int8),
         typicality=labels.typicality,
-        runner_up=keys[labels.runner_up[0]],
+        runner_up=lookup(keys, labels.runner_up[0], NO_GROUP),
         suspicion=expit(SUSPECT_SLOPE * (labels.misfit - SUSPECT_LEAD)),
         calibrated=labels.calibration.calibrated,
         linked=np.union1d(links.ends, facts.excluded[:, 0]),
-        groups=describe(labels, keys[:-1]),
+        groups=describe(labels, keys),
         unfamiliar=np.flatnonzero((strangeness > 1) & ~linked & labels.usable),
         unmet=listed(unmet),
         doubted=listed(doubted),

@@ -11,7 +11,7 @@ from iserca.annotations.answers import LinkTable
 from iserca.annotations.conflicts import Claims, conflicts, consistent_links
 from iserca.annotations.fold import Annotations
 from iserca.annotations.groups import DeclaredGroup
-from iserca.arrays import Floats, Ints, Mask
+from iserca.arrays import Floats, Ints, Mask, lookup
 from iserca.links import MAX_LABELS_APART, Links, components
 from iserca.snapshot import Conflict
 
@@ -128,7 +128,7 @@ class Evidence:
         of_node = (np.cumsum(is_own) - 1)[leader]
         self.n_chunklets = int(is_own.sum())
         self.shown_as: Ints = of_node[: self.n_groups]  # each group's chunklet
-        self.chunklet: Ints = np.append(of_node, -1)[node]  # (n,), or -1
+        self.chunklet: Ints = lookup(of_node, node, -1)  # (n,), or -1
         self.sizes: Ints = np.bincount(self.chunklet[self.rows], minlength=self.n_chunklets)
         self.apart: Ints = of_node[np.vstack([claims.nodes[self._kept & ~links.same], crossed])]
 

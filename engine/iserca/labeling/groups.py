@@ -33,8 +33,8 @@ def keys_of(labels: Labels) -> Ints:
 
 def describe(labels: Labels, keys: Ints) -> tuple[Group, ...]:
     """The groups that have rows, and all that are declared."""
-    model, facts, k = labels.model, labels.evidence.facts, labels.n_columns
-    geometry, column, usable = model.setting.geometry, labels.column, labels.usable
+    facts, k = labels.evidence.facts, labels.n_columns
+    column, usable = labels.column, labels.usable
     sizes = np.bincount(column[usable], minlength=k)
     taken = {name_key(group.name) for group in facts.groups if group.name}
 

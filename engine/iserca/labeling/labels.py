@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from iserca.arrays import Floats, Ints
+from iserca.arrays import Floats, Ints, lookup
 from iserca.labeling.calibration import calibrate
 from iserca.labeling.model import Model, seen_owners
 from iserca.labeling.refinement import all_scores, refine
@@ -129,7 +129,7 @@ class Labels:
         evidence = self.evidence
         owner, firm = np.full(self.n_columns, -1), np.flatnonzero(evidence.is_firm)
         owner[: len(firm)] = firm
-        seen = np.append(evidence.shown_as, -1)[evidence.facts.seen][self.usable]
+        seen = lookup(evidence.shown_as, evidence.facts.seen, -1)[self.usable]
         if (seen >= 0).any():
             wishes = seen_owners(self.column[self.usable], seen, self.n_columns, evidence.n_groups)
             parted = self.seats[evidence.apart]

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from iserca.arrays import Floats, Ints
+from iserca.arrays import Floats, Ints, lookup
 from iserca.labeling.evidence import Evidence
 from iserca.labeling.geometry import ISERCA
 from iserca.labeling.kernels import members, one_hot, softmax
@@ -34,6 +34,7 @@ class Model:
         self._in_clusters = setting.in_clusters(self.rows)
         self.of_cluster, column = self._claims()
         self._trust = self._trust_in_clusters()
+        self.favor: Floats = np.ones(1, np.float32)  # by column
 
         chunklets, position, sizes = np.unique(self.chunklet, False, True, True)
         free = np.flatnonzero(column[chunklets] < 0)
@@ -61,10 +62,13 @@ class Model:
         fixed = one_hot(column[self.chunklet], self.k)
         self.targets: Floats = fixed + member.T @ seating.targets
         self.shares: Floats = fixed + member.T @ seating.shares
+        self.favor = self._favor_for_unreached()
 
     def prior(self, in_clusters: Floats) -> Floats:
         """The prior mean of rows with these probabilities of the clusters."""
-        return np.asarray(in_clusters @ (one_hot(self.of_cluster, self.k) * self._trust))
+        return np.asarray(
+            in_clusters @ (one_hot(self.of_cluster, self.k) * self.favor * self._trust)
+        )
 
     def scores(self, rows: Ints) -> Floats:
         """Of rows that are not trained on, with the clusters as the prior mean."""
@@ -104,10 +108,10 @@ class Model:
         unless it was seen in more."""
         evidence, facts = self.evidence, self.evidence.facts
         firm, owner = np.flatnonzero(evidence.is_firm), np.full(self._in_clusters.shape[1], -1)
-        seen = np.append(np.where(evidence.is_firm[evidence.shown_as], evidence.shown_as, -1), -1)
-        seen = seen[facts.seen[landmarks := self.setting.geometry.landmarks]]
+        if_firm = np.where(evidence.is_firm[evidence.shown_as], evidence.shown_as, -1)
+        seen = lookup(if_firm, facts.seen[self.setting.geometry.landmarks], -1)
         if (seen >= 0).any():
-            cluster = self.setting.in_clusters(landmarks).argmax(axis=1)
+            cluster = self.setting.cluster_of_landmarks
             owner = seen_owners(cluster, seen, len(owner), evidence.n_groups)
         liked = [at for at, group in enumerate(facts.groups) if group.like is not None]
         owner[: len(liked)] = evidence.shown_as[liked]
@@ -121,6 +125,17 @@ class Model:
         column = np.full(evidence.n_chunklets + 1, -1)
         column[firm] = np.arange(len(firm))
         return np.where(owner < 0, len(firm) + np.cumsum(owner < 0) - 1, column[owner]), column[:-1]
+
+    def _favor_for_unreached(self) -> Floats:
+        """Densely labeled groups would swell into clusters that have no label to answer with."""
+        landmarks, is_reached = (
+            self.setting.geometry.landmarks,
+            self.shares.max(axis=0, initial=0) > 0.5,
+        )
+        cluster = self.setting.cluster_of_landmarks
+        n_labeled = (self.evidence.chunklet[landmarks] >= 0).sum()
+        density = n_labeled / max(is_reached[self.of_cluster][cluster].sum(), n_labeled, 1)
+        return np.where(is_reached, 1, 1 + density).astype(np.float32)
 
     def _trust_in_clusters(self) -> float:
         """It falls as answers cut across them."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from iserca.annotations.answers import Pair, ordered
-from iserca.arrays import Floats, Ints, Mask
+from iserca.arrays import Floats, Ints, Mask, lookup
 from iserca.labeling.doubts import last_merger, slip_chances, slip_rate
 from iserca.labeling.geometry import SMOOTH
 from iserca.labeling.kernels import members, sharpness, softmax, squared_distances, take
@@ -11,7 +11,7 @@ from iserca.labeling.model import Model
 from iserca.snapshot import Question
 
 N_POOL, N_CANDIDATES = 1000, 300  # samples of the rows that gain, and of those to ask about
-HERDING = 2.0  # how fast a name's reach falls with squared distance
+HERDING = 2.5  # how fast a name's reach falls with squared distance
 OPEN = 0.2  # a row that fits no group is worth nearly as much as an even bet
 TEMPER = 1.3  # an even bet also teaches the views most, which reach leaves out
 MERGER = 0.25  # of the smaller group's rows is what settling a merger counts as
@@ -180,7 +180,7 @@ def _exemplars(model: Model, rows: Ints, label: Ints, fit: Floats) -> tuple[Ints
     chunklet = evidence.chunklet[rows]
     matched = np.bincount(links.ends[links.same].ravel(), minlength=len(evidence.chunklet))[rows]
     is_declared = (chunklet >= 0) & (chunklet < evidence.n_groups)
-    order = np.lexsort((fit + matched, np.append(evidence.sizes, 0)[chunklet], is_declared))
+    order = np.lexsort((fit + matched, lookup(evidence.sizes, chunklet, 0), is_declared))
     leaders, exemplars = np.full(model.k, -1), np.full(evidence.n_chunklets + 1, -1)
     leaders[label[order]], exemplars[chunklet[order]] = rows[order], rows[order]
     return leaders, exemplars

@@ -1,11 +1,11 @@
 """The model's second pass, whose prior mean is a mixture fitted to the first one's groups."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from iserca.arrays import Floats, Ints
+from iserca.arrays import Floats, Ints, lookup
 from iserca.cancel import checkpoint
 from iserca.labeling.geometry import BLOCK, GRAPH, PLAIN, nearest_among
 from iserca.labeling.kernels import Points, one_hot, softmax, squared_distances, take
@@ -29,10 +29,11 @@ class Scorer:
     training: Points
     dual: Floats  # (m, k)
     mixture: Mixture
+    say: Floats  # (k,) the mixture's, where a label's is 1
     ended: Floats  # (k,) 0 or ENDED
 
     def prior(self, points: Points) -> Floats:
-        return PRIOR * softmax(self.mixture.scores(self.mixture.place(points)) + self.ended)
+        return self.say * softmax(self.mixture.scores(self.mixture.place(points)) + self.ended)
 
     def __call__(self, points: Points) -> Floats:
         scores: Floats = self.prior(points) + self.kernel(points, self.training) @ self.dual
@@ -73,21 +74,26 @@ def refine(model: Model) -> Refined:
     shares[m:] = softmax(1.5 * mixture.centered(placed, shares).scores(placed[m:]) + ended)
     mixture = mixture.centered(placed, shares)
 
-    prior = PRIOR * softmax(mixture.scores(placed) + ended)
+    say = PRIOR * model.favor
+    prior = say * softmax(mixture.scores(placed) + ended)
     residuals = process.root @ (model.targets - prior[:m])
     dual = process.left_out(model.targets, residuals)[1]
     # Left out, a training row must not pull its group's center either.
-    honest = PRIOR * softmax(mixture.scores_without(placed[:m], shares) + ended)
+    honest = say * softmax(mixture.scores_without(placed[:m], shares) + ended)
     scores[:m] = process.left_out(model.targets, residuals)[0] + honest - prior[:m]
     scores[m:] = prior[m:] + model.reach(others) @ residuals
     training = [view.copy() for view in process.points]
-    return Refined(rows, scores + ended, Scorer(process.kernel, training, dual, mixture, ended))
+    return Refined(
+        rows, scores + ended, Scorer(process.kernel, training, dual, mixture, say, ended)
+    )
 
 
 def all_scores(model: Model, refined: Refined) -> Iterator[tuple[Ints, Floats]]:
     """Every usable row's scores, a block at a time, each labeled row's by the others alone."""
-    geometry, column = model.setting.geometry, np.append(model.seating.column, -1)
-    label = column[model.evidence.chunklet]
+    geometry, label = (
+        model.setting.geometry,
+        lookup(model.seating.column, model.evidence.chunklet, -1),
+    )
     is_left = geometry.usable.copy()
     is_left[refined.rows] = False
     if (label >= 0).sum() > len(model.rows):
@@ -125,7 +131,7 @@ def _by_cells(model: Model, scorer: Scorer, label: Ints) -> Iterator[tuple[Ints,
         precision = np.einsum("ij,ij->j", root, root)
         scores, dual = left_out(root, precision, targets, root @ (targets - scorer.prior(training)))
         yield near[cell[near] == at], scores[cell[near] == at] + scorer.ended
-        local = Scorer(scorer.kernel, training, dual, scorer.mixture, scorer.ended)
+        local = replace(scorer, training=training, dual=dual)
         rest = np.setdiff1d(usable[cell[usable] == at], near)
         for rows in np.array_split(rest, len(rest) // BLOCK + 1):
             yield rows, local(take(points, rows))

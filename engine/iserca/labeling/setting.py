@@ -103,5 +103,9 @@ class Setting:
         return found
 
     @cached_property
+    def cluster_of_landmarks(self) -> Ints:
+        return np.asarray(self._in_clusters.argmax(axis=1))
+
+    @cached_property
     def _in_clusters(self) -> Floats:
         return self.clusters(self.points)

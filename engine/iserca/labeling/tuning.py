@@ -47,6 +47,13 @@ def tune(geometry: Geometry, found: list[Mixture], sketch: Sketch, evidence: Evi
     rows, targets, n_proven = _hints(evidence, rows)
     weighted = _weighted(geometry, rows, targets) if n_proven > 1 else plain
     setting = Setting.of(geometry, (sketch.space, weighted), sketch.clusters)
+    if likes := [group.like for group in evidence.facts.groups if group.like is not None]:
+        clusters = named_clusters(setting.points, plain(np.array(likes)), found[0], plain.sphere)
+    else:
+        clusters = answered(setting, found, evidence.links)
+    # Columns that part a few of many groups may blur the others.
+    reached = np.unique(clusters(setting.place(rows)).argmax(axis=1))
+    coverage = np.isin(clusters(setting.points).argmax(axis=1), reached).mean()
     share = ISERCA_SHARE * sketch.n_links / max(len(evidence.facts.times()), 1)
     points, judged = setting.place(rows)[:-1], slice(None)
     if n_proven > 1 and len(rows) >= N_SPLIT:
@@ -56,13 +63,11 @@ def tune(geometry: Geometry, found: list[Mixture], sketch: Sketch, evidence: Evi
     density = max(1, (evidence.facts.confirmed >= 0).sum() / N_SPARSE)
     rate = RATE * float(density ** (1 / geometry.dimension))
     fitted = _fit_kernel(take(points, judged), targets[judged], rate)
-    weights = fitted.weights * (1 - share)
+    weights = fitted.weights.copy()
+    weights[WEIGHTED] *= coverage**3
+    weights *= (1 - share) / weights.sum()
     weights[ISERCA] = share
     weights *= weights > LEAST_WEIGHT
-    if likes := [group.like for group in evidence.facts.groups if group.like is not None]:
-        clusters = named_clusters(setting.points, plain(np.array(likes)), found[0], plain.sphere)
-    else:
-        clusters = answered(setting, found, evidence.links)
     return replace(
         setting.under(Kernel(weights / weights.sum(), rate, fitted.noise + GUESS_NOISE * share)),
         rows=evidence.sample(MAX_TRAINING, evidence.rows),
