@@ -1,100 +1,140 @@
-"""How long the Labeler makes a person wait, on generated rows of 50 columns."""
+"""How long the Labeler makes a person wait, in CPU time on one core, on generated embeddings.
+
+The peers are timed too if they are installed: pip install scikit-activeml cleanlab
+"""
 
 import argparse
+import resource
 import time
-import tracemalloc
+from importlib.util import find_spec
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 from threadpoolctl import threadpool_limits
 
 from iserca import Labeler
-from iserca.edits import Batch, Confirm, Link
-
-N_COLUMNS, N_ANSWERS = 50, 200
+from iserca.edits import Confirm, Link
 
 
-def clouds(n_rows, n_groups):
+def embeddings(n_rows, n_groups, n_columns):
     rng = np.random.default_rng(0)
-    y = rng.integers(n_groups, size=n_rows)
-    X = rng.standard_normal((n_rows, N_COLUMNS), np.float32)
-    X += 0.6 * rng.standard_normal((n_groups, N_COLUMNS), np.float32)[y]
-    return X, y
+    y = rng.permutation(n_rows) % n_groups
+    X = rng.standard_normal((n_rows, 64), np.float32)
+    X += rng.standard_normal((n_groups, 64), np.float32)[y]
+    X = X @ rng.standard_normal((64, n_columns), np.float32)
+    X += 4 * rng.standard_normal(X.shape, np.float32)
+    return X / np.linalg.norm(X, axis=1, keepdims=True), y
 
 
 def milliseconds(work, *args):
-    start = time.perf_counter()
+    start = time.process_time()
     work(*args)
-    return 1000 * (time.perf_counter() - start)
+    return 1000 * (time.process_time() - start)
 
 
-def waits(labeler, y, count):
+def show(what, *values):
+    print(f"| {what} |", " / ".join(f"{value:,.0f}" for value in values), "|", flush=True)
+
+
+def after(X, edits):
+    labeler = Labeler(X, scale="common")
+    for edit in edits:
+        labeler.apply(edit)
+    return labeler
+
+
+def in_bulk(y):
+    return [Confirm(np.flatnonzero(y == kind), str(kind)) for kind in np.unique(y)]
+
+
+def waits(labeler, y, count, by_name):
+    """The median and the longest time from an edit to the next question."""
+
+    def name():
+        row = labeler.next_row()
+        labeler.apply(Confirm([row], str(y[row])))
+        labeler.next_row()
+
     def answer():
         a, b = labeler.suggest()
         labeler.answer(a, b, y[a] == y[b])
         labeler.suggest()
 
-    return [milliseconds(answer) for _ in range(count)]
+    (labeler.next_row if by_name else labeler.suggest)()
+    times = [milliseconds(name if by_name else answer) for _ in range(count)]
+    return np.median(times), max(times)
 
 
-def reopen(X, edits):
-    labeler = Labeler(X)
-    for edit in edits:
-        labeler.apply(edit)
-    labeler.suggest()
-    return labeler
+def many_kinds():
+    X, y = embeddings(3000, 150, 384)
+    names = [Confirm([row], str(y[row])) for row in range(2000)]
+    labeler = after(X, names[:960])  # the slow parts are refitted once in the next 80 edits
+    show("3,000 rows, 150 groups, 1,000 labels: next row", *waits(labeler, y, 80, True))
+    show("The same: next pair", *waits(labeler, y, 9, False))
+    show("The same: all labels", milliseconds(labeler.grouping))
+    show(
+        "The same: undo, to the next row",
+        milliseconds(lambda: labeler.undo() or labeler.next_row()),
+    )
+    if find_spec("skactiveml"):
+        from skactiveml.pool import MaxHerding
 
-
-def margin_question(X, y, known):
-    """The peer: refit a logistic regression on the placed rows, and find the smallest margin."""
-    chances = LogisticRegression(max_iter=500).fit(X[known], y[known]).predict_proba(X)
-    return np.diff(np.partition(chances, -2)[:, -2:]).argmin()
-
-
-def measure(n_rows):
-    X, y = clouds(n_rows, 10)
-    found = {"First question": milliseconds(reopen, X, [])}
-    labeler = reopen(X, [])
-    times = waits(labeler, y, N_ANSWERS)
-    found["Answer to next question, median"] = np.median(times)
-    found["Answer to next question, worst"] = max(times)
-    found["Labels for all rows"] = milliseconds(labeler.grouping)
-    known = labeler.grouping().linked
-    peer = [milliseconds(margin_question, X, y, known) for _ in range(3)]
-    found["Margin sampling's next question"] = np.median(peer)
-    found["Confirm a tenth of the rows"] = milliseconds(
-        labeler.apply, Confirm(np.flatnonzero(y == 0))
+        known = np.where(np.arange(len(y)) < 1000, y, np.nan)
+        show(
+            "The same: MaxHerding's next row",
+            min(milliseconds(MaxHerding().query, X, known) for _ in range(3)),
+        )
+    show(
+        "Reopen with 2,000 edits, to the next row", milliseconds(lambda: after(X, names).next_row())
     )
 
-    tracemalloc.start()
-    reopen(X, labeler.edits).grouping()
-    found["Peak memory beyond the data (MB)"] = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
+    given = np.where(np.arange(len(y)) % 10, y, (y + 1) % 150)
+    show(
+        "Suspects among 3,000 labels, from cold",
+        milliseconds(lambda: after(X, in_bulk(given)).suspicion()),
+    )
+    if find_spec("cleanlab"):
+        from cleanlab.rank import get_label_quality_scores
 
-    rng = np.random.default_rng(1)
-    pairs = [rng.choice(n_rows, 2, replace=False).tolist() for _ in range(2000)]
-    links = [Link(a, b, bool(y[a] == y[b])) for a, b in pairs]
-    found["Reopen with 2,000 links"] = milliseconds(reopen, X, links)
-    found["Next question with 2,000 links"] = np.median(waits(reopen(X, links), y, 9))
+        def cleanlab():
+            model = LogisticRegression(C=30, max_iter=300)
+            get_label_quality_scores(
+                given, cross_val_predict(model, X, given, method="predict_proba")
+            )
 
-    X, y = clouds(n_rows, 200)
-    names = Batch(tuple(Confirm(np.flatnonzero(y == k)[:3], str(k)) for k in np.unique(y)))
-    labeler = reopen(X, [names])
-    found["Next question with 200 groups"] = np.median(waits(labeler, y, 9))
-    found["Labels with 200 groups"] = milliseconds(labeler.grouping)
-    return found
+        show("The same: cleanlab, on five folds of logistic regression", milliseconds(cleanlab))
+
+
+def many_rows():
+    X, y = embeddings(100_000, 500, 128)
+    labeler = after(X, in_bulk(y[:50_000]))
+    show("100,000 rows, 500 groups, 50,000 labels: next row", *waits(labeler, y, 9, True))
+    show("The same: all labels, from cold", milliseconds(labeler.grouping))
+    show("The same: groups predicted (count)", len(set(labeler.labels()[50_000:])))
+
+    (X, y), rng = embeddings(100_000, 10, 128), np.random.default_rng(1)
+    pairs = rng.choice(20_000, (30_000, 2))
+    pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+    same = (y[pairs[:, 0]] == y[pairs[:, 1]]) != (rng.random(len(pairs)) < 0.02)
+    labeler = after(X, map(Link, *pairs.T.tolist(), same.tolist()))
+    show(
+        "100,000 rows, 30,000 links of which 2% are wrong: next pair", *waits(labeler, y, 9, False)
+    )
+    show(
+        "Peak memory of the process (MB)", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="+", default=[2000, 100_000, 1_000_000])
-    sizes = parser.parse_args().rows
+    parser.add_argument("--small", action="store_true", help="leave out the 100,000 rows")
     threadpool_limits(1)
-    columns = [measure(n_rows) for n_rows in sizes]
-    print("| Milliseconds |", " | ".join(f"{n_rows:,} rows" for n_rows in sizes), "|")
-    print("|---" * (1 + len(sizes)) + "|")
-    for name in columns[0]:
-        print(f"| {name} |", " | ".join(f"{column[name]:,.0f}" for column in columns), "|")
+    is_small = parser.parse_args().small
+    print("| | Milliseconds (median / worst) |\n|---|---|")
+    many_kinds()
+    if not is_small:
+        many_rows()
 
 
 if __name__ == "__main__":
