@@ -102,6 +102,7 @@ class User:
             self.commands["reveal"].setChecked(True)
             self.notices.dismiss("truth")
             self.session.on_rebuild.emit()
+            self.session.on_edit.emit(None)
             self.settle()
 
     def open(self, path):

@@ -106,3 +106,14 @@ def test_reopening_keeps_the_looks_and_tells_what_a_newer_learner_moved(demo, mo
             grouped = again.session.result.grouped
             assert (grouped.by_newer_learner, grouped.n_moved) == (is_newer, 5)
             assert looks(again) == before
+
+
+def test_undo_brings_back_every_key(demo):
+    saved = demo("digits")
+    shown = [saved.grouping().labels]
+    for first, second in np.random.default_rng(0).integers(1797, size=(4, 2)):
+        saved.session.apply(group_edits.merge(saved.session, shown[-1][[first, second]].tolist()))
+        shown.append(saved.grouping().labels)
+    for labels in shown[-2::-1]:
+        saved.session.undo()
+        np.testing.assert_array_equal(saved.grouping().labels, labels)

@@ -12,6 +12,7 @@ from iserca.snapshot import NO_GROUP, Group, Grouping, placeholder
 
 DIGITS = "1234567890"
 _MATCHED_ROWS = 20_000  # enough to find any group that could be seen on the map
+_REMEMBERED = 100  # undo steps
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Looks:
         self.by_key = by_key or {}
         self.labels: Ints = np.empty(0, np.int32) if labels is None else labels  # last shown
         self.keys: dict[int, int] = {}  # for each of the learner's keys in the last result
-        self._ended: Ints = self.labels[:0]  # each row's last group that ended, for undo
+        self._shown_after: dict[int, Ints] = {}  # a sample of the labels, by the number of edits
 
     def declare(self, key: int, group: GroupId) -> None:
         self.by_key[key] = replace(self.by_key[key], id=group)
@@ -40,10 +41,14 @@ class Looks:
         """A group's position in the palette, or NO_COLOR for NO_GROUP."""
         return self.by_key[key].color if key in self.by_key else NO_COLOR
 
-    def adopt(self, grouped: Grouped, points: Floats | None = None) -> Grouped:
+    def drop_after(self, cursor: int) -> None:
+        """The edits from here on are other ones now."""
+        self._shown_after = {at: each for at, each in self._shown_after.items() if at <= cursor}
+
+    def adopt(self, grouped: Grouped, cursor: int, points: Floats | None = None) -> Grouped:
         """The learner's result under the lasting keys. `points` are the rows on the map."""
         found = grouped.grouping
-        self.keys = self._match(found)
+        self.keys = self._match(found, self._shown_after.pop(cursor, self.labels[:0]))
         grouping = _rekeyed(found, self.keys)
         colors = fill_in({key: self.color(key) for key in grouping.by_key}, grouping.labels, points)
         for key, group in grouping.by_key.items():
@@ -51,9 +56,9 @@ class Looks:
         self._give_digits(grouping)
 
         before = _padded(self.labels, len(grouping.labels))
-        has_ended = (before != NO_GROUP) & ~np.isin(before, list(grouping.by_key))
-        self._ended = np.where(has_ended, before, _padded(self._ended, len(before)))
-        self.labels = grouping.labels
+        self.labels, self._shown_after[cursor] = grouping.labels, _sample(grouping.labels)
+        if len(self._shown_after) > _REMEMBERED:
+            del self._shown_after[next(iter(self._shown_after))]
         has_moved = (before != self.labels) & (np.minimum(before, self.labels) != NO_GROUP)
         asked = grouped.row_question
         return replace(
@@ -65,13 +70,13 @@ class Looks:
             n_moved=int(has_moved.sum()),
         )
 
-    def _match(self, found: Grouping) -> dict[int, int]:
+    def _match(self, found: Grouping, shown_then: Ints) -> dict[int, int]:
+        """After undo or redo, the groups first get the keys that they had at that step."""
         declared = {look.id: key for key, look in self.by_key.items() if look.id is not None}
         keys = {group.key: declared[group.id] for group in found.groups if group.id in declared}
-        step = len(found.labels) // _MATCHED_ROWS + 1
-        for earlier in (self.labels, self._ended):
-            known = _padded(earlier, len(found.labels))
-            for new, old in _overlaps(found.labels[::step], known[::step]):
+        now = _sample(found.labels)
+        for earlier in (shown_then, _sample(_padded(self.labels, len(found.labels)))):
+            for new, old in _overlaps(now, _padded(earlier, len(now))):
                 if new not in keys and old not in keys.values():
                     keys[new] = old
         used = {*self.by_key, *keys.values()}
@@ -101,6 +106,10 @@ class Looks:
         digits = {key: digit for digit, key in owners.items()}
         for key in grouping.by_key:
             self.by_key[key] = replace(self.by_key[key], digit=digits.get(key))
+
+
+def _sample(labels: Ints) -> Ints:
+    return labels[:: len(labels) // _MATCHED_ROWS + 1].copy()
 
 
 def _padded(labels: Ints, n_rows: int) -> Ints:

@@ -162,7 +162,7 @@ class Session:
                 self.result = replace(self.result, asked=update)
                 self.on_asked.emit(update)
             case Grouped():
-                grouped = self.looks.adopt(update, self.result.points)
+                grouped = self.looks.adopt(update, self.cursor, self.result.points)
                 grouped = replace(grouped, by_newer_learner=self._has_newer_learner)
                 self._has_newer_learner = False
                 self.result = replace(self.result, grouped=grouped)
@@ -227,6 +227,7 @@ class Session:
         self._penciled = None
         self._next_id = max(self._next_id, self.annotations.next_id)
         self.purity_history.drop_after(unchanged)
+        self.looks.drop_after(unchanged)
         if before != (self.setup, self.annotations.n_rows):
             self.dataset = self.project.first_rows(self.annotations.n_rows)
             self.result, self.selection, self.focus = Result(), NO_ROWS, None
