@@ -87,7 +87,7 @@ def test_links_drawn_elsewhere_do_not_change_what_an_open_group_confirms(wine):
 def test_a_late_result_does_not_change_what_keys_and_clicks_mean(plants):
     plants.click_queue(Queue.LEAST_SURE)
     page = on_screen(plants)
-    shown = {row: plants.label(row) for row in page}
+    shown = {row: plants.grouping.labels[row] for row in page}
     plants.click_row(0)
     offered = plants.verdicts.choices[0]
     grouping = plants.grouping
@@ -96,9 +96,11 @@ def test_a_late_result_does_not_change_what_keys_and_clicks_mean(plants):
     plants.session.result = replace(plants.session.result, grouped=late)
     plants.session.on_grouped.emit(late)
     assert on_screen(plants) == page
-    plants.press(offered.digit)
+    plants.click(plants.verdicts.choice_buttons[0])
     plants.press("Return")
-    assert {row: plants.given()[row] for row in page} == shown | {page[0]: offered.name}
+    plants.settle()
+    assert set(page) <= set(plants.given())
+    assert {row: plants.grouping.labels[row] for row in page} == shown | {page[0]: offered.key}
 
 
 def test_late_neighbors_do_not_replace_rows_that_are_being_selected(plants):
@@ -139,8 +141,10 @@ def test_strays_are_ruled_out_and_the_rest_of_the_page_names_its_group(wine):
 
 
 def test_a_click_on_a_suggestion_takes_it(plants):
+    suggested = plants.grouping.runner_up[4]
     plants.click_row(4, suggestion=True)
-    assert plants.given()[4] == "b"
+    plants.settle()
+    assert (plants.grouping.labels[4], plants.grouping.origin[4]) == (suggested, Origin.GIVEN)
 
 
 def test_a_lasso_less_its_strays_is_named_in_one_undo_step(wine):
