@@ -248,9 +248,9 @@ class Gallery(_Form):
 
 
 def _confidence(labels: Labels, row: int) -> str:
-    """Marked as rough until there is evidence that it means a chance."""
-    chance = labels.confidence(row)
-    return "" if chance is None else "≈ " * (not labels.grouping.calibrated) + f"{chance:.0%}"
+    """No figure until there is evidence that it means a chance, and never certainty."""
+    chance = labels.confidence(row) if labels.grouping.calibrated else None
+    return "" if chance is None else f"{min(chance, 0.99):.0%}"
 
 
 def _paint_check(painter: QPainter, center: QPoint, chosen: bool) -> None:
