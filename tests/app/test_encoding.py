@@ -7,6 +7,7 @@ from iserca.data.project import Project
 from iserca.edits import AddGroup, Link, Role
 from iserca.features import defaults
 from iserca.features.pretrained.models import MULTILINGUAL
+from iserca.io.options import ReadOptions
 from iserca_app.flows.encoding import TOPIC
 
 ENCODERS = {"text": str(MULTILINGUAL)}
@@ -103,3 +104,18 @@ def test_a_model_that_is_chosen_by_name_is_asked_for_and_pinned(user, hub, germa
     user.settle()
     assert user.session.setup.encoders == ENCODERS
     assert [len(group.like) for group in user.session.annotations.groups.values()] == [24]
+
+
+def test_labeling_a_file_offers_to_download_a_model_that_is_gone(user, hub, german, tmp_path):
+    defaults.agree(MULTILINGUAL.name)
+    user.open(german)
+    for weights in hub.cache.rglob("model.safetensors"):
+        weights.unlink()
+    user.window.slow.worker.stop()
+    hub.asked.clear()
+    user.flows.exporting.label_file(german, out := tmp_path / "labels.csv", ReadOptions())
+    user.settle()
+    assert not hub.asked
+    user.click_button("Download")
+    user.settle()
+    assert out.exists()

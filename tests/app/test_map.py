@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -6,10 +8,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from iserca import neighbor_purity
-from iserca.edits import Confirm, Link, Name, Source
+from iserca.edits import Confirm, Link, Name, RemoveRows, Source
 from iserca.saved import open_project
 from iserca.spaces import Space
 from iserca_app import theme
+from iserca_app.jobs import live
 from iserca_app.map import coloring, marks
 from iserca_app.map.camera import Camera
 from iserca_app.map.view import MapView
@@ -115,6 +118,17 @@ def test_hovering_shows_a_card_and_the_true_neighbors(wine, monkeypatch):
     assert marked == list(np.linalg.norm(space - space[row], axis=1).argsort()[1:8])
     QTest.mouseMove(wine.view, QPoint(3, 3))
     assert wine.view.grab().toImage() == bare
+
+
+def test_a_removed_row_is_nobodys_neighbor(wine):
+    found = []
+    ask = partial(live.true_neighbors, row=0, spaces=(Space.PCA,))
+    wine.learning.query(ask, found.extend)
+    wine.settle()
+    wine.session.apply(RemoveRows(found[0][:3]))
+    wine.learning.query(ask, found.extend)
+    wine.settle()
+    assert (len(found[1]), set(found[1]) & set(found[0][:3])) == (7, set())
 
 
 def test_a_contradiction_shows_its_chain_and_the_user_drops_one_link(wine):

@@ -9,6 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from iserca.edits import Batch, Confirm, SetAside
+from iserca.evaluation.quality import Accuracy, Finding
+from iserca.evaluation.report import CheckRecord
+from iserca.exchange.checks import save_check
 from iserca_app.dialogs import common
 
 
@@ -130,3 +133,15 @@ def test_a_folders_main_export_is_sorted_folders(user, tmp_path, monkeypatch):
     user.settle()
     copies = sorted((tmp_path / "photos-groups").glob("*/*"), key=lambda path: path.name)
     assert [path.parent.name for path in copies] == [*["even", "odd"] * 10, "set aside"]
+
+
+def test_an_earlier_checks_errors_leave_out_rows_that_were_undone(user, write_table):
+    user.open(write_table(truth=False))
+    findings = tuple(Finding(row, False, "even", "odd") for row in (3, 70))
+    save_check(user.session.project, CheckRecord(1.0, "ana", Accuracy(findings, 90, 0)), None)
+    user.press("Q")
+    dialog = user.dialog()
+    QApplication.processEvents()
+    user.click_cell(dialog.earlier, 0)
+    user.click_button("Show the errors", dialog)
+    assert user.grid.listing.rows.tolist() == [3]

@@ -17,7 +17,10 @@ from iserca.data.project import Project
 from iserca.disk.database import Database
 from iserca.edits import Link, Settings, Setup, parts
 from iserca.errors import InputError
+from iserca.features.defaults import Offer
+from iserca.features.pretrained.models import ENGLISH
 from iserca.saved import open_project
+from iserca.session import encoder_switch
 from iserca.session.session import Session
 from iserca.snapshot import Origin
 
@@ -120,3 +123,14 @@ def test_a_migration_that_fails_leaves_the_file_as_it_was(copy_of, monkeypatch):
             Project.open(path)
     assert path.read_bytes() == before
     Project.open(path).close()
+
+
+@pytest.mark.parametrize("name", ["mixed", *RECORDED])
+def test_an_old_project_takes_an_encoder_and_keeps_its_groups(copy_of, name):
+    with Project.open(copy_of(name)) as project:
+        session = Session(project)
+        before = asserted(session.annotations)
+        likes = dict.fromkeys(encoder_switch.listed_names(session), np.zeros(384))
+        encoder_switch.switch(session, Offer(ENGLISH, tuple(session.setup.roles), True), likes)
+        assert asserted(session.annotations) == before
+        assert all(group.like is None for group in session.annotations.groups.values())

@@ -11,7 +11,7 @@ from iserca.browsing.profile import Profiles
 from iserca.browsing.queues import Page, Queue
 from iserca.data.opening import import_dataset
 from iserca.data.project import Project
-from iserca.edits import Batch, Confirm, RemoveRows, SetAside
+from iserca.edits import Batch, Confirm, RemoveRows, SetAside, Source, Stamp
 from iserca.errors import InputError
 from iserca.io.reading import read
 from iserca.saved import Saved
@@ -142,3 +142,9 @@ def test_names_match_by_any_part_with_the_closest_first():
     assert matching("up card", names) == [1]
     assert matching("arival", names) == [3]
     assert matching("refund", names) == []
+
+
+def test_an_objection_shows_even_if_its_group_has_no_name_and_no_row(customers):
+    session = customers[0].session
+    session.apply(Confirm([2], group=session.new_id(), stamp=Stamp("ana", source=Source.IMPORT)))
+    assert Labels(session).objectors(2) == "ana: another group"

@@ -87,12 +87,14 @@ class Labels:
     def objectors(self, row: int) -> str:
         """Who said something else about a disputed row, and what."""
         annotations = self.session.annotations
+        if not annotations.disputed[row]:
+            return ""
         others = {
             author: int(said[row])
             for author, said in annotations.statements.items()
-            if annotations.disputed[row] and said[row] not in (FREE, annotations.group_of[row])
+            if said[row] not in (FREE, annotations.group_of[row])
         }
+        names = {ASIDE: "set aside"} | {g.id: g.name for g in annotations.groups.values() if g.name}
         return "; ".join(
-            f"{author}: {'set aside' if said == ASIDE else annotations.groups[said].name or '?'}"
-            for author, said in others.items()
+            f"{author}: {names.get(said, 'another group')}" for author, said in others.items()
         )

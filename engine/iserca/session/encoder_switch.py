@@ -12,8 +12,8 @@ from iserca.session.session import Session
 
 
 def _is_listed(edit: Edit) -> TypeGuard[AddGroup]:
-    """A group that was given by its name alone."""
-    return isinstance(edit, AddGroup) and edit.name is not None and edit.seen is None
+    """A group that was given by its name alone. An imported or migrated one has an id too."""
+    return isinstance(edit, AddGroup) and bool(edit.name) and edit.id is None and edit.seen is None
 
 
 def listed_names(session: Session) -> list[str]:

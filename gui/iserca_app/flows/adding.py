@@ -9,12 +9,11 @@ from iserca.browsing.queues import Queue
 from iserca.data.new_rows import add_rows
 from iserca.edits import AddRows
 from iserca.errors import InputError
-from iserca.features.pretrained.models import NotDownloadedError
 from iserca.io.options import ReadOptions
 from iserca.session.result import Grouped
 from iserca_app.dialogs import common
-from iserca_app.flows.encoding import download_or_warn
-from iserca_app.flows.opening import READABLE, ask_or_warn
+from iserca_app.flows.failures import ask_or_warn
+from iserca_app.flows.opening import READABLE
 from iserca_app.services import Services
 from iserca_app.worker import Job
 
@@ -34,13 +33,7 @@ class Adding(QObject):
         services.commands.bind(handlers)
 
     def add_rows(self, path: Path, options: ReadOptions) -> None:
-        def fail(error: Exception) -> None:
-            retry = partial(self.add_rows, path)
-            if isinstance(error, NotDownloadedError):
-                download_or_warn(self._services, _TOPIC, partial(retry, options), error)
-            else:
-                ask_or_warn(self._services.notices, error, options, retry)
-
+        fail = partial(ask_or_warn, self._services, _TOPIC, options, partial(self.add_rows, path))
         call = partial(add_rows, self._session.project.path, path, options)
         self._services.slow.run("Adding rows", Job(call, self._take, fail))
 

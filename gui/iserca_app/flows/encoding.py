@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from iserca.edits import AddGroup, Role
 from iserca.features.defaults import Offer, agree
 from iserca.features.encoders import countdown
-from iserca.features.pretrained.models import NotDownloadedError
 from iserca.session import encoder_switch
 from iserca_app.jobs import encoding
 from iserca_app.jobs.messages import Basis
@@ -20,18 +19,6 @@ from iserca_app.worker import Job
 
 TOPIC = "encoder"
 _RETRY_MS = 300  # while the user is in the middle of something
-
-
-def download_or_warn(
-    services: Services, topic: str, retry: Callable[[], None], error: Exception
-) -> None:
-    """For a job that failed: if all it lacks is a model, offer to download that and try again."""
-    if not isinstance(error, NotDownloadedError):
-        services.notices.warn(topic, error)
-        return
-    job = Job(partial(agree, error.model), lambda _: retry(), partial(services.notices.warn, topic))
-    choices = {"Download": partial(services.slow.run, "Downloading", job)}
-    services.notices.tell(topic, error.need, choices)
 
 
 class Encoding(QObject):

@@ -22,7 +22,8 @@ from iserca.exchange.statements import Statements
 from iserca.io.options import ReadOptions
 from iserca.metric.linear_map import LinearMap
 from iserca_app.dialogs import common
-from iserca_app.flows.opening import READABLE, ask_or_warn
+from iserca_app.flows.failures import ask_or_warn
+from iserca_app.flows.opening import READABLE
 from iserca_app.flows.ranking import NEEDS_LINKS, ColumnRanking
 from iserca_app.jobs import live, slow
 from iserca_app.jobs.messages import Ranking
@@ -80,13 +81,11 @@ class Exporting(QObject):
 
     def label_file(self, path: Path, out: Path, options: ReadOptions) -> None:
         """The job learns from the project's file, and takes the groups' names from there."""
-        session, notices = self._session, self._services.notices
+        session, retry = self._session, partial(self.label_file, path, out)
+        fail = partial(ask_or_warn, self._services, _TOPIC, options, retry)
 
         def report(done: Applied) -> None:
             self._report(out, None, [f"Labeled {done}.", *done.notes])
-
-        def fail(error: Exception) -> None:
-            ask_or_warn(notices, error, options, partial(self.label_file, path, out))
 
         def start(_: None) -> None:
             if session.save_error or session.scratch:

@@ -17,7 +17,7 @@ from iserca.table.columns import MANY, columns_with
 from iserca_app.desk import Desk
 from iserca_app.dialogs.names import NamesDialog
 from iserca_app.dialogs.picture import PictureDialog
-from iserca_app.flows.encoding import download_or_warn
+from iserca_app.flows.failures import download_or_warn
 from iserca_app.flows.setup import with_role
 from iserca_app.jobs import encoding, live, meaning
 from iserca_app.map.panes import Maps

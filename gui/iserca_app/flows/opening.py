@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -17,6 +16,7 @@ from iserca.io.options import ReadOptions
 from iserca.study.demos import TO_DISCOVER
 from iserca.study.lessons import Lesson
 from iserca_app.dialogs.table import TableDialog
+from iserca_app.flows.failures import offer_readings
 from iserca_app.jobs.slow import import_demo
 from iserca_app.panels.notices import Notices
 from iserca_app.state.slow_jobs import SlowJobs
@@ -25,15 +25,9 @@ from iserca_app.worker import Job
 TOPIC, OPENING = "opening", "Opening"
 READABLE = (
     "Tables and projects (*.iserca *.csv *.tsv *.txt *.data *.xlsx *.xls *.xlsm *.xlsb *.ods "
-    "*.parquet *.pq *.json *.jsonl *.ndjson *.arff *.mat *.npy *.npz *.gz *.bz2 *.xz *.zip);;All files (*)"
+    "*.parquet *.pq *.json *.jsonl *.ndjson *.arff *.mat *.npy *.npz *.gz *.bz2 *.xz *.zip);;"
+    "All files (*)"
 )
-_CHOICE_WORDS = {
-    "labels": "Known labels",
-    "truth": "The truth, to score against",
-    "ignore": "Nothing",
-    "point": "Decimal point",
-    "comma": "Decimal comma",
-}
 
 
 @dataclass(frozen=True)
@@ -68,8 +62,10 @@ class Opening(QObject):
             def retry(options: ReadOptions) -> None:
                 self.open_path(path, replace(request, options=options))
 
-            if (text := without_options(str(error))) == str(error):  # no option would help
-                ask_or_warn(self._notices, error, request.options, retry)
+            if isinstance(error, AmbiguousError):
+                offer_readings(self._notices, TOPIC, request.options, retry, error)
+            elif (text := without_options(str(error))) == str(error):  # no option would help
+                self._warn(error)
             else:
                 choices = {"Preview…": partial(self._preview, path, request)}
                 self._notices.tell(TOPIC, text, choices, problem=str(error))
@@ -134,20 +130,6 @@ class Opening(QObject):
 
     def _warn(self, error: Exception) -> None:
         self._notices.warn(TOPIC, error)
-
-
-def ask_or_warn(
-    notices: Notices, error: Exception, options: ReadOptions, retry: Callable[[ReadOptions], None]
-) -> None:
-    """Where a file has several readings, offer each as a button."""
-    if not isinstance(error, AmbiguousError):
-        notices.warn(TOPIC, error)
-        return
-    choices = {}
-    for choice in error.choices:
-        settled: dict[str, Any] = {error.option: choice}
-        choices[_CHOICE_WORDS[choice]] = partial(retry, replace(options, **settled))
-    notices.tell(TOPIC, error.question, choices, problem=str(error))
 
 
 def when(timestamp: float) -> str:

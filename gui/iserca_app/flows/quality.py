@@ -97,7 +97,8 @@ class QualityChecks(QObject):
 
     def _show_errors(self, rows: list[int]) -> None:
         self._dialog.accept()
-        self._services.browse(Picked("Errors that the check found", np.array(rows, np.intp)))
+        present = [row for row in rows if row < self._session.dataset.n_rows]  # others were undone
+        self._services.browse(Picked("Errors that the check found", np.array(present, np.intp)))
 
     def _finish(self) -> None:
         for job in (live.settle, live.check_purity):

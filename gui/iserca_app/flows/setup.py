@@ -11,7 +11,7 @@ from iserca.io.options import ReadOptions
 from iserca.session.encoder_switch import standing_names
 from iserca_app.dialogs.settings import SettingsDialog
 from iserca_app.dialogs.table import TableDialog
-from iserca_app.flows.encoding import download_or_warn
+from iserca_app.flows.failures import download_or_warn
 from iserca_app.flows.opening import Opening
 from iserca_app.jobs.encoding import prepare
 from iserca_app.services import Services

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from iserca.annotations.fold import REMOVED
 from iserca.arrays import Floats, Ints
 from iserca.cancel import checkpoint
 from iserca.features.matrix import Features
@@ -84,8 +85,8 @@ class Layouts:
             checkpoint()
             away = (self._X[start : start + _SEARCHED_AT_ONCE] - self._X[row]) @ axes
             gaps[start : start + len(away)] = np.einsum("ij,ij->i", away, away)
-        gaps[row] = np.inf
-        count = min(count, len(gaps) - 1)
+        gaps[row] = gaps[self._labeler.annotations.group_of == REMOVED] = np.inf
+        count = min(count, int(np.isfinite(gaps).sum()))
         closest = np.argpartition(gaps, count)[:count]
         return closest[np.argsort(gaps[closest])]
 
