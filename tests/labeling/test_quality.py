@@ -20,13 +20,12 @@ def test_estimated_purity_and_high_confidence_are_about_right(load, ask):
     assert np.mean([kind[key] for key in labels[sure]] == y[sure]) > 0.95
 
 
-def test_the_estimate_is_not_agreement_with_the_models_own_labels(ask):
+def test_random_answers_leave_the_estimates_uncalibrated(ask):
     rng = np.random.default_rng(0)
     X, y = rng.standard_normal((500, 5)), rng.integers(2, size=500)
     labeler = Labeler(X)
     ask(labeler, y, 60)
-    own = neighbor_purity(labeler.space(), labeler.labels())
-    assert labeler.estimated_purity() < own - 0.05
+    assert not labeler.grouping().calibrated
     check = labeler.check_purity(100)
     assert check.estimate([y[a] == y[b] for a, b in check.questions]).high < 0.7
 

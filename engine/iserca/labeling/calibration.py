@@ -31,7 +31,7 @@ class Calibration:
         """From `unscaled` ones. What is missing from 1 is the chance of a group not yet seen."""
         best = chances.max(axis=1, keepdims=True).clip(1e-4, 1 - 1e-4)
         right = expit(self.slope * logit(best) + self.offset)
-        scaled = chances * np.minimum((1 - right) / (1 - best), right / best)
+        scaled: Floats = chances * np.minimum((1 - right) / (1 - best), right / best)
         np.put_along_axis(scaled, chances.argmax(axis=1)[:, None], right, axis=1)
         return scaled
 
@@ -61,7 +61,9 @@ def calibrate(model: Model, refined: Refined) -> Calibration:
         curvature = inputs.T * np.maximum(expected * (1 - expected), 0.03) @ inputs + FIRMNESS
         weights = weights + np.linalg.solve(curvature, slope)
     by_chance = np.bincount(column[chunklet[tested]]).max(initial=0)
-    is_calibrated = tested.sum() >= ENOUGH and is_right[tested].sum() > by_chance
+    is_calibrated = (
+        tested.sum() >= ENOUGH and is_right[tested].sum() > by_chance + tested.sum() ** 0.5 / 2
+    )
     return Calibration(
         plain.sharpness, max(float(weights[0]), 0.05), float(weights[1]), bool(is_calibrated)
     )

@@ -62,7 +62,7 @@ class Classifier:
 
 def is_blank(X: Floats, plain: Projection) -> Mask:
     """Where direction is what counts, a row of zeros says nothing: it is an empty text."""
-    return ~X.any(axis=1) if plain.sphere else np.zeros(len(X), bool)
+    return np.asarray(~X.any(axis=1) & plain.sphere)
 
 
 def column_names(X: ArrayLike) -> tuple[object, ...] | None:

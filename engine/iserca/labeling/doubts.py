@@ -40,7 +40,7 @@ def last_merger(model: Model) -> Ints:
     """
     links = model.evidence.links
     is_merger = links.same & (links.times == 1) & (_other_ties(model).min(axis=1) >= 2)
-    return links.ends[-1:][is_merger[-1:]]
+    return np.asarray(links.ends[-1:][is_merger[-1:]])
 
 
 def _other_ties(model: Model) -> Ints:

@@ -139,7 +139,7 @@ class Evidence:
     @cached_property
     def is_firm(self) -> Mask:
         """Whether anything but a name, or rows seen in it, is known of each group."""
-        firm = self.sizes[: self.n_groups] > 0
+        firm: Mask = self.sizes[: self.n_groups] > 0
         firm[self.apart[self.apart < self.n_groups]] = True
         firm |= np.array([group.like is not None for group in self.facts.groups], bool)
         return firm & (self.shown_as == np.arange(self.n_groups))

@@ -14,7 +14,7 @@ CONFUSED = 0.15  # the share of a group's probability that a look-alike takes
 
 
 def keys_of(labels: Labels) -> Ints:
-    """The key of each column: a firm group's id, or else the number of its cluster if that is free."""
+    """The key of each column: a firm group's id, or else its cluster's number if free."""
     model, evidence = labels.model, labels.evidence
     ids = [evidence.facts.groups[group].id for group in np.flatnonzero(evidence.is_firm).tolist()]
     keys = np.full(labels.n_columns, -1, np.int32)

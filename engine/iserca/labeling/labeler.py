@@ -48,6 +48,7 @@ class Labeler:
         self._n_first = n_first or len(self.X)
         self.annotations = Annotations(len(self.X), n_first)
         self._grounds: list[Ground] = []  # the latest, and the one that undo may return to
+        self._suggested: set[int] = set()
         self._forget()
         _ = self._ground  # which refuses a bad table at once
 
@@ -201,7 +202,7 @@ class Labeler:
 
     def _forget(self) -> None:
         self._steps: list[Step] = []
-        self._suggested: set[int] = set()
+        self._suggested = set()
         for derived in ("_ground", "_results"):
             vars(self).pop(derived, None)
 

@@ -82,7 +82,7 @@ class Model:
     def reach(self, rows: Ints) -> Floats:
         """Their kernel with the training rows, whitened; shape (len(rows), m)."""
         process, landmark = self.process, self.setting.geometry.position[rows]
-        reach = process.reach[landmark]
+        reach: Floats = process.reach[landmark]
         if (landmark < 0).any():
             points = self.setting.place(rows[landmark < 0])
             reach[landmark < 0] = process.kernel(points, process.points) @ process.root.T
@@ -138,7 +138,7 @@ class Model:
         return np.where(is_reached, 1, 1 + density).astype(np.float32)
 
     def _trust_in_clusters(self) -> float:
-        """It falls as answers cut across them."""
+        """It falls as answers cut across them, so far as answers are all that is known."""
         links = self.evidence.links
         links = links[links.asked & (self.position[links.ends] >= 0).all(axis=1)]
         first, second = self._in_clusters[self.position[links.ends].T]
@@ -146,9 +146,10 @@ class Model:
         reliance = np.linspace(0.05, 0.95, 10)
         joined = np.outer(reliance, together) + (1 - reliance[:, None]) * usual
         merit = np.log(np.where(links.same, joined, 1 - joined)).sum(axis=1) + 2 * np.log(reliance)
+        share = len(first) / max(len(self.evidence.facts.times()), 1)
         # Clusters that drawn links have shaped already leave those links little to correct.
         shaped = 1 + 2 * float(self.process.kernel.weights[ISERCA])
-        return PRIOR * shaped * float(softmax(merit) @ reliance / USUAL_RELIANCE) ** 1.5
+        return PRIOR * shaped * float((softmax(merit) @ reliance / USUAL_RELIANCE) ** (1.5 * share))
 
 
 def seen_owners(cluster: Ints, seen: Ints, n_clusters: int, n_groups: int) -> Ints:

@@ -33,7 +33,8 @@ class Kernel:
             self._summed(each, reference, np.zeros((len(each[0]), len(reference[0])), np.float32))
             for each in (points, reference)
         )
-        return own.mean(axis=1, keepdims=True) * (CENTERING / max(float(usual.mean()), 1e-3)) ** 0.5
+        scale = (CENTERING / max(float(usual.mean()), 1e-3)) ** 0.5
+        return np.asarray(own.mean(axis=1, keepdims=True) * scale)
 
     def _summed(self, A: Points, B: Points, total: Floats) -> Floats:
         for view in np.flatnonzero(self.weights).tolist():

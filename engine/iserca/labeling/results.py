@@ -50,7 +50,7 @@ class Ground:
     @cached_property
     def familiarity(self) -> Familiarity:
         """Of the rows that were there first."""
-        first = np.flatnonzero(self.usable[: self._n_first])
+        first: Ints = np.flatnonzero(self.usable[: self._n_first])
         first = first if len(first) else self.geometry.landmarks
         known = np.random.default_rng([self.settings.seed, 14]).permutation(first)[:N_KNOWN]
         return Familiarity.of(self.X[known], self.geometry.gain)

@@ -9,6 +9,7 @@ from iserca.arrays import Floats, Ints
 from iserca.labeling.kernels import sharpness, softmax
 
 RULED_OUT = -1e4  # the score of a group that a link forbids
+AT_HOME = 0.3  # the chance, links aside, from which a chunklet may stand for a cluster
 FIRM_SIZE = 3  # a chunklet with this many more rows is seated surely enough to learn from
 
 
@@ -75,10 +76,10 @@ def seat(
                 scores, founded[at], k = np.append(scores, 0), k, k + 1
             # A guess teaches nothing. What a link rules out does, and so does a group's first row.
             guess = (1 - unlinked[is_closed].sum()) ** 2 * np.exp((1 - sizes[at]) / FIRM_SIZE)
-            if not is_led[best]:
+            if not is_led[best] and (best == founded[at] or unlinked[best] > AT_HOME):
                 guess, options[best], is_led[best] = 0, -RULED_OUT, True
             shares[at, :k] = softmax(options[:k] * focus[at])
             target = guess * scores + (1 - guess) * shares[at, :k]
             surprises[at, :k] = (target - scores) / root[at, at]
             moved[at, :k] = target - expected[at, :k]
-    return Seating(column, *np.float32([shares, expected + moved, odds])[:, :, :k])
+    return Seating(column, *np.array([shares, expected + moved, odds], np.float32)[:, :, :k])

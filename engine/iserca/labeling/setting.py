@@ -97,7 +97,7 @@ class Setting:
     def in_clusters(self, rows: Ints) -> Floats:
         """Their probabilities of the clusters."""
         position = self.geometry.position[rows]
-        found = self._in_clusters[position]
+        found: Floats = self._in_clusters[position]
         if (position < 0).any():
             found[position < 0] = self.clusters(self.place(rows[position < 0]))
         return found

@@ -9,7 +9,7 @@ from iserca.cancel import checkpoint
 from iserca.labeling.choice import Sketch, answered
 from iserca.labeling.clusters import named_clusters
 from iserca.labeling.evidence import Evidence, Facts
-from iserca.labeling.geometry import ISERCA, WEIGHTED, Geometry, Projection
+from iserca.labeling.geometry import GRAPH, ISERCA, WEIGHTED, Geometry, Projection
 from iserca.labeling.kernels import Points, members, take
 from iserca.labeling.mixture import Mixture
 from iserca.labeling.process import NOISE, RATE, Kernel, inverse_root, view_kernel
@@ -26,6 +26,7 @@ N_STEPS = 4  # so few that stopping early is itself a prior
 LEAST_NOISE = 0.01  # keeps the kernel invertible in float32
 GUESS_NOISE = 0.3  # drawn links leave the groups of their rows to be guessed
 N_SPARSE = 200  # labels, beyond which the kernel narrows
+MOST_GRAPH = 0.25  # of the other views' weight: its few modes cannot part all that are unlabeled
 N_SPLIT = 40  # from this many rows on, half weigh the columns and the others judge the result
 OFFSET = 0.3  # the variance of a group's share
 FIRMNESS = 0.5  # how hard the weights are held to their even start
@@ -64,6 +65,7 @@ def tune(geometry: Geometry, found: list[Mixture], sketch: Sketch, evidence: Evi
     rate = RATE * float(density ** (1 / geometry.dimension))
     fitted = _fit_kernel(take(points, judged), targets[judged], rate)
     weights = fitted.weights.copy()
+    weights[GRAPH] = min(weights[GRAPH], MOST_GRAPH * (1 - weights[GRAPH]))
     weights[WEIGHTED] *= coverage**3
     weights *= (1 - share) / weights.sum()
     weights[ISERCA] = share
@@ -77,10 +79,10 @@ def tune(geometry: Geometry, found: list[Mixture], sketch: Sketch, evidence: Evi
     )
 
 
-def _hints(evidence: Evidence, rows: Ints) -> tuple[Floats, int]:
-    """Targets by the edits alone, since the model's guesses would only entrench themselves.
+def _hints(evidence: Evidence, rows: Ints) -> tuple[Ints, Floats, int]:
+    """The rows whose groups the edits prove, their targets, and the number of those groups.
 
-    Also how many groups they prove: chunklets that all differ from each other.
+    The model's guesses are left out, since they would only entrench themselves.
     """
     chunklets, position, sizes = np.unique(
         evidence.chunklet[rows], return_inverse=True, return_counts=True
@@ -122,10 +124,11 @@ def _fit_kernel(points: Points, targets: Floats, rate: float) -> Kernel:
     if spread.sum() > 1e-6:
         targets = targets - targets.mean(axis=0)
         firmness = FIRMNESS / max(1, spread.sum() ** 2 / (spread**2).sum() - 1)
-        parts = [
-            view_kernel(view, points[view], points[view], rate) for view in np.flatnonzero(fitted)
+        grams = [
+            view_kernel(view, points[view], points[view], rate)
+            for view in np.flatnonzero(fitted).tolist()
         ]
-        parts = np.array([*parts, np.eye(len(targets))], np.float32)
+        parts = np.array([*grams, np.eye(len(targets))], np.float32)
         for _ in range(N_STEPS):
             checkpoint()
             gram = np.tensordot(np.float32(weights[:-1]), parts[:-1], 1)
