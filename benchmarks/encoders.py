@@ -10,6 +10,7 @@ import torch
 import transformers
 
 from iserca import Labeler, neighbor_purity
+from iserca.arrays import unit
 from iserca.edits import Batch, Role, Setup
 from iserca.features import defaults, encoders, meaning, pixels
 from iserca.features.matrix import build_features
@@ -52,7 +53,7 @@ def torch_pictures(name):
 def timed(encode, items):
     encode(items[:2])  # loads the model
     began = time.process_time()
-    vectors = encoders.unit(encode(items))
+    vectors = unit(encode(items))
     return vectors, len(items) / (time.process_time() - began)
 
 

@@ -105,6 +105,10 @@ class Grouping:
     def by_key(self) -> dict[int, Group]:
         return {group.key: group for group in self.groups}
 
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return {group.key: group.name for group in self.groups}
+
     def seen(self, group: Group) -> Ints:
         """Rows that stand for a group in an edit: its anchor, its linked rows, and a sample."""
         rows = np.flatnonzero(self.labels == group.key)

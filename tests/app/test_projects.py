@@ -180,7 +180,7 @@ def test_a_folder_of_pictures_asks_about_subfolders_and_shows_the_originals(user
     (tmp_path / "sorted").mkdir()
     user.choose_file("export_folders", tmp_path / "sorted")
     copies = [
-        len(list(group.iterdir())) for group in (tmp_path / "sorted" / "photos-groups").iterdir()
+        len(list(group.iterdir())) for group in (tmp_path / "sorted" / "photos-groups").glob("*/")
     ]
     assert copies == [10, 10]
 

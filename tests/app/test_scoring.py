@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
-from iserca_app.jobs.scoring import adjusted_rand
+from iserca.evaluation.agreement import adjusted_rand
 
 
 @settings(derandomize=True, deadline=None)

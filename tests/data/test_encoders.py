@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 from sklearn.datasets import load_digits, load_sample_images
 
+from iserca.arrays import unit
 from iserca.data.opening import store_features
 from iserca.edits import Role, Setup
 from iserca.errors import InputError
@@ -140,7 +141,7 @@ def test_encoding_shows_the_time_left_resumes_and_is_kept(german, opened, monkey
 def test_vectors_without_a_revision_need_no_model_and_never_mix_with_others(hub, german):
     dataset, setup = read(german), replace(ENCODED, encoders={"text": MULTILINGUAL.name})
     key = f"encoded/0/{MULTILINGUAL.name}"
-    foreign = encoders.unit(np.random.default_rng(0).normal(size=(60, 24)).astype(np.float32))
+    foreign = unit(np.random.default_rng(0).normal(size=(60, 24)).astype(np.float32))
     dataset.store.write(0, {key: as_vectors(foreign)})
     np.testing.assert_array_equal(build_features(dataset, setup).X, foreign)
 

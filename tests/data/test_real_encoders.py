@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 from sklearn.datasets import load_sample_images
 
+from iserca.arrays import unit
 from iserca.errors import InputError
 from iserca.features import encoders
 from iserca.features.pretrained import libraries, models, networks
@@ -40,7 +41,7 @@ def photographs():
 
 
 def cosines(ours, reference):
-    return (ours * encoders.unit(np.asarray(reference))).sum(axis=1)
+    return (ours * unit(np.asarray(reference))).sum(axis=1)
 
 
 def sentence_vectors(name, texts):

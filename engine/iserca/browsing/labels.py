@@ -3,7 +3,7 @@
 import numpy as np
 
 from iserca.annotations.fold import ASIDE, FREE
-from iserca.arrays import Ints, Mask
+from iserca.arrays import Ints, Mask, translated
 from iserca.evaluation.progress import reviewed_rows
 from iserca.session.group_edits import declared_id
 from iserca.session.session import Session
@@ -26,25 +26,26 @@ class Labels:
 
     def follow_edits(self) -> None:
         session, annotations = self.session, self.session.annotations
-        key_of = np.full(annotations.next_id + 1, NO_GROUP, np.int32)  # the last is for no id
-        for key, look in session.looks.by_key.items():
-            if look.id in annotations.groups:
-                key_of[look.id] = key
-        successor = np.append(np.arange(max(session.looks.by_key, default=0) + 1), NO_GROUP)
+        looks = session.looks.by_key.items()
+        key_of = {look.id: key for key, look in looks if look.id in annotations.groups}
+        successor = {}  # a group's own key, or another after a merge
         for key in self.grouping.by_key:
-            if (group := declared_id(session, key)) is not None:
-                successor[key] = key_of[group]  # another key, after a merge
-        first, second = successor[self.grouping.labels], successor[self.grouping.runner_up]
+            group = declared_id(session, key)
+            successor[key] = key if group is None else key_of.get(group, NO_GROUP)
+        first = translated(self.grouping.labels, successor)
+        second = translated(self.grouping.runner_up, successor)
         for group, declared in annotations.groups.items():
             for guess in (first, second):
-                guess[declared.excluded[guess[declared.excluded] == key_of[group]]] = NO_GROUP
+                is_denied = guess[declared.excluded] == key_of.get(group)
+                guess[declared.excluded[is_denied]] = NO_GROUP
         self.given, self.predicted = annotations.group_of >= 0, annotations.group_of == FREE
         self.unreviewed = annotations.usable & ~reviewed_rows(annotations)
-        self.keys = np.where(self.predicted, first, key_of[np.maximum(annotations.group_of, -1)])
+        decided = translated(np.maximum(annotations.group_of, FREE), key_of)
+        self.keys = np.where(self.predicted, first, decided)
         disputed = np.flatnonzero(annotations.disputed)
         for said in annotations.statements.values():
             rows = disputed[(said[disputed] >= 0) & (said != annotations.group_of)[disputed]]
-            second[rows] = key_of[said[rows]]
+            second[rows] = translated(said[rows], key_of)
         self.suggested = np.where(second == self.keys, NO_GROUP, second)
 
     def name(self, key: int) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from iserca.annotations.fold import ASIDE
-from iserca.arrays import Floats, Ints, Mask, lookup
+from iserca.arrays import Floats, Ints, Mask, lookup, translated
 from iserca.browsing.cells import Cells, sorted_by
 from iserca.browsing.labels import Labels
 from iserca.browsing.queues import Page, Queue, group_rows, members, queue_rows
@@ -27,14 +27,12 @@ class Picked:
 
 @dataclass(frozen=True)
 class Order:
-    by: str  # a column, or one of LABEL_ORDERS
+    by: str  # a column, or one of the headings below
     descending: bool = False
     is_column: bool = True
 
 
-LABEL_ORDERS = ROW, LABEL, SUGGESTED, CONFIDENCE, ORIGIN = (
-    "Row", "Label", "Or else", "Sure", "Origin",
-)  # fmt: skip
+ROW, LABEL, SUGGESTED, CONFIDENCE, ORIGIN = "Row", "Label", "Or else", "Sure", "Origin"
 
 
 @dataclass(frozen=True)
@@ -115,9 +113,9 @@ class Listing:
         labels = self.labels
         if by in (LABEL, SUGGESTED):
             keys = sorted(labels.session.looks.by_key, key=lambda key: labels.name(key).casefold())
-            ranks = np.full(max(keys, default=0) + 2, np.nan)  # the last is for NO_GROUP
-            ranks[keys] = np.arange(len(keys))
-            return ranks[labels.keys if by == LABEL else labels.suggested]
+            places = {key: place for place, key in enumerate(keys)}
+            ranks = translated(labels.keys if by == LABEL else labels.suggested, places)
+            return np.where(ranks < 0, np.nan, ranks)
         if by == CONFIDENCE:
             return np.where(
                 labels.predicted, labels.grouping.confidence, 1 - labels.grouping.suspicion

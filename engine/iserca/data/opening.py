@@ -54,13 +54,16 @@ def import_dataset(dataset: Dataset, progress: Progress = silent) -> Imported:
     return _create(dataset.name, copy, progress)
 
 
+def require_two_rows(dataset: Dataset) -> None:
+    if dataset.n_rows < 2:
+        raise InputError(f"{dataset.name} has only one row. Sorting needs at least two.")
+
+
 def _create(name: str, fill: Callable[[Store], Dataset], progress: Progress) -> Imported:
     path = unnamed_path(name)
     _sweep_abandoned()
     with replacing(path) as draft, closing(Database(draft, new=True)) as database:
-        dataset = fill(FileStore(database))
-        if dataset.n_rows < 2:
-            raise InputError(f"{dataset.name} has only one row. Sorting needs at least two.")
+        require_two_rows(dataset := fill(FileStore(database)))
         fit_parts(dataset, setup := Setup(dataset.roles), progress)
         progress("Saving", None)
         save_dataset(database, dataset)

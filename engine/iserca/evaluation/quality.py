@@ -155,8 +155,8 @@ class AccuracyCheck:
         """From the answers so far."""
         grouping, findings = self.grouping, []
         for row, key in zip(self.questions, self._keys(answers), strict=False):
-            label = grouping.by_key[int(grouping.labels[row])].name
-            answer = key if key is None or isinstance(key, str) else grouping.by_key[key].name
+            label = grouping.names[int(grouping.labels[row])]
+            answer = key if key is None or isinstance(key, str) else grouping.names[key]
             findings.append(Finding(row, bool(grouping.origin[row] == Origin.GIVEN), label, answer))
         return Accuracy(tuple(findings), *map(len, _strata(grouping)))
 
@@ -181,9 +181,8 @@ class AccuracyCheck:
     def _keys(self, answers: Sequence[Choice]) -> list[Choice]:
         """The answers with a key in place of each name that a group has."""
         _require_asked(answers, self.questions)
-        if unknown := {a for a in answers if not isinstance(a, str | None)} - {
-            *self.grouping.by_key
-        }:
+        given = {answer for answer in answers if not isinstance(answer, str | None)}
+        if unknown := given - self.grouping.by_key.keys():
             raise ValueError(f"There is no group with the key {unknown.pop()}.")
         keys = {spell(g.name): g.key for spell in (name_key, str) for g in self.grouping.groups}
         return [keys.get(a, keys.get(name_key(a), a)) if isinstance(a, str) else a for a in answers]

@@ -85,10 +85,8 @@ def describe_row(dataset: Dataset, roles: dict[str, Role], row: int) -> str:
 
 
 def _facts(labels: Labels) -> list[str]:
-    n_groups, n_aside = (
-        len(np.unique(labels.keys[labels.keys >= 0])),
-        np.sum(labels.origin == SET_ASIDE),
-    )
+    n_groups = len(np.unique(labels.keys[labels.keys >= 0]))
+    n_aside = int(np.sum(labels.origin == SET_ASIDE))
     aside = f", and {n_aside:,} set aside" if n_aside else ""
     facts = [
         f"{counted(len(labels.rows) - n_aside, 'row')} in {counted(n_groups, 'group')}{aside}."

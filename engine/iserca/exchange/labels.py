@@ -45,8 +45,8 @@ class Labels:
             [Origin.GIVEN, SET_ASIDE, LEFT_OUT],
             np.maximum(grouping.origin, Origin.IMPLIED),
         )
-        names = {group.key: group.name for group in grouping.groups}
-        return cls(grouping.labels, names, grouping.confidence, origin, *authors_of(annotations))
+        who = authors_of(annotations)
+        return cls(grouping.labels, grouping.names, grouping.confidence, origin, *who)
 
     @classmethod
     def read(cls, table: Dataset, column: str) -> Self:

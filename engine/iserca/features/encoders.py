@@ -17,7 +17,7 @@ import pyarrow as pa
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
-from iserca.arrays import Floats
+from iserca.arrays import Floats, unit
 from iserca.errors import InputError, reason
 from iserca.features.pretrained import libraries, models, networks
 from iserca.progress import Progress, silent
@@ -50,11 +50,6 @@ def encode_texts(model: str, cells: pa.Array) -> Floats:
 
 def encode_pictures(model: str, pictures: Sequence[Image.Image], side: int = SIDE) -> Floats:
     return unit(_load(model, side)(pictures))
-
-
-def unit(vectors: Floats) -> Floats:
-    lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.maximum(lengths, 1e-12)
 
 
 def in_threads(function: Callable[[Any], T], items: Sequence[Any]) -> list[T]:

@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from iserca.annotations.groups import name_key
-from iserca.arrays import Floats, Ints
+from iserca.arrays import Floats, Ints, unit
 from iserca.edits import AddGroup
 from iserca.errors import InputError, reason
-from iserca.features.encoders import unit
 from iserca.features.matrix import Features
 from iserca.io.readers.text import encoding_of
 

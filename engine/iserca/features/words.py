@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iserca.arrays import Floats, Ints
+from iserca.arrays import Floats, Ints, unit
 from iserca.errors import InputError
 from iserca.table.cells import joined, meaningful
 from iserca.table.dataset import Dataset
@@ -114,6 +114,4 @@ def word_features(texts: pa.Array, model: pa.Array) -> Floats:
     known = pc.index_in(pa.array(words, pa.string()), model.field("word")).fill_null(-1).to_numpy()
     counts = counts[:, np.flatnonzero(known >= 0)]
     counts.data = 1 + np.log(counts.data)
-    features: Floats = counts @ as_matrix(model.field("direction"))[known[known >= 0]]
-    lengths = np.linalg.norm(features, axis=1, keepdims=True)
-    return np.asarray(features / np.where(lengths > 0, lengths, 1))
+    return unit(counts @ as_matrix(model.field("direction"))[known[known >= 0]])

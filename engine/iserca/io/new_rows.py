@@ -42,7 +42,7 @@ class NewRowCheck:
 
     def add(self, new: Dataset) -> Mask:
         """The rows whose labels cannot be trusted. Raises InputError if the units differ."""
-        self._read |= dict.fromkeys([*new.notes, *(f"Could not read {s}" for s in new.skipped)])
+        self._read |= dict.fromkeys(new.remarks)
         self._gaps.update({name: new.column(name).missing for name in self._needed})
         for name, known in self._known.items():
             codes, found = encoded(new.values(name))

@@ -61,7 +61,8 @@ def review(session: Session, key: int, kept: Ints, crossed: Ints, name: str = ""
     is_decided = group is not None and bool(
         session.annotations.groups[group].name or (session.annotations.group_of == group).any()
     )
-    if other.key != key if other else name.strip() and is_decided:
+    means_another = other.key != key if other else bool(name.strip()) and is_decided
+    if means_another:
         return confirm(session, kept, name)
     group = session.new_id(key) if group is None else group
     edit = Confirm(kept, None if other else name.strip() or None, group=group)
@@ -89,20 +90,18 @@ def merge(session: Session, keys: Sequence[int]) -> Edit:
     return Batch(tuple(Merge(seen, rows, (first, other)) for other, rows in others))
 
 
-def split(session: Session, rows: Ints, name: str = "") -> Edit | None:
+def split(session: Session, rows: Ints) -> Edit | None:
     """The rows leave the group that most of them are in. None if no row would stay behind."""
     assert session.grouping
     labels = session.grouping.labels
     if (labels[rows] < 0).all():
         return None
     key = int(np.bincount(labels[rows][labels[rows] >= 0]).argmax())
-    staying, other = np.setdiff1d(np.flatnonzero(labels == key), rows), find_group(session, name)
+    staying = np.setdiff1d(np.flatnonzero(labels == key), rows)
     if not len(staying):
         return None
     old, declaring = _declare(session, key)
-    new = _id(session, other.key) if other and other.key != key else session.new_id()
-    naming = [Rename(new, name.strip())] if name.strip() and not other else []
-    return Batch((*declaring, Split(rows, int(staying[0]), (old, new)), *naming))
+    return Batch((*declaring, Split(rows, int(staying[0]), (old, session.new_id()))))
 
 
 def _id(session: Session, key: int) -> GroupId:

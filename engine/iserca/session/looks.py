@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from iserca.annotations.groups import name_key
-from iserca.arrays import Floats, GroupId, Ints
+from iserca.arrays import Floats, GroupId, Ints, translated
 from iserca.session.palette import NO_COLOR, fill_in
 from iserca.session.result import Grouped
 from iserca.snapshot import NO_GROUP, Group, Grouping, placeholder
@@ -98,9 +98,9 @@ class Looks:
             for group in grouping.groups
             if group.named or (not owners and (group.id is not None or group.key in linked))
         ]
-        wishes = [(key, self.by_key[key].digit) for key in waiting]
-        wishes += [(key, DIGITS[key]) for key in waiting if key < len(DIGITS)]
-        for key, digit in wishes + [(key, digit) for key in waiting for digit in DIGITS]:
+        preferred = [(key, self.by_key[key].digit) for key in waiting]
+        preferred += [(key, DIGITS[key]) for key in waiting if key < len(DIGITS)]
+        for key, digit in preferred + [(key, digit) for key in waiting for digit in DIGITS]:
             if digit and digit not in owners and key not in owners.values():
                 owners[digit] = key
         digits = {key: digit for digit, key in owners.items()}
@@ -128,16 +128,13 @@ def _overlaps(new: Ints, old: Ints) -> list[list[int]]:
 
 
 def _rekeyed(found: Grouping, keys: dict[int, int]) -> Grouping:
-    table = np.full(max(keys, default=0) + 2, NO_GROUP, np.int32)  # the last is for NO_GROUP
-    table[list(keys)] = list(keys.values())
     taken = {name_key(group.name) for group in found.groups if group.named}
 
     def rekeyed(group: Group) -> Group:
         key = keys[group.key]
         name = group.name if group.named else placeholder(key, taken)
-        return replace(group, key=key, name=name, looks_like=int(table[group.looks_like]))
+        return replace(group, key=key, name=name, looks_like=keys.get(group.looks_like, NO_GROUP))
 
     groups = tuple(sorted(map(rekeyed, found.groups), key=lambda group: group.key))
-    return replace(
-        found, labels=table[found.labels], runner_up=table[found.runner_up], groups=groups
-    )
+    labels, runner_up = translated(found.labels, keys), translated(found.runner_up, keys)
+    return replace(found, labels=labels, runner_up=runner_up, groups=groups)

@@ -76,6 +76,11 @@ class Dataset:
     def column(self, name: str) -> Column:
         return self.columns[self.position(name)]
 
+    @property
+    def remarks(self) -> list[str]:
+        """The notes, and a line for each thing that could not be read."""
+        return [*self.notes, *(f"Could not read {line}" for line in self.skipped)]
+
     def summary(self, roles: dict[str, Role] | None = None) -> str:
         """One line that says what was read, and how it is used."""
         roles = roles or self.roles

@@ -45,7 +45,7 @@ def run(args: Namespace) -> None:
         notes += write_rows(dataset, args.out, *suspects(grouping), progress, [args.file])
 
     say(dataset.summary())
-    for line in (*dataset.notes, *(f"Could not read {line}" for line in dataset.skipped), *notes):
+    for line in (*dataset.remarks, *notes):
         warn(line)
     labels = counted(int((grouping.origin == Origin.GIVEN).sum()), "label")
     likely = (grouping.suspicion > 0.5).sum()

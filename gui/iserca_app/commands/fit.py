@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from iserca.data.opening import require_two_rows
     from iserca.data.project import Project
     from iserca.edits import Batch, Role, Settings, Setup
     from iserca.errors import InputError, counted
@@ -40,11 +41,10 @@ def run(args: Namespace) -> None:
     names = read_names(args.groups) if args.groups else []
     with progress_bar() as progress:
         dataset = read(args.file, reading_options.read_options(args), progress)
-        if dataset.n_rows < 2:
-            raise InputError(f"{dataset.name} has only one row. Sorting needs at least two.")
+        require_two_rows(dataset)
         setup = Setup(dataset.roles, settings=Settings(seed=args.seed))
         links = Statements()
-        notes = [*dataset.notes, *(f"Could not read {line}" for line in dataset.skipped)]
+        notes = dataset.remarks
         if args.links:
             links = read_links(args.links, dataset, setup.roles)
             notes += links.notes

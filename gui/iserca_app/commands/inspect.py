@@ -47,7 +47,7 @@ def run(args: Namespace) -> None:
         mean = "" if column.mean is None else f"{column.mean:.6g}"
         cells = f"{column.kind:8}  {roles[column.name]:7}  {column.missing:9,}  {mean:>12}"
         say(f"{' '.join(column.name.split()):{width}}  {cells}".rstrip())
-    lines = [*dataset.notes, *(f"Could not read {line}" for line in dataset.skipped)]
+    lines = dataset.remarks
     if others := [sheet for sheet in dataset.sheets if sheet != dataset.sheet]:
         lines.append(f"Also in this file, for --sheet: {', '.join(others)}.")
     if lines:

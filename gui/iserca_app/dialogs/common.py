@@ -1,10 +1,10 @@
-"""Questions that a standard dialog can ask."""
+"""Questions that a standard dialog can ask, and the standard buttons."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
 from iserca_app.preferences import preferences
 
@@ -43,6 +43,14 @@ def choose(parent: QWidget, title: str, text: str, choices: Sequence[str]) -> st
     return next(
         (choice for choice, each in zip(choices, buttons, strict=True) if each is clicked), None
     )
+
+
+def ok_or_cancel(dialog: QDialog) -> QDialogButtonBox:
+    standard = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
 
 
 def _last_folder() -> Path:

@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from iserca.annotations.fold import ASIDE, FREE
+from iserca.annotations.fold import ASIDE
+from iserca.arrays import translated
 from iserca.data.label_column import is_column
 from iserca.errors import counted, listing
 from iserca.exchange.comparison import Comparison, compare, suggest_groups
@@ -93,25 +94,17 @@ class ImportDialog(QDialog):
 
     def _suggest(self) -> None:
         """By name and by shared decisions; then by predictions, which the user must agree to."""
-        theirs, annotations, grouping = (
-            self._theirs,
-            self._session.annotations,
-            self._session.grouping,
-        )
+        theirs, annotations = self._theirs, self._session.annotations
         self._namesakes = theirs.namesakes(annotations)
         self._paired = self._alike = suggest_groups(theirs, self._namesakes, annotations.group_of)
-        if grouping:
-            ids = np.full(max(grouping.by_key, default=0) + 2, FREE)  # the last is for NO_GROUP
-            for group in grouping.groups:
-                ids[group.key] = group.id if group.id in self._mine else FREE
-            self._alike = suggest_groups(theirs, self._paired, ids[grouping.labels])
+        if grouping := self._session.grouping:
+            ids = {group.key: group.id for group in grouping.groups if group.id in self._mine}
+            self._alike = suggest_groups(theirs, self._paired, translated(grouping.labels, ids))
 
     def _list_names(self) -> None:
         """Those that the user may want to change come first."""
-        names, choices = (
-            self._theirs.names,
-            QStringListModel(["A new group", *self._mine.values()], self),
-        )
+        names = self._theirs.names
+        choices = QStringListModel(["A new group", *self._mine.values()], self)
         self._order = sorted(
             range(len(names)),
             key=lambda at: (self._namesakes[at] is not None, names[at].casefold()),

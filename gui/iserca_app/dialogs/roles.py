@@ -218,13 +218,9 @@ class RoleChoice(QWidget):
 
     def _tone(self, name: str) -> str:
         current, role = theme.current(), self.roles[name]
-        return (
-            current.text
-            if role in LEARNED_FROM
-            else current.accent
-            if role in _ONE_COLUMN
-            else current.muted
-        )
+        if role in LEARNED_FROM:
+            return current.text
+        return current.accent if role in _ONE_COLUMN else current.muted
 
     def _paint_description(
         self, painter: QPainter, box: QRect, at: int, part: int, selected: bool

@@ -1,8 +1,9 @@
 """The learner's settings."""
 
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QSpinBox, QWidget
 
 from iserca.edits import Settings
+from iserca_app.dialogs.common import ok_or_cancel
 from iserca_app.widgets import column, label
 
 _MOST_GROUPS = 200
@@ -31,10 +32,7 @@ class SettingsDialog(QDialog):
             tone="muted",
             wrap=True,
         )
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = ok_or_cancel(self)
         self.setLayout(column(form, note, buttons, margin=16, spacing=14))
         self.setMinimumWidth(380)
 

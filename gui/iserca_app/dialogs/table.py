@@ -14,6 +14,7 @@ from iserca.io.options import ReadOptions
 from iserca.io.preview import Preview, preview
 from iserca.table.dataset import Dataset
 from iserca_app import theme
+from iserca_app.dialogs.common import ok_or_cancel
 from iserca_app.dialogs.reading import ReadingBar
 from iserca_app.dialogs.roles import RoleChoice
 from iserca_app.panels.table import Table, write
@@ -43,10 +44,8 @@ class TableDialog(QDialog):
         self.reading = ReadingBar(vars(replace(options, truth=None, labels=None, roles=())))
         self.reading.changed.connect(self._read)
         self._first_options = self.options
-        self.summary, self._warning = (
-            label(wrap=True, look="bold"),
-            label(tone="warning", wrap=True),
-        )
+        self.summary = label(wrap=True, look="bold")
+        self._warning = label(tone="warning", wrap=True)
         self._place = column()
         self.lines = Table(self._raw_text, self._paint_raw)
         self.lines.setSelectionMode(Table.SelectionMode.NoSelection)
@@ -55,11 +54,8 @@ class TableDialog(QDialog):
         self.tabs.addTab(self.lines, "Start of the file")
         self._place.setContentsMargins(0, 8, 0, 0)
         self.notes = QPlainTextEdit(readOnly=True)
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.ok = buttons.button(standard.Ok)
+        buttons = ok_or_cancel(self)
+        self.ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.finished.connect(self._worker.stop)
         self.finished.connect(self.deleteLater)
         parts = self.summary, self.reading, self._warning, self.tabs, self.notes, buttons

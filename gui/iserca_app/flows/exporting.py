@@ -162,11 +162,10 @@ class Exporting(QObject):
 
     def _export_picture(self, out: Path) -> None:
         session, view = self._session, self._view
+        save = _save_drawing if out.suffix.lower() == ".svg" else _save_picture
         try:
             with replacing(out, [session.project.path, *session.dataset.sources]) as draft:
-                if not (_save_drawing if out.suffix.lower() == ".svg" else _save_picture)(
-                    view, draft
-                ):
+                if not save(view, draft):
                     raise InputError(f"Cannot write {out}. The name must end in .png or .svg.")
         except InputError as error:
             self._warn(error)
@@ -185,10 +184,8 @@ class Exporting(QObject):
         """`shown` is a report or a folder, which the notice offers to open."""
         missing = 0
         if isinstance(outcome, Copied):
-            text, missing = (
-                f"Copied {counted(outcome.count, 'file')} to {out}.",
-                len(outcome.missing),
-            )
+            missing = len(outcome.missing)
+            text = f"Copied {counted(outcome.count, 'file')} to {out}."
             text += f" Not found: {missing:,}; see File > Locate Moved Files." * (missing > 0)
         else:
             text = " ".join([f"Exported to {out}.", *outcome])

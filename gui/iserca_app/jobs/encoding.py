@@ -12,7 +12,7 @@ from iserca.features import defaults, encoders
 from iserca.features.meaning import groups_named
 from iserca.progress import Progress, silent
 from iserca_app.jobs.messages import Basis
-from iserca_app.jobs.slow import features_of
+from iserca_app.jobs.slow import kept_features
 
 _TURN_SECONDS = 3  # of encoding, after which other background jobs get the process
 
@@ -27,7 +27,7 @@ def find_offers(basis: Basis) -> list[defaults.Offer]:
 
 
 def named(basis: Basis, names: Sequence[str]) -> list[AddGroup]:
-    return groups_named(features_of(basis).only(basis.setup.kept), names) if names else []
+    return groups_named(kept_features(basis), names) if names else []
 
 
 def encode_some(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from iserca.arrays import Floats, Ints
+from iserca.evaluation.agreement import adjusted_rand
 from iserca.labeling.labeler import Labeler
 from iserca.metric import baselines
 from iserca.metric.linear_map import LinearMap
@@ -68,19 +69,6 @@ class Scorer:
         if len(labeler.links().cannot):  # before that, the model could only agree with itself
             spaces[Space.ISERCA] = Score(labeler.estimated_purity(1), float(each.mean()))
         return Purity(None, spaces, n_iterations, (), rows, each)
-
-
-def adjusted_rand(first: Ints, second: Ints) -> float:
-    """Here, because scikit-learn's would cost the worker a second to start and 80 MB."""
-
-    def pairs_within(groups: Ints) -> float:
-        sizes = np.unique(groups, return_counts=True)[1]
-        return float(sizes @ (sizes - 1)) / 2
-
-    a, b = pairs_within(first), pairs_within(second)
-    both = pairs_within(first.astype(np.int64) * (int(second.max()) + 2) + second)
-    chance = a * b / pairs_within(np.zeros_like(first))
-    return 1.0 if a == b == both else (both - chance) / ((a + b) / 2 - chance)
 
 
 def _score(hits: Floats) -> Score:

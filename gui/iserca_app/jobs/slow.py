@@ -44,6 +44,10 @@ def label_file(
         return Saved(project, progress).label_file(path, out, options, progress)
 
 
+def kept_features(basis: Basis) -> Features:
+    return features_of(basis).only(basis.setup.kept)
+
+
 def features_of(basis: Basis) -> Features:
     """All of them, kept or not."""
     basis = replace(basis, setup=replace(basis.setup, kept=None))

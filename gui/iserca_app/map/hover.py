@@ -79,7 +79,7 @@ def status(grouping: Grouping | None, row: int) -> str:
         return "Set aside"
     if row in grouping.unfamiliar:
         return "Unlike any group"
-    name = grouping.by_key[int(grouping.labels[row])].name
+    name = grouping.names[int(grouping.labels[row])]
     if grouping.origin[row] != Origin.PREDICTED:
         return f"{name} ({Origin(grouping.origin[row]).name.lower()})"
     return f"{name}, {grouping.confidence[row]:.0%} sure"

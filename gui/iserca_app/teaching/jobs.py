@@ -12,7 +12,7 @@ from iserca.spaces import Space
 from iserca.study.answerer import Answerer, Plan
 from iserca.study.stages import Stage, tell_stages
 from iserca_app.jobs.messages import Basis
-from iserca_app.jobs.slow import features_of
+from iserca_app.jobs.slow import kept_features
 
 if TYPE_CHECKING:
     from iserca_app.jobs.mirror import Mirror
@@ -45,7 +45,7 @@ def runs(
     from iserca.labeling.labeler import Labeler
     from iserca_app.jobs.scoring import Scorer
 
-    features, settings = features_of(basis).only(basis.setup.kept), basis.setup.settings
+    features, settings = kept_features(basis), basis.setup.settings
     for seed in range(settings.seed, settings.seed + n_runs):
         for plan in plans:
             labeler = Labeler(features.X, features.scale, settings=replace(settings, seed=seed))
