@@ -19,7 +19,7 @@ from iserca.data.opening import import_file
 from iserca.data.project import Project
 from iserca.edits import Confirm, Link
 from iserca.exchange.export import export_labels
-from iserca.exchange.labels import Labels
+from iserca.exchange.labels import RowLabels
 from iserca.io.reading import read
 from iserca.saved import open_project
 
@@ -101,7 +101,7 @@ def browse(path: Path) -> dict[str, str]:
 
 def export(path: Path, folder: Path, n_rows: int) -> dict[str, str]:
     keys = np.arange(n_rows) % 5
-    labels = Labels(
+    labels = RowLabels(
         keys, {key: f"kind {key}" for key in range(5)}, keys / 5, keys % 3, keys * 0, ["me"]
     )
     figures = {}

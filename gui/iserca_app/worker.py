@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from iserca_app.jobs.serve import Done, Failed, Partial, Progress, Reply, Request, serve
+from iserca_app.jobs.serve import Done, Failed, Partial, ProgressReport, Reply, Request, serve
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ class Job(Generic[T]):
     on_done: Callable[[T], None] = _ignore
     on_failed: Callable[[Exception], None] = _ignore
     on_partial: Callable[[Any], None] = _ignore
-    on_progress: Callable[[Progress], None] = _ignore
+    on_progress: Callable[[ProgressReport], None] = _ignore
 
 
 class _Process:
@@ -130,7 +130,7 @@ class Worker(QObject):
                 self.died.emit()
         elif job and message[0] == self._number:
             match message[1]:
-                case Progress() as progress:
+                case ProgressReport() as progress:
                     job.on_progress(progress)
                 case Partial(value):
                     job.on_partial(value)

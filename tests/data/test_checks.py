@@ -14,7 +14,7 @@ from iserca.evaluation.progress import review_progress
 from iserca.evaluation.quality import AccuracyCheck, Estimate, PurityCheck, wilson
 from iserca.evaluation.report import CheckRecord
 from iserca.exchange.checks import export_check, report_path, save_check, saved_checks
-from iserca.exchange.labels import Labels
+from iserca.exchange.labels import RowLabels
 from iserca.saved import Saved
 from iserca.snapshot import Origin
 
@@ -108,7 +108,7 @@ def test_a_check_stays_in_the_project_with_the_labels_that_it_measured(labeled, 
     ]
     assert records[0].result.confusions == [(("<b>pear", "apple"), 2)]
     for record in records:
-        save_check(labeled.project, record, Labels.of(check.grouping, session.annotations))
+        save_check(labeled.project, record, RowLabels.of(check.grouping, session.annotations))
     labeled.project.save_edits(0, [*session.edits, check.edit(answers)], 2)
     with Project.open(labeled.project.path, read_only=True) as reopened:
         assert saved_checks(reopened) == records

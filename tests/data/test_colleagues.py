@@ -25,7 +25,7 @@ from iserca.exchange import export
 from iserca.exchange.comparison import compare, suggest_groups
 from iserca.exchange.export import export_labels, export_table
 from iserca.exchange.importing import read_statements
-from iserca.exchange.labels import Labels
+from iserca.exchange.labels import RowLabels
 from iserca.exchange.links_file import read_links
 from iserca.exchange.statements import Statements
 from iserca.io.reading import read
@@ -51,7 +51,7 @@ def exported(tmp_path):
         if suffix == ".iserca":
             return session.project.path
         saved, out = Saved(session.project), tmp_path / f"{session.author}{suffix}"
-        labels = Labels.of(saved.grouping(), saved.session.annotations)
+        labels = RowLabels.of(saved.grouping(), saved.session.annotations)
         export_labels(session.project.path, out, labels)
         return out
 

@@ -17,7 +17,7 @@ from iserca.errors import InputError
 from iserca.exchange import export
 from iserca.exchange.export import export_labels
 from iserca.exchange.group_folders import export_folders
-from iserca.exchange.labels import SET_ASIDE, Labels
+from iserca.exchange.labels import SET_ASIDE, RowLabels
 from iserca.io.reading import read
 from iserca.metric.linear_map import LinearMap
 from iserca.saved import Saved
@@ -30,7 +30,7 @@ OWN = [
     ["12345678901234567890", "NA", "Zoë"],
     ["", "3", "<r><t>x</t></r>"],
 ]
-LABELS = Labels(
+LABELS = RowLabels(
     np.array([2, 0, -1, 2]),
     {0: "@home", 2: "big"},
     np.array([1, 0.5, 0, 0.123456], np.float32),
@@ -180,7 +180,7 @@ def test_only_decided_rows_are_given_and_removed_ones_are_left_out(fruit, opened
     session.apply(group_edits.rename(session, keys[1], "pear"))
     keys = saved.grouping().labels
     session.apply(group_edits.merge(session, [keys[1], keys[2]]))
-    export_labels(saved.project.path, out, Labels.of(saved.grouping(), session.annotations))
+    export_labels(saved.project.path, out, RowLabels.of(saved.grouping(), session.annotations))
     rows = {int(row[0][1:]): row[-4:] for row in rows_of(out)[1:]}
     assert [*rows] == [at for at in range(59) if at != 5]
     assert {at: row[2:] for at, row in rows.items() if row[2] == "given" or row[3]} == {
@@ -195,7 +195,7 @@ def test_sorted_folders_hold_every_file_of_the_project(photos, opened, tmp_path)
     saved = Saved(opened(photos, subfolders="labels"))
     edits = SetAside([0]), RemoveRows([1]), Confirm([2], "Set aside"), AddGroup("empty")
     saved.session.apply(Batch(edits))
-    labels = Labels.of(saved.grouping(), saved.session.annotations)
+    labels = RowLabels.of(saved.grouping(), saved.session.annotations)
     export_folders(saved.project.path, out := tmp_path / "sorted", labels)
     folders = {path.name: len([*path.iterdir()]) for path in out.iterdir() if path.is_dir()}
     assert folders == {"dark": 3, "light": 6, "set aside": 1, "Set aside (2)": 1}

@@ -9,7 +9,7 @@ import pytest
 from iserca.edits import Batch, Confirm, Exclude, RemoveRows, Rename, SetAside
 from iserca.exchange import export
 from iserca.exchange.export import export_labels, export_table
-from iserca.exchange.labels import Labels
+from iserca.exchange.labels import RowLabels
 from iserca.exchange.statements import Statements
 from iserca.io import reading
 from iserca.io.readers import delimited
@@ -44,7 +44,7 @@ def test_export_links_then_fit_gives_each_group_its_name(iserca, fruit, opened, 
         session.apply(Batch((Confirm([2, 5], "plum"), Confirm([1, 0], "pear"), SetAside([4]))))
         session.apply(Confirm([3], "apple"))
         session.apply(group_edits.rename(session, saved.grouping().labels[3], "Apfel"))
-        shown = Labels.of(saved.grouping(), session.annotations).columns()
+        shown = RowLabels.of(saved.grouping(), session.annotations).columns()
         links = tmp_path / "links.csv"
         export_table(
             saved.project.path, links, partial(export.links, Statements.of(session.annotations))
@@ -108,7 +108,7 @@ def test_apply_takes_no_prediction_of_an_export_for_given(iserca, opened, fruit,
     other.apply(Confirm([0], "fig"))
     saved = open_project(other.project.path)
     with saved.project:
-        labels = Labels.of(saved.grouping(), other.annotations)
+        labels = RowLabels.of(saved.grouping(), other.annotations)
     export_labels(other.project.path, hers := fruit.with_name("hers.csv"), labels)
     rows = iserca("apply", session.project.path, hers)
     assert [row["iserca_label"] for row in rows[:4]] == ["fig", "pear", "plum", "apple"]

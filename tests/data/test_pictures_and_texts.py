@@ -100,8 +100,8 @@ def test_a_project_keeps_its_thumbnails_and_follows_a_moved_folder(photos, opene
     assert not finds_files(project.dataset)
     assert project.dataset.pictures([11])[0].mean() > 190
     with pytest.raises(InputError, match="None of"):
-        project.point_at(tmp_path)
-    project.point_at(moved)
+        project.locate_files(tmp_path)
+    project.locate_files(moved)
     with Project.open(project.path, read_only=True) as again:
         assert again.dataset.original_picture(11) == moved / "light" / "5.png"
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from iserca.browsing.cells import Cells
-from iserca.browsing.labels import Labels
+from iserca.browsing.labels import ShownLabels
 from iserca.browsing.listing import LABEL, Filter, Listing, Order
 from iserca.browsing.names import matching
 from iserca.browsing.profile import Profiles
@@ -98,7 +98,7 @@ def test_labels_sort_by_name_in_any_case(customers):
 
 def test_decisions_show_before_the_learner_has_seen_them(customers):
     saved, _ = customers
-    session, labels = saved.session, Labels(saved.session)
+    session, labels = saved.session, ShownLabels(saved.session)
     first, second = (int(labels.keys[row]) for row in (2, 1))
     ruled_out = int(labels.keys[12])
     denial = group_edits.exclude(session, np.array([12]), ruled_out)
@@ -147,4 +147,4 @@ def test_names_match_by_any_part_with_the_closest_first():
 def test_an_objection_shows_even_if_its_group_has_no_name_and_no_row(customers):
     session = customers[0].session
     session.apply(Confirm([2], group=session.new_id(), stamp=Stamp("ana", source=Source.IMPORT)))
-    assert Labels(session).objectors(2) == "ana: another group"
+    assert ShownLabels(session).objectors(2) == "ana: another group"

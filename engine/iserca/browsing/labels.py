@@ -10,7 +10,7 @@ from iserca.session.session import Session
 from iserca.snapshot import NO_GROUP, Origin
 
 
-class Labels:
+class ShownLabels:
     """The predictions of one result, under the decisions of now. Arrays have a value a row."""
 
     keys: Ints
@@ -26,8 +26,7 @@ class Labels:
 
     def follow_edits(self) -> None:
         session, annotations = self.session, self.session.annotations
-        looks = session.looks.by_key.items()
-        key_of = {look.id: key for key, look in looks if look.id in annotations.groups}
+        key_of = {id: key for id, key in session.looks.declared.items() if id in annotations.groups}
         successor = {}  # a group's own key, or another after a merge
         for key in self.grouping.by_key:
             group = declared_id(session, key)

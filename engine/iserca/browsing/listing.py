@@ -7,7 +7,7 @@ import numpy as np
 from iserca.annotations.fold import ASIDE
 from iserca.arrays import Floats, Ints, Mask, lookup, translated
 from iserca.browsing.cells import Cells, sorted_by
-from iserca.browsing.labels import Labels
+from iserca.browsing.labels import ShownLabels
 from iserca.browsing.queues import Page, Queue, group_rows, members, queue_rows
 from iserca.browsing.search import search
 from iserca.edits import Batch, Confirm, Edit, SetAside
@@ -47,14 +47,14 @@ class Listing:
     """Its rows never change. Neither do their labels, but by a person's decision."""
 
     filter: Filter
-    labels: Labels
+    labels: ShownLabels
     rows: Ints
     in_part: bool = False  # see `search.Found`
 
     @classmethod
     def of(cls, wanted: Filter, cells: Cells, worded: list[str], page: Page) -> "Listing":
         """Raises InputError for a query that cannot be understood."""
-        labels, scope = Labels(cells.session), wanted.scope
+        labels, scope = ShownLabels(cells.session), wanted.scope
         among, in_part = members(Queue.ALL, labels), False
         if wanted.query.strip():
             found = search(wanted.query, cells, worded, labels.grouping.confidence)

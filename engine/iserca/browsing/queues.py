@@ -8,7 +8,7 @@ import numpy as np
 
 from iserca.annotations.fold import ASIDE
 from iserca.arrays import Ints, Mask
-from iserca.browsing.labels import Labels
+from iserca.browsing.labels import ShownLabels
 from iserca.edits import Confirm, Source, parts
 from iserca.snapshot import NO_GROUP
 
@@ -31,7 +31,7 @@ class Queue(StrEnum):
     ASIDE = "Set aside"
 
 
-def members(queue: Queue, labels: Labels) -> Mask:
+def members(queue: Queue, labels: ShownLabels) -> Mask:
     annotations = labels.session.annotations
     found: Mask
     match queue:
@@ -55,7 +55,7 @@ def members(queue: Queue, labels: Labels) -> Mask:
     return found
 
 
-def queue_rows(queue: Queue, labels: Labels, among: Mask, page: Page) -> Ints:
+def queue_rows(queue: Queue, labels: ShownLabels, among: Mask, page: Page) -> Ints:
     rows = np.flatnonzero(members(queue, labels) & among)
     match queue:
         case Queue.REVIEW:  # imported labels last: someone has looked at those
@@ -70,19 +70,19 @@ def queue_rows(queue: Queue, labels: Labels, among: Mask, page: Page) -> Ints:
     return rows
 
 
-def group_rows(key: int, labels: Labels, among: Mask) -> Ints:
+def group_rows(key: int, labels: ShownLabels, among: Mask) -> Ints:
     """The unreviewed ones first, from the surest to the likely strays."""
     rows = np.flatnonzero((labels.keys == key) & among)
     return rows[np.argsort(2.0 * labels.given[rows] - labels.grouping.confidence[rows])]
 
 
-def strays_first(rows: Ints, labels: Labels) -> Ints:
+def strays_first(rows: Ints, labels: ShownLabels) -> Ints:
     """Those of the groups that are rarest among the rows, and then the least typical."""
     keys = labels.keys[rows] - NO_GROUP
     return rows[np.lexsort((labels.grouping.typicality[rows], keys, np.bincount(keys)[keys]))]
 
 
-def _page(rows: Ints, labels: Labels, page: Page) -> Ints:
+def _page(rows: Ints, labels: ShownLabels, page: Page) -> Ints:
     """Runs of one label each, from the groups that have most left to review.
 
     A run is spread from a group's surest row to its least sure, and so teaches about all of it.
@@ -107,7 +107,7 @@ def _page(rows: Ints, labels: Labels, page: Page) -> Ints:
     return found
 
 
-def _read_again(labels: Labels) -> Mask:
+def _read_again(labels: ShownLabels) -> Mask:
     """Whether a person has confirmed a row that had a label already."""
     labeled, again = np.zeros((2, len(labels.keys)), bool)
     for edit in parts(*labels.session.annotations.edits):

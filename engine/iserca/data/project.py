@@ -128,7 +128,7 @@ class Project:
         self._revision += changes
         self.start, self.edits, self.cursor = start, [*self.edits[:keep], *tail], cursor
 
-    def point_at(self, folder: Path | str) -> None:
+    def locate_files(self, folder: Path | str) -> None:
         """Look for the original files in a folder that they were moved to."""
         moved = replace(load_dataset(self.database), folder=str(Path(folder).resolve()))
         if not finds_files(moved):

@@ -20,7 +20,7 @@ from iserca.snapshot import NO_GROUP, Grouping, Origin
 Z_95 = 1.959964
 _LEAST_SHARE = 0.2  # of the questions, for each stratum, so that it gets a figure of its own
 
-Choice = int | str | None  # a group's key, a group's name, or unsure
+GroupAnswer = int | str | None  # a group's key, a group's name, or unsure
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ class AccuracyCheck:
         rows = np.append(few, rng.permutation(large)[: n_questions - len(few)])
         return cls(tuple(rng.permutation(rows).tolist()), grouping, next_id)
 
-    def result(self, answers: Sequence[Choice]) -> Accuracy:
+    def result(self, answers: Sequence[GroupAnswer]) -> Accuracy:
         """From the answers so far."""
         grouping, findings = self.grouping, []
         for row, key in zip(self.questions, self._keys(answers), strict=False):
@@ -160,13 +160,13 @@ class AccuracyCheck:
             findings.append(Finding(row, bool(grouping.origin[row] == Origin.GIVEN), label, answer))
         return Accuracy(tuple(findings), *map(len, _strata(grouping)))
 
-    def estimate(self, answers: Sequence[Choice]) -> Estimate:
+    def estimate(self, answers: Sequence[GroupAnswer]) -> Estimate:
         """The share of all labels that is right."""
         return self.result(answers).overall
 
-    def edit(self, answers: Sequence[Choice]) -> Edit:
+    def edit(self, answers: Sequence[GroupAnswer]) -> Edit:
         """The answers as one edit, to apply when the check is over."""
-        chosen: dict[Choice, list[int]] = {}
+        chosen: dict[GroupAnswer, list[int]] = {}
         for row, key in zip(self.questions, self._keys(answers), strict=False):
             chosen.setdefault(key, []).append(row)
         edits: list[Edit] = []
@@ -178,7 +178,7 @@ class AccuracyCheck:
         edits += [Confirm(np.array(chosen[name]), name) for name in chosen if isinstance(name, str)]
         return _as_one(edits)
 
-    def _keys(self, answers: Sequence[Choice]) -> list[Choice]:
+    def _keys(self, answers: Sequence[GroupAnswer]) -> list[GroupAnswer]:
         """The answers with a key in place of each name that a group has."""
         _require_asked(answers, self.questions)
         given = {answer for answer in answers if not isinstance(answer, str | None)}

@@ -18,7 +18,7 @@ from iserca.data.new_rows import aligned
 from iserca.edits import Role
 from iserca.errors import counted
 from iserca.exchange.export import added_names, numeric_columns, own_columns
-from iserca.exchange.labels import LEFT_OUT, Labels, exported_column
+from iserca.exchange.labels import LEFT_OUT, RowLabels, exported_column
 from iserca.exchange.matching import RowFinder
 from iserca.exchange.statements import NONE
 from iserca.features.matrix import Features
@@ -84,7 +84,7 @@ def label_file(
             doubtful = check.add(matched)  # the model knows nothing of such values
             confidence = np.where(doubtful, np.minimum(confidence, 1 / len(names)), confidence)
             nobody, origin = np.full(len(keys), NONE), np.full(len(keys), Origin.PREDICTED)
-            predicted = Labels(keys, names, confidence, origin, nobody, ()).columns()
+            predicted = RowLabels(keys, names, confidence, origin, nobody, ()).columns()
             columns, n_overruled = decided.over(predicted, matched)
             is_given = pc.equal(columns["origin"], "given").to_numpy(zero_copy_only=False)
             unfamiliar = (unfamiliar | doubtful) & ~is_given
@@ -115,7 +115,7 @@ class _Decided:
         """`is_named`: the table's column of labels is the user's choice, and no guess."""
         assert session.grouping
         roles = session.setup.roles
-        self.labels = labels = Labels.of(session.grouping, annotations)
+        self.labels = labels = RowLabels.of(session.grouping, annotations)
         self.columns = labels.columns()
         self._finder = RowFinder(session.dataset, roles, list(table.roles))
         self._is_personal = np.array([*(not is_column(p) for p in labels.people), False])
@@ -128,7 +128,7 @@ class _Decided:
         self._stored = pa.nulls(session.dataset.n_rows, pa.string())
         if (said := annotations.statements.get(column_author(self._column or ""))) is not None:
             # The column's groups may have been renamed or merged since.
-            stored = Labels.read(session.dataset, self._column or "")
+            stored = RowLabels.read(session.dataset, self._column or "")
             now = {group.id: group.name for group in session.grouping.groups}
             for key, group in np.unique([stored.keys, said], axis=1).T.tolist():
                 if key >= 0 and group in now:
@@ -142,7 +142,7 @@ class _Decided:
         columns = _where(is_held, _take(self.columns, rows), predicted)
         if self._column is None:
             return columns, 0
-        own = Labels.read(table, self._column)
+        own = RowLabels.read(table, self._column)
         written, is_given = self._respelled(own), own.origin == Origin.GIVEN
         written["labeled_by"] = written["labeled_by"].fill_null(column_author(self._column))
         # The project has the last word on a label that it has seen, or that a person replaced.
@@ -151,7 +151,7 @@ class _Decided:
         differs = is_given & is_settled & ~_equal(written["label"], columns["label"])
         return _where(is_given & ~is_settled, written, columns), int(differs.sum())
 
-    def _respelled(self, labels: Labels) -> Columns:
+    def _respelled(self, labels: RowLabels) -> Columns:
         names = {
             key: self._spelling.get(name_key(name), name) for key, name in labels.names.items()
         }

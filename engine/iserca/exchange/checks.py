@@ -16,7 +16,7 @@ from iserca.errors import counted, listing
 from iserca.evaluation.quality import Accuracy, Estimate, Finding
 from iserca.evaluation.report import CheckRecord, report_html
 from iserca.exchange.export import write_labels
-from iserca.exchange.labels import SET_ASIDE, Labels
+from iserca.exchange.labels import SET_ASIDE, RowLabels
 from iserca.progress import Progress, silent
 from iserca.table.columns import columns_with, id_column
 from iserca.table.dataset import Dataset
@@ -25,7 +25,7 @@ _ARRAYS = ("keys", "confidence", "origin", "authors")
 _CELLS_SHOWN = 6  # of a row without a text or an id
 
 
-def save_check(project: Project, record: CheckRecord, labels: Labels | None) -> None:
+def save_check(project: Project, record: CheckRecord, labels: RowLabels | None) -> None:
     """With the labels that it measured. Undo leaves it: what was measured stays true."""
     database = project.database
     with database.transaction():
@@ -60,7 +60,7 @@ def export_check(
         with project.database.decoding():
             packed, names, people = project.database.fact(f"checked labels {record.time}")
             arrays = np.load(io.BytesIO(base64.b64decode(packed)))
-            labels = Labels(names=dict(names), people=people, **{n: arrays[n] for n in _ARRAYS})
+            labels = RowLabels(names=dict(names), people=people, **{n: arrays[n] for n in _ARRAYS})
         dataset = project.first_rows(len(labels.keys))
         answers = {each.row: each.answer or "(unsure)" for each in record.result.findings}
         more = {"checked_as": pa.array(map(answers.get, range(dataset.n_rows)), pa.string())}
@@ -84,7 +84,7 @@ def describe_row(dataset: Dataset, roles: dict[str, Role], row: int) -> str:
     )
 
 
-def _facts(labels: Labels) -> list[str]:
+def _facts(labels: RowLabels) -> list[str]:
     n_groups = len(np.unique(labels.keys[labels.keys >= 0]))
     n_aside = int(np.sum(labels.origin == SET_ASIDE))
     aside = f", and {n_aside:,} set aside" if n_aside else ""

@@ -16,7 +16,7 @@ from iserca.arrays import Floats, Ints
 from iserca.data.project import Project
 from iserca.edits import Role, Setup
 from iserca.errors import InputError
-from iserca.exchange.labels import PREFIX, Labels
+from iserca.exchange.labels import PREFIX, RowLabels
 from iserca.exchange.links_file import link_columns
 from iserca.exchange.statements import Statements
 from iserca.io.writers import Table, check_suffix, write_table
@@ -57,7 +57,7 @@ def numeric_columns(dataset: Dataset) -> set[str]:
 def write_labels(
     dataset: Dataset,
     out: Path | str,
-    labels: Labels,
+    labels: RowLabels,
     progress: Progress = silent,
     protect: Sequence[Path | str] = (),
     more: Mapping[str, pa.Array] | None = None,
@@ -126,7 +126,7 @@ def _column_type(dataset: Dataset, name: str) -> pa.DataType:
 
 
 def export_labels(
-    project_path: Path, out: Path, labels: Labels, progress: Progress = silent
+    project_path: Path, out: Path, labels: RowLabels, progress: Progress = silent
 ) -> list[str]:
     with Project.open(project_path, read_only=True) as project:
         dataset = project.first_rows(len(labels.keys))

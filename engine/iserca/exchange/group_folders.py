@@ -14,7 +14,7 @@ from iserca.data.project import Project
 from iserca.disk.atomic import drafting
 from iserca.errors import InputError, reason
 from iserca.exchange.export import write_labels
-from iserca.exchange.labels import Labels
+from iserca.exchange.labels import RowLabels
 from iserca.features.pixels import stored_pictures
 from iserca.io.readers.folders import TEXT_SUFFIXES
 from iserca.progress import Progress, silent
@@ -38,7 +38,7 @@ def has_files(dataset: Dataset) -> bool:
 
 
 def export_folders(
-    project_path: Path, out: Path, labels: Labels, progress: Progress = silent
+    project_path: Path, out: Path, labels: RowLabels, progress: Progress = silent
 ) -> Copied:
     """Nothing is moved or overwritten, and a second run adds only what is not there yet.
 

@@ -12,7 +12,7 @@ from iserca.data.new_rows import aligned
 from iserca.data.project import SUFFIX, Project
 from iserca.edits import Role
 from iserca.errors import InputError, counted, listing
-from iserca.exchange.labels import SET_ASIDE, Labels, exported_column
+from iserca.exchange.labels import SET_ASIDE, RowLabels, exported_column
 from iserca.exchange.links_file import holds_links, links_in
 from iserca.exchange.matching import fault, match_rows
 from iserca.exchange.statements import NONE, UNNAMED, Statements, Verdict, claims
@@ -52,7 +52,7 @@ def import_into(
 
 def _labels_in(table: Dataset, roles: dict[str, Role]) -> Statements:
     """About the table's own rows. A model's guesses are nobody's statements."""
-    labels = Labels.read(table, exported_column(table) or _label_column(table, roles))
+    labels = RowLabels.read(table, exported_column(table) or _label_column(table, roles))
     verdicts = np.select(
         [labels.origin == origin for origin in (Origin.GIVEN, Origin.IMPLIED, SET_ASIDE)],
         [Verdict.CONFIRMED, Verdict.SEEN, Verdict.SET_ASIDE],

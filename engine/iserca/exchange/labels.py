@@ -24,7 +24,7 @@ _ORIGINS = pa.array([*(origin.name.lower() for origin in Origin), "set aside", N
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class RowLabels:
     """Each array has a value for each row."""
 
     keys: Ints  # NO_GROUP for a row without a label

@@ -34,6 +34,11 @@ class Looks:
         self.keys: dict[int, int] = {}  # for each of the learner's keys in the last result
         self._shown_after: dict[int, Ints] = {}  # a sample of the labels, by the number of edits
 
+    @property
+    def declared(self) -> dict[GroupId, int]:
+        """The key of each group that an edit has declared."""
+        return {look.id: key for key, look in self.by_key.items() if look.id is not None}
+
     def declare(self, key: int, group: GroupId) -> None:
         self.by_key[key] = replace(self.by_key[key], id=group)
 
@@ -72,7 +77,7 @@ class Looks:
 
     def _match(self, found: Grouping, shown_then: Ints) -> dict[int, int]:
         """After undo or redo, the groups first get the keys that they had at that step."""
-        declared = {look.id: key for key, look in self.by_key.items() if look.id is not None}
+        declared = self.declared
         keys = {group.key: declared[group.id] for group in found.groups if group.id in declared}
         now = _sample(found.labels)
         for earlier in (shown_then, _sample(_padded(self.labels, len(found.labels)))):

@@ -62,7 +62,7 @@ class Session:
         self.has_earlier_labels = bool(len(shown.labels))  # format 1 stored none
         self._has_newer_learner = project.has_work and shown.learner != LEARNER_VERSION
         self._next_id = max(shown.next_id, self.annotations.next_id)
-        self._penciled: Edit | None = None
+        self._draft: Edit | None = None
         self.dataset: Dataset = project.first_rows(self.annotations.n_rows)
 
     @property
@@ -126,12 +126,12 @@ class Session:
         self._move(list(map(change, self.edits)), self.cursor)
 
     @property
-    def is_penciling(self) -> bool:
-        return self._penciled is not None
+    def has_draft(self) -> bool:
+        return self._draft is not None
 
-    def pencil_in(self, edit: Edit | None, source: Source) -> None:
+    def save_draft(self, edit: Edit | None, source: Source) -> None:
         """Save an edit that is still growing, without learning from it yet."""
-        self._penciled = edit and self._stamped(edit, source)
+        self._draft = edit and self._stamped(edit, source)
         self.save()
 
     def new_id(self, key: int | None = None) -> GroupId:
@@ -177,8 +177,8 @@ class Session:
     def save(self) -> None:
         """Write the edits that differ from the file, and make sure that it is still there."""
         edits, cursor = self.edits, self.cursor
-        if self._penciled:
-            edits, cursor = [*edits[:cursor], self._penciled], cursor + 1
+        if self._draft:
+            edits, cursor = [*edits[:cursor], self._draft], cursor + 1
         keep = shared_length(self.project.edits, edits)
         self.save_error = None
         try:
@@ -206,9 +206,9 @@ class Session:
         self.save_view()
         self.on_edit.emit(None)
 
-    def point_at(self, folder: Path) -> None:
+    def locate_files(self, folder: Path) -> None:
         """Look for the original files in a folder that they were moved to."""
-        self.project.point_at(folder)
+        self.project.locate_files(folder)
         self.dataset = self.project.first_rows(self.annotations.n_rows)
 
     def close(self) -> None:
@@ -224,7 +224,7 @@ class Session:
     def _move(self, edits: Sequence[Edit], cursor: int, new: Edit | None = None) -> None:
         before, unchanged = (self.setup, self.annotations.n_rows), shared_length(self.edits, edits)
         self._history.move_to(edits, cursor)
-        self._penciled = None
+        self._draft = None
         self._next_id = max(self._next_id, self.annotations.next_id)
         self.purity_history.drop_after(unchanged)
         self.looks.drop_after(unchanged)

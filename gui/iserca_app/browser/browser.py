@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QFrame
 
 from iserca.arrays import Ints, Mask
 from iserca.browsing.cells import Cells
-from iserca.browsing.labels import Labels
+from iserca.browsing.labels import ShownLabels
 from iserca.browsing.listing import Filter, Listing, Order, Picked
 from iserca.browsing.queues import Queue, strays_first
 from iserca.edits import Edit, RemoveRows, parts
@@ -279,7 +279,7 @@ class Browser(QFrame):
 
     def _show_lassoed(self, rows: Ints) -> None:
         if len(rows):
-            self.show_scope(Picked("Lassoed", strays_first(rows, Labels(self._session)), True))
+            self.show_scope(Picked("Lassoed", strays_first(rows, ShownLabels(self._session)), True))
         self.grid.choose(bool(len(rows)))
         if len(rows):
             self.verdicts.type_name()

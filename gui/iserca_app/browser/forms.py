@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 from PySide6.QtWidgets import QTableView
 
-from iserca.browsing.labels import Labels
+from iserca.browsing.labels import ShownLabels
 from iserca.browsing.listing import (
     CONFIDENCE,
     LABEL,
@@ -44,7 +44,7 @@ class _Form:
         return QFontMetrics(theme.font(1)).height()
 
     @property
-    def _labels(self) -> Labels:
+    def _labels(self) -> ShownLabels:
         assert self.listing
         return self.listing.labels
 
@@ -247,7 +247,7 @@ class Gallery(_Form):
             self._paint_suggestion(painter, caption.translated(0, self._line - 1), row, hovered)
 
 
-def _confidence(labels: Labels, row: int) -> str:
+def _confidence(labels: ShownLabels, row: int) -> str:
     """No figure until there is evidence that it means a chance, and never certainty."""
     chance = labels.confidence(row) if labels.grouping.calibrated else None
     return "" if chance is None else f"{min(chance, 0.99):.0%}"

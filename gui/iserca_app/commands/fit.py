@@ -24,7 +24,7 @@ def run(args: Namespace) -> None:
     from iserca.edits import Batch, Role, Settings, Setup
     from iserca.errors import InputError, counted
     from iserca.exchange.export import write_labels
-    from iserca.exchange.labels import Labels
+    from iserca.exchange.labels import RowLabels
     from iserca.exchange.links_file import read_links
     from iserca.exchange.statements import Statements
     from iserca.features.defaults import with_encoders
@@ -65,7 +65,7 @@ def run(args: Namespace) -> None:
             saved.session.apply(Batch(tuple(groups_named(saved.features, names))))
             saved.session.apply(Batch(tuple(links.as_own(saved.session.annotations))))
             grouping = saved.grouping()
-        labels = Labels.of(grouping, saved.session.annotations)
+        labels = RowLabels.of(grouping, saved.session.annotations)
         notes += write_labels(dataset, args.out, labels, progress, inputs)
 
     say(dataset.summary())

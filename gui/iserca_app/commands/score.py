@@ -62,7 +62,7 @@ def _replay(path: Path, dataset: "Dataset", setup: "Setup", step: Step) -> tuple
     from iserca.edits import PairEdit, parts
     from iserca.saved import follow, labeler_for
     from iserca.spaces import Space
-    from iserca_app.jobs.scoring import Scorer
+    from iserca_app.jobs.scoring import PurityScorer
 
     with Project.open(path, read_only=True) as project:
         if fingerprint(project.dataset) != fingerprint(dataset):
@@ -75,7 +75,8 @@ def _replay(path: Path, dataset: "Dataset", setup: "Setup", step: Step) -> tuple
     except ValueError as error:
         raise InputError(str(error)) from error
     classes, pairs = dataset.classes(setup.truth or "")[0], labeler.annotations.pairs
-    scores = Scorer(labeler, setup.truth, classes).purity([labeler.linear_map()], [Space.ISERCA])
+    scorer = PurityScorer(labeler, setup.truth, classes)
+    scores = scorer.purity([labeler.linear_map()], [Space.ISERCA])
     purity = float(f"{scores.spaces[Space.ISERCA].p7:.2f}")
     n_wrong = sum(bool(classes[a] == classes[b]) != same for (a, b), same in pairs.items())
     rule = challenge.broken_rule(step, edits, setup, len(pairs))

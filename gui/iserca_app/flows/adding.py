@@ -68,7 +68,7 @@ class Adding(QObject):
     def _locate_files(self) -> None:
         if folder := common.folder(self._services.parent, "Where Are the Files Now?"):
             try:
-                self._session.point_at(folder)
+                self._session.locate_files(folder)
             except InputError as error:
                 self._services.notices.warn(_TOPIC, error)
             else:

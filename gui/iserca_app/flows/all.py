@@ -6,11 +6,11 @@ from iserca.session.result import Grouped
 from iserca_app.flows.adding import Adding
 from iserca_app.flows.encoding import Encoding
 from iserca_app.flows.exporting import Exporting
-from iserca_app.flows.finding import Finding
 from iserca_app.flows.importing import Importing
 from iserca_app.flows.opening import Opening, OpenRequest
 from iserca_app.flows.quality import QualityChecks
 from iserca_app.flows.ranking import ColumnRanking
+from iserca_app.flows.searching import Searching
 from iserca_app.flows.setup import SetupChanges, with_role
 from iserca_app.teaching.teaching import Teaching
 from iserca_app.workspace import Workspace
@@ -22,7 +22,7 @@ class Flows:
     def __init__(self, workspace: Workspace, opening: Opening) -> None:
         self._workspace = workspace
         services = workspace.services
-        self.finding = Finding(services, workspace.desk, workspace.maps)
+        self.searching = Searching(services, workspace.desk, workspace.maps)
         self.setup = SetupChanges(services, opening)
         self.encoding = Encoding(services)
         self.adding = Adding(services)
@@ -52,7 +52,7 @@ class Flows:
             text = "\n".join(lines)
             may_be_garbled = "(--encoding)" in text  # to be settled before any offer is taken
             workspace.notices.tell("read", without_options(text), choices, urgent=may_be_garbled)
-            self.finding.offer_audit()
+            self.searching.offer_audit()
 
     def _report_newer_learner(self, grouped: Grouped) -> None:
         session = self._workspace.session

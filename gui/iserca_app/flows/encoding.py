@@ -13,7 +13,7 @@ from iserca.features.encoders import countdown
 from iserca.session import encoder_switch
 from iserca_app.jobs import encoding
 from iserca_app.jobs.messages import Basis
-from iserca_app.jobs.serve import Progress
+from iserca_app.jobs.serve import ProgressReport
 from iserca_app.services import Services
 from iserca_app.worker import Job
 
@@ -71,7 +71,7 @@ class Encoding(QObject):
     def _begin(self, offer: Offer) -> None:
         def show(doing: str, fraction: float | None) -> None:
             self._services.slow.progressed.emit(
-                Progress(f"{doing}. You can go on working.", fraction)
+                ProgressReport(f"{doing}. You can go on working.", fraction)
             )
 
         self._offer, self._report = offer, countdown(f"Encoding {offer.role}s", show)
@@ -92,7 +92,7 @@ class Encoding(QObject):
             )
             self._services.slow.run_in_background(TOPIC, job)
 
-    def _show_progress(self, progress: Progress) -> None:
+    def _show_progress(self, progress: ProgressReport) -> None:
         n_rows = self._session.dataset.n_rows
         self._report(round((progress.fraction or 0) * n_rows), n_rows)
 
@@ -103,7 +103,9 @@ class Encoding(QObject):
             self._encode()
         elif self._is_in_the_middle():
             if not self._services.slow.busy:
-                waiting = Progress("Encoded. The map changes once you finish with these rows.", 1)
+                waiting = ProgressReport(
+                    "Encoded. The map changes once you finish with these rows.", 1
+                )
                 self._services.slow.progressed.emit(waiting)
             QTimer.singleShot(_RETRY_MS, self, partial(self._go_on, offer, wanted, named))
         else:
@@ -119,7 +121,7 @@ class Encoding(QObject):
         """The switch puts other rows on show, and a decision must not land on those."""
         box = QApplication.focusWidget()
         return bool(
-            self._session.is_penciling
+            self._session.has_draft
             or len(self._session.selection)
             or (isinstance(box, QLineEdit) and box.text())
             or QApplication.mouseButtons() != Qt.MouseButton.NoButton

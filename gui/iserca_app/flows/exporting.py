@@ -17,7 +17,7 @@ from iserca.exchange import export
 from iserca.exchange.apply import Applied
 from iserca.exchange.checks import export_check, report_path
 from iserca.exchange.group_folders import Copied, export_folders, has_files
-from iserca.exchange.labels import Labels
+from iserca.exchange.labels import RowLabels
 from iserca.exchange.statements import Statements
 from iserca.io.options import ReadOptions
 from iserca.metric.linear_map import LinearMap
@@ -120,12 +120,12 @@ class Exporting(QObject):
             self._services.notices.tell(_TOPIC, "Exporting as soon as learning has settled…")
         learning.query(result, then=write, promised=True)
 
-    def _with_labels(self, write: Callable[[Labels], None]) -> None:
+    def _with_labels(self, write: Callable[[RowLabels], None]) -> None:
         """Those on show, so that a group without a name is called as the user saw it."""
 
         def settled(_: None) -> None:
             assert self._session.grouping
-            write(Labels.of(self._session.grouping, self._session.annotations))
+            write(RowLabels.of(self._session.grouping, self._session.annotations))
 
         self._with(live.settle, settled)
 

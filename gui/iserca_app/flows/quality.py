@@ -13,7 +13,7 @@ from iserca.errors import InputError
 from iserca.evaluation.quality import AccuracyCheck
 from iserca.evaluation.report import CheckRecord
 from iserca.exchange.checks import describe_row, save_check, saved_checks
-from iserca.exchange.labels import Labels
+from iserca.exchange.labels import RowLabels
 from iserca_app.dialogs.quality import QualityDialog
 from iserca_app.flows.exporting import Exporting
 from iserca_app.jobs import live
@@ -47,7 +47,7 @@ class QualityChecks(QObject):
 
         dialog = self._dialog = QualityDialog(self._services.parent, session, earlier, describe)
         dialog.check_wanted.connect(self._sample)
-        dialog.answered.connect(self._pencil_in)
+        dialog.answered.connect(self._save_draft)
         dialog.concluded.connect(self._conclude)
         dialog.export_wanted.connect(self._export)
         dialog.errors_wanted.connect(self._show_errors)
@@ -57,11 +57,11 @@ class QualityChecks(QObject):
     def _sample(self, kind: str, n_questions: int) -> None:
         session, dialog, query = self._session, self._dialog, self._services.learning.query
 
-        self._measured: Labels | None = None
+        self._measured: RowLabels | None = None
 
         def draw(_: None) -> None:
             assert session.grouping
-            self._measured = Labels.of(session.grouping, session.annotations)
+            self._measured = RowLabels.of(session.grouping, session.annotations)
             rng = np.random.default_rng()
             dialog.start(AccuracyCheck.draw(session.grouping, session.new_id(), n_questions, rng))
 
@@ -70,9 +70,9 @@ class QualityChecks(QObject):
         else:
             query(partial(live.check_purity, n_questions=n_questions), dialog.start)
 
-    def _pencil_in(self) -> None:
+    def _save_draft(self) -> None:
         check, answers = self._dialog.check, self._dialog.answers
-        self._session.pencil_in(check.edit(answers) if check and answers else None, Source.CHECK)
+        self._session.save_draft(check.edit(answers) if check and answers else None, Source.CHECK)
 
     def _conclude(self) -> None:
         session, check, answers = self._session, self._dialog.check, self._dialog.answers
@@ -86,7 +86,7 @@ class QualityChecks(QObject):
             save_check(session.project, record, self._measured)
         except InputError as error:
             self._services.notices.warn(_TOPIC, f"{record.headline}. It was not saved. {error}")
-        session.pencil_in(None, Source.CHECK)
+        session.save_draft(None, Source.CHECK)
         if any(parts(edit := check.edit(answers))):
             session.apply(edit, Source.CHECK)
         self._dialog.show_record(record)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
 
-from iserca.browsing.labels import Labels
+from iserca.browsing.labels import ShownLabels
 from iserca.browsing.profile import Profiles, Trait
 from iserca.edits import Edit, Source
 from iserca.session import group_edits
@@ -46,7 +46,7 @@ class GroupDetails(QWidget):
         self._items = items
         self._profiles: Profiles | None = None
 
-    def show_group(self, key: int | None, labels: Labels | None) -> None:
+    def show_group(self, key: int | None, labels: ShownLabels | None) -> None:
         session = self._session
         if key != self.key:
             self._describe()
@@ -72,7 +72,7 @@ class GroupDetails(QWidget):
         self.merge_button.setToolTip(tooltip(f"Merge it with {labels.name(self._alike)}"))
         self.merge_button.setVisible(self._alike in labels.grouping.by_key)
 
-    def _show_profile(self, key: int, labels: Labels) -> None:
+    def _show_profile(self, key: int, labels: ShownLabels) -> None:
         self._profiles = self._profiles or Profiles(self._session.dataset, self._items.measures)
         self.traits = self._profiles.of(labels.keys == key, ~np.isin(labels.keys, [key, NO_GROUP]))
         headers = ("Sampled" if self._profiles.sampled else "Mean", "Here", "Others")

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QLineEdit
 
-from iserca.browsing.labels import Labels
+from iserca.browsing.labels import ShownLabels
 from iserca.browsing.names import matching
 from iserca.edits import Source
 from iserca.errors import counted
@@ -48,7 +48,7 @@ class GroupList(Table):
         groups = self._session.grouping.by_key if self._session.grouping else {}
         return [self.keys[at] for at in self.selected() if self.keys[at] in groups]
 
-    def count(self, labels: Labels) -> None:
+    def count(self, labels: ShownLabels) -> None:
         n_keys = max(self._session.looks.by_key, default=0) + 2
         self._sizes = np.bincount(labels.keys - NO_GROUP, minlength=n_keys)[1:]
         self._reviewed = np.bincount(labels.keys[~labels.unreviewed] - NO_GROUP, None, n_keys)[1:]

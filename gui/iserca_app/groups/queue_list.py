@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from iserca.browsing.labels import Labels
+from iserca.browsing.labels import ShownLabels
 from iserca.browsing.listing import Picked
 from iserca.browsing.queues import Queue, members
 from iserca_app import theme
@@ -39,7 +39,7 @@ class QueueList(Table):
         self.reset_to(len(_QUEUES), height := self.fontMetrics().height() + 4)
         self.setFixedHeight(len(_QUEUES) * height)
 
-    def count(self, labels: Labels) -> None:
+    def count(self, labels: ShownLabels) -> None:
         self.counts = {queue: int(members(queue, labels).sum()) for queue in Queue}
         if not labels.given.any():  # a click then offers to take labels from a column
             del self.counts[Queue.SUSPECTS]

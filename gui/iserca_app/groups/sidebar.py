@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from iserca.browsing.labels import Labels
+from iserca.browsing.labels import ShownLabels
 from iserca.edits import Batch, RemoveGroup, Source
 from iserca.errors import counted
 from iserca.session import group_edits
@@ -27,7 +27,7 @@ class Sidebar(QWidget):
     def __init__(self, session: Session, items: Items, actions: Actions) -> None:
         super().__init__()
         self._session = session
-        self._labels: Labels | None = None
+        self._labels: ShownLabels | None = None
         self.queues, self.list = QueueList(), GroupList(session, items)
         self.details = GroupDetails(session, items, self._merge)
         self.filter_box = QLineEdit(placeholderText="Filter groups", clearButtonEnabled=True)
@@ -85,7 +85,7 @@ class Sidebar(QWidget):
             self.list.rename(key)
 
     def _count(self) -> None:
-        self._labels = Labels(self._session) if self._session.grouping else None
+        self._labels = ShownLabels(self._session) if self._session.grouping else None
         if self._labels:
             self.queues.count(self._labels)
             self.list.count(self._labels)

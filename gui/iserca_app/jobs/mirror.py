@@ -12,7 +12,7 @@ from iserca.session.result import Asked, Grouped
 from iserca.snapshot import Group
 from iserca_app.jobs.layouts import Layouts
 from iserca_app.jobs.messages import Basis
-from iserca_app.jobs.scoring import Scorer
+from iserca_app.jobs.scoring import PurityScorer
 
 _MOST_GAPS = 200
 
@@ -33,7 +33,7 @@ class Mirror:
             ]
         self.X = self.features.X
         self.layouts = Layouts(self.labeler, self.features)
-        self.scorer = Scorer(self.labeler, truth, classes)
+        self.scorer = PurityScorer(self.labeler, truth, classes)
         self._spreads = self.X[layout.survey(len(self.X), 1000)].std(axis=0, dtype=np.float64)
 
     def asked(self) -> Asked:

@@ -18,7 +18,7 @@ _MOST_SCORED = 4000  # rows; the panel says so when this is a sample
 _NEIGHBORS = 7
 
 
-class Scorer:
+class PurityScorer:
     def __init__(self, labeler: Labeler, truth: str | None, classes: Ints | None) -> None:
         """`classes` holds -1 where the truth is missing; those rows are left out."""
         known = np.flatnonzero(classes >= 0) if classes is not None else np.empty(0, np.intp)

@@ -33,7 +33,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Progress:
+class ProgressReport:
     doing: str
     fraction: float | None
 
@@ -55,7 +55,7 @@ class Failed:
     error: Exception
 
 
-Reply = Progress | Partial | Done | Failed
+Reply = ProgressReport | Partial | Done | Failed
 
 
 def serve(channel: Channel, preload: tuple[str, ...], yields_cpu: bool) -> None:
@@ -82,7 +82,7 @@ def _answer(channel: Channel, request: Request) -> None:
         channel.send((request.number, message))
 
     def progress(doing: str, fraction: float | None = None) -> None:
-        reply(Progress(doing, fraction))
+        reply(ProgressReport(doing, fraction))
 
     try:
         reports = "progress" in inspect.signature(request.call).parameters

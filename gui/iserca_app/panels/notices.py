@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
-from iserca_app.jobs.serve import Progress
+from iserca_app.jobs.serve import ProgressReport
 from iserca_app.widgets import STRETCH, button, clear, column, holding, label, row
 
 _QUIET_MS = 250  # work that ends sooner needs no progress bar
@@ -93,7 +93,7 @@ class Notices(QFrame):
         if [self._notices.pop(topic) for topic in topics if topic in self._notices]:
             self._show_first()
 
-    def show_progress(self, progress: Progress | None) -> None:
+    def show_progress(self, progress: ProgressReport | None) -> None:
         if progress is None:
             self._progress_delay.stop()
             self._show_bar(False)

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from iserca_app.jobs.serve import Progress
+from iserca_app.jobs.serve import ProgressReport
 from iserca_app.worker import Job, Worker
 
 _LINGER_MS = 20_000  # without work; then the process ends, and gives its memory back
@@ -16,7 +16,7 @@ _LINGER_MS = 20_000  # without work; then the process ends, and gives its memory
 class SlowJobs(QObject):
     """Foreground jobs (loading, export) run first and in order; background ones fill the gaps."""
 
-    progressed = Signal(object)  # a Progress of the foreground job, or None when there is none
+    progressed = Signal(object)  # the foreground job's ProgressReport, or None when there is none
     background_canceled = Signal()  # Cancel, with no foreground job to end
 
     def __init__(self, parent: QObject) -> None:
@@ -90,7 +90,7 @@ class SlowJobs(QObject):
             return
         self._running = job
         if self._foreground:
-            self.progressed.emit(Progress(self._foreground[0][0], None))
+            self.progressed.emit(ProgressReport(self._foreground[0][0], None))
         if job:
             done, failed = (partial(self._finish, tell) for tell in (job.on_done, job.on_failed))
             self.worker.submit(replace(job, on_done=done, on_failed=failed))

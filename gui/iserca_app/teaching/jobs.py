@@ -43,13 +43,16 @@ def runs(
 ) -> Iterator[tuple[str, list[float]]]:
     """Each plan's name with the label quality after 0, 1, ... answers, a seed at a time."""
     from iserca.labeling.labeler import Labeler
-    from iserca_app.jobs.scoring import Scorer
+    from iserca_app.jobs.scoring import PurityScorer
 
     features, settings = kept_features(basis), basis.setup.settings
     for seed in range(settings.seed, settings.seed + n_runs):
         for plan in plans:
             labeler = Labeler(features.X, features.scale, settings=replace(settings, seed=seed))
-            scorer, answerer = Scorer(labeler, basis.setup.truth, classes), Answerer(classes, seed)
+            scorer, answerer = (
+                PurityScorer(labeler, basis.setup.truth, classes),
+                Answerer(classes, seed),
+            )
             curve = [scorer.agreement(labeler.labels()) or 0.0]
             for turn in range(n_answers):
                 taken = labeler.annotations.pairs

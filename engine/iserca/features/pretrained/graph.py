@@ -28,10 +28,10 @@ def load_network(model: bytes) -> Network:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-    return lambda tokens: np.asarray(session.run(None, {Graph.INPUT: tokens})[0])
+    return lambda tokens: np.asarray(session.run(None, {OnnxGraph.INPUT: tokens})[0])
 
 
-class Graph:
+class OnnxGraph:
     """A network from one float tensor, named INPUT, to another."""
 
     INPUT = "tokens"

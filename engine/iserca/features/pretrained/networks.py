@@ -12,7 +12,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from iserca.arrays import Floats, Ints
-from iserca.features.pretrained.graph import Graph, Tensor
+from iserca.features.pretrained.graph import OnnxGraph, Tensor
 from iserca.features.pretrained.numpy_graph import NumpyGraph
 
 HAS_RUNTIME = find_spec("onnxruntime") is not None  # its builds lag behind new Pythons
@@ -22,7 +22,7 @@ _LARGEST_WEIGHT = 63  # 7 bits: with 8, sums of products overflow on x86 process
 
 class _Layers:
     def __init__(self, file: Path, quantized: bool, heads: int, epsilon: float) -> None:
-        graph = Graph() if HAS_RUNTIME else NumpyGraph()
+        graph = OnnxGraph() if HAS_RUNTIME else NumpyGraph()
         self.add, self.network = graph.add, graph.network
         self.weights: dict[str, Tensor] = load_file(file)
         self._quantized, self._heads, self._epsilon = quantized and HAS_RUNTIME, heads, epsilon
@@ -55,7 +55,7 @@ class _Layers:
 def bert(file: Path, quantized: bool) -> Callable[[Ints], Floats]:
     """Token ids -> the mean of their vectors, by the weights of a MiniLM."""
     layers = _Layers(file, quantized, heads=12, epsilon=1e-12)
-    x = layers.norm(Graph.INPUT, "embeddings.LayerNorm")
+    x = layers.norm(OnnxGraph.INPUT, "embeddings.LayerNorm")
     for block in layers.blocks():
         y = layers.linear(
             layers.attention(x, x, f"{block}.attention.self"), f"{block}.attention.output.dense"
@@ -80,7 +80,7 @@ def bert(file: Path, quantized: bool) -> Callable[[Ints], Floats]:
 def dinov2(file: Path, quantized: bool, side: int) -> Callable[[Floats], Floats]:
     """Normalized pixels, shape (side, side, 3) -> the class token of DINOv2-small."""
     layers = _Layers(file, quantized, heads=6, epsilon=1e-6)
-    weights, x = layers.weights, Graph.INPUT
+    weights, x = layers.weights, OnnxGraph.INPUT
     for block in layers.blocks():
         first, second = (weights[f"{block}.layer_scale{number}.lambda1"] for number in (1, 2))
         asking = y = layers.norm(x, f"{block}.norm1")

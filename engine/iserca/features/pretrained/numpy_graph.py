@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from iserca.features.pretrained.graph import Graph, Network, Tensor
+from iserca.features.pretrained.graph import Network, OnnxGraph, Tensor
 
 
 def _layer_norm(x: Tensor, gain: Tensor, bias: Tensor, epsilon: float) -> Tensor:
@@ -36,7 +36,7 @@ _OPERATORS: dict[str, Callable[..., Tensor]] = {
 }
 
 
-class NumpyGraph(Graph):
+class NumpyGraph(OnnxGraph):
     def __init__(self) -> None:
         self._nodes: list[tuple[Callable[..., Tensor], tuple[str | Tensor, ...]]] = []
 

@@ -24,11 +24,11 @@ from iserca_app.map.panes import Maps
 from iserca_app.services import Services
 from iserca_app.worker import Job
 
-_TOPIC = "finding"
+_TOPIC = "searching"
 _FULLY_LABELED = 0.9  # of the rows; with fewer, the job is to label the rest
 
 
-class Finding(QObject):
+class Searching(QObject):
     def __init__(self, services: Services, desk: Desk, maps: Maps) -> None:
         super().__init__(services.parent)
         self._services, self._desk, self._maps = services, desk, maps
