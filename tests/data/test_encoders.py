@@ -109,7 +109,7 @@ def test_a_vector_does_not_depend_on_the_rows_beside_it(hub):
 
 def test_numpy_gives_the_runtime_s_vectors(hub, monkeypatch):
     defaults.agree(model := MULTILINGUAL.name)
-    texts = pa.array(["Hund und Bank", "Brot"])
+    texts = pa.array(["Hund und Bank", "Brot", "Bank und Brot", "", "Hund"])
     vectors = encoders.encode_texts(model, texts)
     encoders._load.cache_clear()
     monkeypatch.setattr(networks, "HAS_RUNTIME", False)

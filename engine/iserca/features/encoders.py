@@ -70,28 +70,35 @@ def _load(model: str, side: int | None) -> Encoder:
         if bool(side) != (built_in is models.PHOTOGRAPHS):
             raise ValueError(f"it is not made for {'pictures' if side else 'texts'}")
         weights, is_pinned = folder / "model.safetensors", revision is not None
-        one = _of_picture(weights, is_pinned, side) if side else _of_text(weights, is_pinned)
+        run = _of_pictures(weights, is_pinned, side) if side else _of_texts(weights, is_pinned)
     except Exception as error:  # each of these libraries has kinds of its own
         raise InputError(f"Cannot load the model {name!r}: {reason(error)}.") from error
 
     def encode(items: Sequence[Any]) -> Floats:
         with threadpool_limits(1):  # the rows already share the cores
-            return np.array(in_threads(one, items))
+            return run(items)
 
     return encode
 
 
-def _of_text(weights: Path, quantized: bool) -> Callable[[str], Floats]:
+def _of_texts(weights: Path, quantized: bool) -> Encoder:
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(weights.with_name("tokenizer.json")))
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MOST_TOKENS)
     network = networks.bert(weights, quantized)
-    return lambda text: network(np.array(tokenizer.encode(text).ids, np.int64))
+
+    def encode(texts: Sequence[str]) -> Floats:
+        ids = [tokenizer.encode(text).ids for text in texts]
+        batches = networks.batches(np.array(list(map(len, ids))))
+        vectors = in_threads(network, [np.array([ids[row] for row in rows]) for rows in batches])
+        return np.vstack(vectors)[np.argsort(np.concatenate(batches))]
+
+    return encode
 
 
-def _of_picture(weights: Path, is_pinned: bool, side: int) -> Callable[[Image.Image], Floats]:
+def _of_pictures(weights: Path, is_pinned: bool, side: int) -> Encoder:
     network = networks.dinov2(weights, is_pinned, side)
 
     def encode(picture: Image.Image) -> Floats:
@@ -101,7 +108,7 @@ def _of_picture(weights: Path, is_pinned: bool, side: int) -> Callable[[Image.Im
         square = picture.convert("RGB").resize((side, side), Image.Resampling.BICUBIC, box)
         return network((np.asarray(square) - _MEAN) / _SPREAD)
 
-    return encode
+    return lambda pictures: np.array(in_threads(encode, pictures))
 
 
 def countdown(doing: str, progress: Progress) -> Callable[[int, int], None]:

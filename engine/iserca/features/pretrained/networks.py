@@ -1,8 +1,4 @@
-"""BERT and DINOv2 from their published weights.
-
-Each takes one row at a time. An 8-bit network scales its activations by the whole input, so in a
-batch a row's vector would depend on the rows beside it.
-"""
+"""BERT and DINOv2 from their published weights."""
 
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -17,6 +13,7 @@ from iserca.features.pretrained.numpy_graph import NumpyGraph
 
 HAS_RUNTIME = find_spec("onnxruntime") is not None  # its builds lag behind new Pythons
 _PATCH = 14
+_BATCH_TOKENS = 256
 _LARGEST_WEIGHT = 63  # 7 bits: with 8, sums of products overflow on x86 processors without VNNI
 
 
@@ -52,8 +49,22 @@ class _Layers:
         return self.add("com.microsoft.MultiHeadAttention", *parts, num_heads=self._heads)
 
 
+def batches(lengths: Ints) -> list[Ints]:
+    """Texts of one length that can run together.
+
+    On the runtime each goes alone: an 8-bit network scales its activations by the whole input,
+    so a text's vector would depend on the texts beside it.
+    """
+    found = []
+    for length in np.unique(lengths):
+        rows = np.flatnonzero(lengths == length)
+        size = 1 if HAS_RUNTIME else max(_BATCH_TOKENS // length, 1)
+        found += np.split(rows, range(size, len(rows), size))
+    return found
+
+
 def bert(file: Path, quantized: bool) -> Callable[[Ints], Floats]:
-    """Token ids -> the mean of their vectors, by the weights of a MiniLM."""
+    """Token ids, shape (texts, tokens) -> each text's mean vector, by the weights of a MiniLM."""
     layers = _Layers(file, quantized, heads=12, epsilon=1e-12)
     x = layers.norm(OnnxGraph.INPUT, "embeddings.LayerNorm")
     for block in layers.blocks():
@@ -71,8 +82,8 @@ def bert(file: Path, quantized: bool) -> Callable[[Ints], Floats]:
     )
 
     def encode(ids: Ints) -> Floats:
-        tokens = words[ids] + places[: len(ids)] + kinds[0]
-        return np.asarray(network(tokens[None])[0].mean(axis=0))
+        tokens = words[ids] + places[: ids.shape[1]] + kinds[0]
+        return np.asarray(network(tokens).mean(axis=1))
 
     return encode
 

@@ -19,16 +19,16 @@ def _gelu(x: Tensor) -> Tensor:
 
 
 def _attention(query: Tensor, key: Tensor, value: Tensor, num_heads: int) -> Tensor:
-    q, k, v = (x.reshape(x.shape[1], num_heads, -1).swapaxes(0, 1) for x in (query, key, value))
-    scores = (q * q.shape[-1] ** -0.5) @ k.swapaxes(1, 2)
+    q, k, v = (x.reshape(*x.shape[:2], num_heads, -1).swapaxes(1, 2) for x in (query, key, value))
+    scores = (q * q.shape[-1] ** -0.5) @ k.swapaxes(2, 3)
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
     mixed = weights @ v / weights.sum(axis=-1, keepdims=True)
-    return np.asarray(mixed.swapaxes(0, 1).reshape(query.shape))
+    return np.asarray(mixed.swapaxes(1, 2).reshape(query.shape))
 
 
 _OPERATORS: dict[str, Callable[..., Tensor]] = {
     "Add": np.add,
-    "MatMul": np.matmul,
+    "MatMul": partial(np.tensordot, axes=1),  # one product for the whole batch
     "Gather": np.take,
     "Gelu": _gelu,
     "LayerNormalization": _layer_norm,
