@@ -388,3 +388,19 @@ def test_the_table_gives_a_keyword_with_a_placeholder(user):
     form, key = user.grid.form, user.grouping.labels[0]
     word = user.session.result.keywords[key][0]
     assert form.text(0, form.column(suggestion=False)) == f"{user.label(0)}: {word}"
+
+
+def test_groups_that_the_filter_hides_cannot_be_merged(wine):
+    first, second = (group.key for group in wine.grouping.groups[:2])
+    wine.click_group(first)
+    wine.click_group(second, Qt.KeyboardModifier.ControlModifier)
+    assert wine.groups.merge_button.isEnabled()
+    QTest.keyClicks(wine.groups.filter_box, "no such group")
+    assert not wine.groups.merge_button.isEnabled()
+
+
+def test_the_only_column_to_learn_from_is_not_taken_for_labels(user, tmp_path):
+    (path := tmp_path / "sizes.csv").write_text("size\n1.5\n2.5\n7.5\n8.5\n")
+    user.open(path)
+    user.click_queue(Queue.SUSPECTS)
+    assert not user.session.edits

@@ -295,3 +295,13 @@ def test_a_lesson_s_truth_is_never_learned_from_and_a_wrong_one_is_named(user, t
     Presenter(user, tmp_path / "mine.toml")
     assert not user.session.annotations.groups
     assert ("no column 'absent'" in "".join(user.notices.problems)) == (truth == "absent")
+
+
+def test_the_metric_is_drawn_for_rows_that_are_all_alike(user, tmp_path):
+    (path := tmp_path / "alike.csv").write_text("a,b\n" + "1,2\n" * 9)
+    user.open(path)
+    user.maps.show_space(Space.ISERCA)
+    user.press("E")
+    user.settle()
+    user.window.grab()
+    assert user.view._overlays["metric"]

@@ -144,3 +144,10 @@ def test_apply_keeps_a_full_column_of_labels_only_on_request(
     new = write(relabeled(fruit_text(first=100), {0: "fig"}))
     assert iserca("apply", session.project.path, new)[0]["label"] == "apple"
     assert iserca("apply", session.project.path, new, "--labels", "Class")[0]["label"] == "fig"
+
+
+def test_apply_refuses_a_project_with_every_row_set_aside(opened, fruit, tmp_path, capsys):
+    session = Session(opened(fruit))
+    session.apply(SetAside(np.arange(session.dataset.n_rows)))
+    assert main(["apply", str(session.project.path), str(fruit), "--out", f"{tmp_path}/o.csv"]) == 1
+    assert "all its rows are set aside" in capsys.readouterr().err

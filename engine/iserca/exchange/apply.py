@@ -16,7 +16,7 @@ from iserca.arrays import Ints, Mask
 from iserca.data.label_column import column_author, is_column
 from iserca.data.new_rows import aligned
 from iserca.edits import Role
-from iserca.errors import counted
+from iserca.errors import InputError, counted
 from iserca.exchange.export import added_names, numeric_columns, own_columns
 from iserca.exchange.labels import LEFT_OUT, RowLabels, exported_column
 from iserca.exchange.matching import RowFinder
@@ -66,6 +66,8 @@ def label_file(
 
     The session holds the labeler's result, and gives it the keys and names that the user saw.
     """
+    if not labeler.grouping().groups:
+        raise InputError("The project has no group to label with: all its rows are set aside.")
     old, classifier, applied = session.dataset, labeler.classifier(), Applied()
     needed = list(dict.fromkeys(features.sources))
     chunks = read_in_chunks(path, replace(options, subfolders="ignore"))

@@ -13,7 +13,7 @@ from iserca.browsing.listing import Picked
 from iserca.browsing.queues import Queue
 from iserca.edits import AddGroup, Batch, Edit, Role, Source
 from iserca.errors import counted
-from iserca.table.columns import MANY, columns_with
+from iserca.table.columns import LEARNED_FROM, MANY, columns_with
 from iserca_app.desk import Desk
 from iserca_app.dialogs.names import NamesDialog
 from iserca_app.dialogs.picture import PictureDialog
@@ -79,6 +79,8 @@ class Searching(QObject):
         names = [
             c.name for c in columns if Role.LABELS in c.allowed_roles and 1 < c.distinct <= MANY
         ]
+        if len(learned := columns_with(self._session.setup.roles, *LEARNED_FROM)) == 1:
+            names = [name for name in names if name not in learned]  # nothing else would be left
         names.sort(key=lambda name: name != self._session.truth)
         if not names:
             return None

@@ -118,6 +118,7 @@ class Sidebar(QWidget):
     def _filter(self, text: str) -> None:
         self.list.filter = text
         self.list.refill()
+        self._show_chosen()
 
     def _open_first(self) -> None:
         if self.list.keys:

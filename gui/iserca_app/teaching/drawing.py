@@ -21,7 +21,7 @@ _CELL, _N_CELLS = 0.25, 28  # the grid's step, in standard deviations, and its r
 def metric(before: Floats) -> Overlay:
     """A square grid and a circle of the unlearned map `before`, carried along by the points."""
     rows = survey(len(before))
-    plane = (before[rows] - before[rows].mean(axis=0)) / before[rows, 0].std()
+    plane = (before[rows] - before[rows].mean(axis=0)) / (before[rows, 0].std() or 1)
     inverse, steps = np.linalg.pinv(plane), _CELL * np.arange(-_N_CELLS, _N_CELLS + 1)
     ends = np.array([[(at, steps[0]), (at, steps[-1])] for at in steps])
 

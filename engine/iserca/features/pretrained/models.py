@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
+from threading import RLock
 from typing import Any
 from urllib.parse import quote
 
@@ -155,6 +156,7 @@ def _download(model: str, progress: Progress) -> None:
             self.n += n
             progress(f"Downloading {name}", self.n / self.total if self.total else None)
 
+    Bar.set_lock(RLock())  # its own is a semaphore, which a killed worker would leave behind
     revision, files = _contents(model)
     for file in files:
         # Without a network this fails at once, where the download would retry for half a minute.
