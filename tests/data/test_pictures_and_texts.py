@@ -11,9 +11,8 @@ from iserca.data.project import Project
 from iserca.edits import Link, Role, Setup
 from iserca.errors import AmbiguousError, InputError
 from iserca.evaluation.purity import neighbor_purity
-from iserca.exchange.export import Labels
 from iserca.exchange.group_folders import export_folders, folder_names
-from iserca.exchange.labels import LEFT_OUT
+from iserca.exchange.labels import LEFT_OUT, RowLabels
 from iserca.features.keywords import GroupWords
 from iserca.features.matrix import build_features
 from iserca.io.options import ReadOptions
@@ -26,7 +25,7 @@ def features(dataset):
 
 def labels(keys, names):
     keys, zeros = np.array(keys), np.zeros(len(keys), int)
-    return Labels(keys, names, zeros + 1.0, np.where(keys < 0, LEFT_OUT, 0), zeros, ["me"])
+    return RowLabels(keys, names, zeros + 1.0, np.where(keys < 0, LEFT_OUT, 0), zeros, ["me"])
 
 
 def files_in(folder):

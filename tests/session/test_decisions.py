@@ -8,10 +8,22 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
+from iserca.data.label_column import label_changes
 from iserca.data.new_rows import add_rows
 from iserca.data.opening import import_file
 from iserca.data.project import Project
-from iserca.edits import Confirm, Link, Release, RemoveRows, SetAside, Settings, Source, Stamp
+from iserca.edits import (
+    Batch,
+    Confirm,
+    Link,
+    Release,
+    RemoveRows,
+    Role,
+    SetAside,
+    Settings,
+    Source,
+    Stamp,
+)
 from iserca.saved import Saved
 from iserca.session import group_edits
 from iserca.snapshot import NO_GROUP, Origin
@@ -216,3 +228,14 @@ def test_decisions_are_never_changed_or_invented(tmp_path):
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(Work, settings=quick)
+
+
+def test_withdrawing_a_column_of_labels_leaves_a_named_cluster_its_rows(demo):
+    saved = demo("wine")
+    session, key = saved.session, saved.grouping().groups[0].key
+    session.apply(group_edits.rename(session, key, "dry"))
+    seen = session.annotations.seen_in.copy()
+    withdrawal = label_changes(session.dataset, {"some": Role.LABELS}, {})
+    session.apply(Batch(tuple(withdrawal)))
+    assert (seen >= 0).any()
+    assert session.annotations.seen_in.tolist() == seen.tolist()

@@ -48,7 +48,9 @@ class Decisions:
             put(self.disputed, rows, False)
         put(self.group_of, rows, verdict)
         put(self.made_by, rows, NOBODY if verdict == FREE else len(self.stamps) - 1)
-        put(self.seen_in, rows, FREE)
+        # Withdrawing an import leaves a cluster that the person named with the rows they saw.
+        if verdict != FREE or stamp.source != Source.IMPORT:
+            put(self.seen_in, rows, FREE)
         return rows
 
     def deny(self, rows: Ints, group: GroupId) -> None:

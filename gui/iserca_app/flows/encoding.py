@@ -103,10 +103,8 @@ class Encoding(QObject):
             self._encode()
         elif self._is_in_the_middle():
             if not self._services.slow.busy:
-                waiting = ProgressReport(
-                    "Encoded. The map changes once you finish with these rows.", 1
-                )
-                self._services.slow.progressed.emit(waiting)
+                waiting = "Encoded. The map changes once you finish with these rows."
+                self._services.slow.progressed.emit(ProgressReport(waiting, 1))
             QTimer.singleShot(_RETRY_MS, self, partial(self._go_on, offer, wanted, named))
         else:
             self._stop()

@@ -49,10 +49,8 @@ def runs(
     for seed in range(settings.seed, settings.seed + n_runs):
         for plan in plans:
             labeler = Labeler(features.X, features.scale, settings=replace(settings, seed=seed))
-            scorer, answerer = (
-                PurityScorer(labeler, basis.setup.truth, classes),
-                Answerer(classes, seed),
-            )
+            scorer = PurityScorer(labeler, basis.setup.truth, classes)
+            answerer = Answerer(classes, seed)
             curve = [scorer.agreement(labeler.labels()) or 0.0]
             for turn in range(n_answers):
                 taken = labeler.annotations.pairs
