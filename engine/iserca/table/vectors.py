@@ -34,7 +34,7 @@ def _lists(cells: pa.Array) -> pa.Array | None:
 
 
 def _offsets(lists: pa.Array) -> Ints:
-    return np.r_[0, np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy())]
+    return np.pad(np.cumsum(pc.list_value_length(lists).fill_null(0).to_numpy()), (1, 0))
 
 
 def vector_width(cells: pa.Array) -> int:
