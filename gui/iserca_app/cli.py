@@ -16,7 +16,7 @@ from iserca_app.commands import reading_options
 
 _COMMANDS = {
     "inspect": "say how a file is read",
-    "fit": "label a file's rows from a file of links",
+    "fit": "label a file's rows from links, labels or a list of names",
     "apply": "label new rows with a project's model",
     "audit": "list a labeled file's rows, likeliest wrong label first",
     "score": "score the projects handed in for a lesson's challenge",

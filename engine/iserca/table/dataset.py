@@ -93,7 +93,7 @@ class Dataset:
             if names := columns_with(roles, role):
                 parts.append(f"{role}: {listing(names)}")
         if missing := sum(column.missing for column in used):
-            parts.append(f"{counted(missing, 'missing cell')} filled in")
+            parts.append(counted(missing, "missing cell"))
         counts = Counter(roles.values())
         if unused := counts[Role.IGNORE] + counts[Role.ID]:
             parts.append(f"{counted(unused, 'column')} not learned from")

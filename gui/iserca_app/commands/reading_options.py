@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser, roles: bool = True) -> None:
     add = parser.add_argument_group("reading the file").add_argument
     if roles:
         add("--truth", metavar="COLUMN", help="the column to score against")
-        add("--labels", metavar="COLUMN", help="a partly filled one to learn from")
+        add("--labels", metavar="COLUMN", help="the column of known labels, to learn from")
         add(
             "--role",
             dest="roles",
@@ -27,8 +27,8 @@ def add_arguments(parser: ArgumentParser, roles: bool = True) -> None:
     add("--quotes", action=BooleanOptionalAction, help="whether quotation marks enclose cells")
     add("--encoding", help="of a text file, such as utf-8 or cp1250")
     add("--header", action=BooleanOptionalAction, help="whether a row names the columns")
-    for name, what in (("header", "of names"), ("first", "of data"), ("last", "of data")):
-        add(f"--{name}-row", type=_row, metavar="N", help=f"the {name} row {what}, counted from 1")
+    for name, what in (("header", ""), ("first", " of data"), ("last", " of data")):
+        add(f"--{name}-row", type=_row, metavar="N", help=f"the {name} row{what}, counted from 1")
     add("--decimal", choices=DECIMAL_MARKS, help="how to read numbers such as 1,234")
 
 
