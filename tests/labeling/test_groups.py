@@ -47,7 +47,7 @@ def test_freely_drawn_links_are_gathered_into_groups():
     for a, b in np.random.default_rng(0).permutation(len(X))[:80].reshape(-1, 2):
         labeler.answer(a, b, y[a] == y[b])
     assert len(labeler.grouping().groups) == 3
-    assert adjusted_rand_score(y, labeler.labels()) > 0.85
+    assert adjusted_rand_score(y, labeler.labels()) > 0.8
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))

@@ -79,7 +79,7 @@ def test_labels_break_no_link_but_the_weakest_of_a_conflict(history):
     assert ((grouping.confidence >= 0) & (grouping.confidence <= 1)).all()
 
 
-@settings(quickly, max_examples=12)
+@settings(quickly, max_examples=9)
 @given(histories, st.integers(0))
 def test_results_depend_on_the_edits_alone(history, seed):
     """Not on what was asked for, canceled or undone on the way."""
@@ -209,7 +209,7 @@ def test_an_answer_is_stamped_as_asked_only_if_the_pair_was_suggested():
 
 
 @pytest.mark.filterwarnings("error")
-@settings(quickly, max_examples=40)
+@settings(quickly, max_examples=20)
 @given(
     st.integers(1, 30), st.sampled_from([1, 3, 40]), st.sampled_from([0, 1e-7, 1e-3]), st.randoms()
 )

@@ -1,5 +1,7 @@
 import numpy as np
+import pytest
 
+from iserca.labeling.geometry import nearest_among
 from iserca.labeling.kernels import take
 from iserca.labeling.process import Kernel, Process
 
@@ -24,3 +26,10 @@ def test_blocks_give_the_scores_of_plain_kernel_regression_and_of_leaving_each_r
     assert np.allclose(process.reach @ residuals, naive(rows), atol=1e-3)
     left_out = [naive(np.delete(rows, row))[row] for row in rows]
     assert np.allclose(process.left_out(targets, residuals)[0], left_out, atol=1e-3)
+
+
+@pytest.mark.parametrize(("n_known", "k"), [(1, 1), (5, 5), (13, 3), (997, 1), (997, 11)])
+def test_the_nearest_points_are_those_that_sorting_finds(n_known, k):
+    points, known = np.split(np.random.default_rng(0).random((200 + n_known, 3), np.float32), [200])
+    naive = np.argsort(((points[:, None] - known) ** 2).sum(axis=2))[:, :k]
+    assert np.array_equal(np.sort(nearest_among(points, known, k)), np.sort(naive))

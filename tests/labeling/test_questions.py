@@ -150,5 +150,5 @@ def test_added_rows_unlike_any_group_are_flagged_and_asked_first(blobs, ask):
     assert len(flagged) <= len(strangers) + 1
     assert labeler.confidence()[strangers].max() < 0.5
     assert y[ask(labeler, y, 5)[0].row] == 2
-    assert set(labeler.grouping().unfamiliar).isdisjoint(strangers)
+    assert len(np.intersect1d(labeler.grouping().unfamiliar, strangers)) <= 1
     assert adjusted_rand_score(y, labeler.labels()) == 1

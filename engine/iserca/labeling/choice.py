@@ -24,8 +24,8 @@ N_JUDGED = 300  # links, and rows that give the clusters' sizes
 MISFIT = 0.3  # the chance that a link says nothing of the clusters
 BLUR = 0.4  # of a cluster's sharpness, so that a look-alike cluster counts as a near miss
 LEAST, MOST, UNCLUSTERED = 0.03, 0.9, 0.45  # chances of "same": apart, together, with no clusters
-LOYALTY = 1.0  # log odds in favor of the clusters so far
-FIRST_LINKS = 24.0  # further log odds, shared among the drawn links: one must not recolor the map
+LOYALTY = 2.0  # log odds in favor of the clusters so far
+FIRST_LINKS = 20.0  # further log odds, shared among the drawn links: one must not recolor the map
 SPAN = 0.15  # log odds lost for each squared log of the ratio of the clusters' numbers
 FINER = 0.3  # finer clusters meet different-links by luck: log odds for each root of the links
 PICKING = 0.4  # how far the partner of a drawn same-link counts as picked from its group
@@ -115,16 +115,19 @@ def _merits(setting: Setting, rivals: list[Mixture], links: LinkTable) -> Floats
     links = links[np.arange(len(links.same))[-N_JUDGED:]]
     first, second = map(setting.place, links.ends.T)
     some = take(setting.points, slice(None, None, len(setting.points[0]) // N_JUDGED + 1))
-    merits = np.array([_likelihood(each, first, second, some, links) for each in rivals])
+    each = np.array([_likelihoods(rival, first, second, some, links) for rival in rivals])
     growth = np.log([len(each.centers) / len(rivals[0].centers) for each in rivals])
+    # Coarser clusters may be vaguer about a pair that differs, which is no reason to prefer them.
+    is_capped = np.outer(growth < 0, links.asked & ~links.same)
+    merits: Floats = np.where(is_capped, np.minimum(each, each[0]), each).sum(axis=1)
     merits -= FINER * np.maximum(growth, 0) * len(links.same) ** 0.5 + SPAN * growth**2
     merits[0] += LOYALTY
     return merits
 
 
-def _likelihood(
+def _likelihoods(
     clusters: Mixture, first: Points, second: Points, some: Points, links: LinkTable
-) -> float:
+) -> Floats:
     a, b, c = (clusters.scores(clusters.place(each)) for each in (first, second, some))
     together, picked = np.zeros((2, len(a)))
     for focus in (1, BLUR):
@@ -138,4 +141,4 @@ def _likelihood(
         (picked * (1 - MISFIT) + MISFIT) ** PICKING * together ** (1 - PICKING),
         together,
     )
-    return float(np.log(np.where(links.same, joined, 1 - together)).sum())
+    return np.asarray(np.log(np.where(links.same, joined, 1 - together)))

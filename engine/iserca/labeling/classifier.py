@@ -9,10 +9,10 @@ from iserca.arrays import Floats, Ints, Mask
 from iserca.cancel import checkpoint
 from iserca.labeling.calibration import Calibration
 from iserca.labeling.familiarity import Familiarity, fading
-from iserca.labeling.geometry import BLOCK, Projection
-from iserca.labeling.kernels import members
+from iserca.labeling.geometry import BLOCK, Projection, nearest_among
 from iserca.labeling.refinement import Scorer
 from iserca.labeling.setting import Views
+from iserca.snapshot import NO_GROUP
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,23 +24,28 @@ class Classifier:
     calibration: Calibration
     familiarity: Familiarity
     keys: Ints  # the group key of each column of scores
+    settled: Ints  # each landmark's key if rows beside it need no scoring, or else NO_GROUP
+    sure: Floats  # each landmark's confidence
     names: dict[int, str]  # by key
     columns: tuple[object, ...] | None  # X's, if it was a DataFrame
 
     def predict(self, X: ArrayLike) -> tuple[Ints, Floats, Mask]:
         """Each row's group key, the confidence in it, and whether the row is unlike any group."""
         rows = self._matched(X)
-        keys, of_column = np.unique(self.keys, return_inverse=True)
-        labels, confidence = np.empty(len(rows), np.int32), np.empty(len(rows), np.float32)
-        for start in range(0, len(rows), BLOCK):
+        graph, same_key = self.views.graph, self.keys[:, None] == self.keys
+        landmark = nearest_among(graph.plain(rows), graph.points, 1)[:, 0]
+        labels, confidence = self.settled[landmark], self.sure[landmark]
+        others = np.flatnonzero(labels == NO_GROUP)
+        for block in np.array_split(others, len(others) // BLOCK + 1):
             checkpoint()
-            block = slice(start, start + BLOCK)
             chances = self.calibration(
                 self.calibration.unscaled(self.scorer(self.views(rows[block])))
             )
-            labels[block] = self.keys[chances.argmax(axis=1)]
-            shown = chances @ members(of_column, len(keys)).T
-            confidence[block] = shown[np.arange(len(shown)), of_column[chances.argmax(axis=1)]]
+            best = chances.argmax(axis=1)
+            labels[block], confidence[block] = (
+                self.keys[best],
+                (chances * same_key[best]).sum(axis=1),
+            )
         strangeness = self.familiarity.strangeness(rows)
         blank = is_blank(rows, self.views.graph.plain)
         return labels, confidence * fading(strangeness) * ~blank, (strangeness > 1) | blank

@@ -140,12 +140,23 @@ def principal_axes(centered: Floats) -> Floats:
 def nearest_among(points: Floats, known: Floats, k: int) -> Ints:
     """The `k` known points nearest to each point, in no order."""
     found = np.empty((len(points), k), np.intp)
-    lifted = np.vstack([-2 * known.T, np.einsum("ij,ij->i", known, known)])
-    for start in range(0, len(points), BLOCK // 4):
+    # The k nearest lie in the k runs with the nearest minimum, and minima are quick to find.
+    width = max(1, int((len(known) / k) ** 0.5))
+    n_runs = -(-len(known) // width)
+    lifted = np.zeros((known.shape[1] + 1, width * n_runs), np.float32)
+    lifted[-1] = np.finfo(np.float32).max
+    lifted[:, : len(known)] = np.vstack([-2 * known.T, np.einsum("ij,ij->i", known, known)])
+    for start in range(0, len(points), BLOCK // 8):
         checkpoint()
-        block = points[start : start + BLOCK // 4]
+        block = points[start : start + BLOCK // 8]
         gaps = np.column_stack([block, np.ones_like(block[:, 0])]) @ lifted
-        found[start : start + len(block)] = np.argpartition(gaps, k - 1, axis=1)[:, :k]
+        if k == 1:
+            found[start : start + len(block), 0] = gaps.argmin(axis=1)
+            continue
+        runs = np.argpartition(gaps.reshape(-1, width, n_runs).min(axis=1), k - 1)[:, :k]
+        among = (runs[:, None] + n_runs * np.arange(width)[:, None]).reshape(len(block), -1)
+        best = np.argpartition(np.take_along_axis(gaps, among, 1), k - 1)[:, :k]
+        found[start : start + len(block)] = np.take_along_axis(among, best, 1)
     return found
 
 

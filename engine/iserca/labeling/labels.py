@@ -4,12 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from iserca.arrays import Floats, Ints, lookup
+from iserca.arrays import Floats, Ints, Mask, lookup
 from iserca.labeling.calibration import calibrate
+from iserca.labeling.geometry import PLAIN, nearest_among
 from iserca.labeling.model import Model, seen_owners
 from iserca.labeling.refinement import all_scores, refine
 from iserca.labeling.seating import taken
 
+SURE = 0.85  # of a landmark and all its neighbors, for new rows beside it to take its label
 N_KEPT = 10  # likeliest groups a row; the others' probabilities are too small to matter
 
 
@@ -73,6 +75,16 @@ class Labels:
         likeliest, chances = np.pad(likeliest, ((0, 0), (0, 1))), np.pad(chances, ((0, 0), (0, 1)))
         likeliest[linked, -1], chances[linked, -1] = column, sure
         return likeliest, chances
+
+    def is_settled(self) -> Mask:
+        """Whether each landmark lies deep inside its group, with no other's labels nearby."""
+        geometry, rows = self.model.setting.geometry, self.model.rows
+        column, (a, b) = self.column[geometry.landmarks], geometry.walk.nonzero()
+        settled: Mask = self.typicality[geometry.landmarks] > SURE
+        settled[a[(column[a] != column[b]) | ~settled[b]]] = False
+        beside = nearest_among(self.model.process.points[PLAIN], geometry.points[PLAIN], 1)[:, 0]
+        settled[beside[column[beside] != self.column[rows]]] = False
+        return settled
 
     def _unforced(self) -> tuple[Ints, Floats, Floats]:
         model, n = self.model, len(self.usable)

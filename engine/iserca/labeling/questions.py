@@ -36,14 +36,19 @@ def next_row(model: Model, is_open: Mask, urgent: Ints, rng: np.random.Generator
     pool = _pool(model, is_unplaced if is_unplaced.any() else is_open, urgent, rng)
     if not len(pool):
         return None
-    scores = np.pad(model.scores(pool), ((0, 0), (0, 1)))
+    # A cluster with one named row may hide other kinds, so only listed names count as a prior.
+    if any(group.like is not None for group in evidence.facts.groups):
+        scores = model.scores(pool)
+    else:
+        scores = model.reach(pool) @ (model.process.root @ model.targets)
+    scores = np.pad(scores, ((0, 0), (0, 1)))
     doubt = np.ones(len(pool), np.float32)
     if n_firm:
         best = np.arange(len(pool)), scores[:, :n_firm].argmax(axis=1)
         lead, scores[best] = scores[best], -1
         doubt -= np.clip(lead - scores.max(axis=1), 0, 0.99)
-    doubt, urgency = doubt**2, np.where(np.isin(pool, urgent), URGENCY, 1)
-    candidates = _draw(doubt**3 * urgency, N_CANDIDATES, rng)
+    urgency = np.where(np.isin(pool, urgent), URGENCY, 1)
+    candidates = _draw(doubt * urgency, N_CANDIDATES, rng)
     points = model.setting.place(pool)[SMOOTH]
     named = model.process.points[SMOOTH][model.chunklet < evidence.n_groups]
     cover = np.exp(-HERDING * squared_distances(points, named).min(axis=1, initial=99))

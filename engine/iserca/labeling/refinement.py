@@ -13,6 +13,7 @@ from iserca.labeling.mixture import Mixture, whitening
 from iserca.labeling.model import PRIOR, Model
 from iserca.labeling.process import Kernel, inverse_root, left_out
 
+N_ROUNDS = 3  # of EM
 SURVIVAL = 0.5  # a guessed cluster ends once it has lost this share of its rows
 RIDGE = 0.5  # of the mean variance within groups, added before whitening
 FOCUS = 20.0  # log odds for each unit of score: rows in doubt hardly shape the centers
@@ -71,7 +72,8 @@ def refine(model: Model) -> Refined:
     white = whitening(points, shares, RIDGE)
     mixture = Mixture(view, white, setting.geometry.graph.plain.sphere, white, 1)
     placed = mixture.place([points] * (view + 1))
-    shares[m:] = softmax(1.5 * mixture.centered(placed, shares).scores(placed[m:]) + ended)
+    for _ in range(N_ROUNDS):
+        shares[m:] = softmax(mixture.centered(placed, shares).scores(placed[m:]) + ended)
     mixture = mixture.centered(placed, shares)
 
     say = PRIOR * model.favor

@@ -23,7 +23,7 @@ from iserca.labeling.model import Model
 from iserca.labeling.setting import Setting
 from iserca.labeling.tuning import lagging, tune
 from iserca.metric.sample import prepare
-from iserca.snapshot import Grouping, Question, RowQuestion
+from iserca.snapshot import NO_GROUP, Grouping, Question, RowQuestion
 
 T = TypeVar("T")
 N_SPARE = 200  # rows beside the landmarks that a question may be about
@@ -153,12 +153,15 @@ class Results:
 
     def classifier(self, columns: tuple[object, ...] | None) -> Classifier:
         keys, names = self._keys[: self.model.k], self.grouping.by_key
+        landmarks = self._ground.geometry.landmarks
         return Classifier(
             self.model.setting.views,
             self.labels.refined.scorer,
             self.labels.calibration,
             self._familiarity,
             keys,
+            np.where(self.labels.is_settled(), self.grouping.labels[landmarks], NO_GROUP),
+            self.grouping.typicality[landmarks],
             {int(key): f"Group {key + 1}" for key in keys}
             | {key: group.name for key, group in names.items()},
             columns,

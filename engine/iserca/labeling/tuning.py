@@ -24,7 +24,7 @@ CONTRAST = 0.7  # a column weighs this power of its Fisher score
 LEAST_WEIGHT = 0.07  # a view that counts for less is not worth its time
 N_STEPS = 4  # so few that stopping early is itself a prior
 LEAST_NOISE = 0.01  # keeps the kernel invertible in float32
-GUESS_NOISE = 0.3  # drawn links leave the groups of their rows to be guessed
+GUESS_NOISE = 0.3  # added where the training rows' groups are only guessed
 N_SPARSE = 200  # labels, beyond which the kernel narrows
 MOST_GRAPH = 0.25  # of the other views' weight: its few modes cannot part all that are unlabeled
 N_SPLIT = 40  # from this many rows on, half weigh the columns and the others judge the result
@@ -55,6 +55,7 @@ def tune(geometry: Geometry, found: list[Mixture], sketch: Sketch, evidence: Evi
     # Columns that part a few of many groups may blur the others.
     reached = np.unique(clusters(setting.place(rows)).argmax(axis=1))
     coverage = np.isin(clusters(setting.points).argmax(axis=1), reached).mean()
+    unproven = 1 - len(rows) / max(min(N_TUNING, len(evidence.rows)), 1)
     share = ISERCA_SHARE * sketch.n_links / max(len(evidence.facts.times()), 1)
     points, judged = setting.place(rows)[:-1], slice(None)
     if n_proven > 1 and len(rows) >= N_SPLIT:
@@ -71,7 +72,9 @@ def tune(geometry: Geometry, found: list[Mixture], sketch: Sketch, evidence: Evi
     weights[ISERCA] = share
     weights *= weights > LEAST_WEIGHT
     return replace(
-        setting.under(Kernel(weights / weights.sum(), rate, fitted.noise + GUESS_NOISE * share)),
+        setting.under(
+            Kernel(weights / weights.sum(), rate, fitted.noise + GUESS_NOISE * max(share, unproven))
+        ),
         rows=evidence.sample(MAX_TRAINING, evidence.rows),
         was_known=evidence.chunklet >= 0,
         clusters=clusters,
