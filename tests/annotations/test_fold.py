@@ -179,7 +179,7 @@ def test_a_bad_edit_changes_nothing(bad, message):
     with pytest.raises(ValueError, match=message):
         annotations.apply(Batch((Confirm([0], "a"), Link(0, 1, True), bad)))
     assert (annotations.group_of[:9] == FREE).all()
-    assert not (annotations.edits or annotations.groups or annotations.pairs)
+    assert not any((annotations.edits, annotations.groups, annotations.pairs))
 
 
 def test_a_merge_retracts_no_link_of_a_row_that_has_left_the_group():
