@@ -82,7 +82,7 @@ def status(grouping: Grouping | None, row: int) -> str:
     name = grouping.names[int(grouping.labels[row])]
     if grouping.origin[row] != Origin.PREDICTED:
         return f"{name} ({Origin(grouping.origin[row]).name.lower()})"
-    return f"{name}, {grouping.confidence[row]:.0%} sure"
+    return f"{name}, {grouping.confidence[row]:.0%} sure" if grouping.calibrated else name
 
 
 def _place(size: QSizeF, pointer: QPointF, within: QRectF, leftward: bool) -> QRectF:
