@@ -55,7 +55,10 @@ class Looks:
         found = grouped.grouping
         self.keys = self._match(found, self._shown_after.pop(cursor, self.labels[:0]))
         grouping = _rekeyed(found, self.keys)
-        colors = fill_in({key: self.color(key) for key in grouping.by_key}, grouping.labels, points)
+        named = [group.key for group in grouping.groups if group.named]
+        colors = fill_in(
+            {key: self.color(key) for key in grouping.by_key}, grouping.labels, points, named
+        )
         for key, group in grouping.by_key.items():
             self.by_key[key] = replace(self.by_key.get(key) or Look(colors[key]), id=group.id)
         self._give_digits(grouping)

@@ -1,6 +1,6 @@
 """The groups' colors, and the choice of one that differs from those around it on the map."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -22,16 +22,21 @@ _LIKENESS = np.exp(-((_CHANNELS[:, None] - _CHANNELS) ** 2).sum(axis=2) / 70**2)
 _ANYWHERE = 0.01  # the nearness of far groups, so that the least used color wins a tie
 
 
-def fill_in(colors: Mapping[int, int], labels: Ints, points: Floats | None) -> dict[int, int]:
+def fill_in(
+    colors: Mapping[int, int], labels: Ints, points: Floats | None, named: Collection[int] = ()
+) -> dict[int, int]:
     """By key, the same colors, and for each NO_COLOR the one least like its neighbors'."""
     chosen = np.array(list(colors.values()), int)
     if (chosen == NO_COLOR).any():
         nearness = _nearness(list(colors), labels, points)
+        is_named = np.isin(list(colors), list(named))
         for at in np.flatnonzero(chosen == NO_COLOR):
             has_color = chosen != NO_COLOR
             taken = chosen[has_color] % len(PALETTE)
             clash = _LIKENESS[:, taken] @ nearness[at, has_color]
             free = np.setdiff1d(np.arange(len(PALETTE)), taken)
+            if is_named[at] and not len(free):  # guessed groups come and go, and these stay
+                free = np.setdiff1d(np.arange(len(PALETTE)), taken[is_named[has_color]])
             if len(free):  # while they last, no two groups share a color
                 chosen[at] = free[0 if len(chosen) <= _SAFE else clash[free].argmin()]
             else:
