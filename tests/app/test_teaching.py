@@ -305,3 +305,9 @@ def test_the_metric_is_drawn_for_rows_that_are_all_alike(user, tmp_path):
     user.settle()
     user.window.grab()
     assert user.view._overlays["metric"]
+
+
+def test_a_lesson_keeps_its_truth_from_the_search_for_wrong_labels(user):
+    user.window.start_lesson("2")
+    user.settle()
+    assert not user.commands["suspects"].isEnabled()

@@ -67,7 +67,7 @@ class LessonView:
         commands = self._workspace.commands
         commands["reveal"].setEnabled(True)
         commands.check("reveal", not in_challenge)
-        for name in ("table", "add_data"):
+        for name in ("table", "add_data", "suspects"):  # the last would learn from the truth
             commands[name].setDisabled(in_lesson)
         for name in ("reveal", "simulate"):
             commands[name].setDisabled(in_challenge)
