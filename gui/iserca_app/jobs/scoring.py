@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from iserca.annotations.fold import REMOVED
 from iserca.arrays import Floats, Ints
 from iserca.evaluation.agreement import adjusted_rand
 from iserca.labeling.labeler import Labeler
@@ -21,19 +22,18 @@ _NEIGHBORS = 7
 class PurityScorer:
     def __init__(self, labeler: Labeler, truth: str | None, classes: Ints | None) -> None:
         """`classes` holds -1 where the truth is missing; those rows are left out."""
-        known = np.flatnonzero(classes >= 0) if classes is not None else np.empty(0, np.intp)
-        self._labeler = labeler
-        self._truth = truth if len(known) > 1 else None
-        self._rows = known[survey(len(known), _MOST_SCORED)]
-        self._classes = known if classes is None else classes[self._rows]
+        self._labeler, self._truth = labeler, truth
+        self._all_classes = np.full(labeler.annotations.n_rows, -1) if classes is None else classes
+        self._rows: Ints = np.empty(0, np.intp)
+        self._classes: Ints = self._rows
         self._unlearned: dict[Space, Floats] = {}
 
     def agreement(self, labels: Ints) -> float | None:
-        return adjusted_rand(self._classes, labels[self._rows]) if self._truth else None
+        return adjusted_rand(self._classes, labels[self._rows]) if self._choose_rows() else None
 
     def purity(self, maps: Sequence[LinearMap], shown: Sequence[Space]) -> Purity:
         """`maps` holds the learned space after each iteration."""
-        if not self._truth:
+        if not self._choose_rows():
             return self._estimate(len(maps) - 1)
         sample = self._labeler.sample
         X = sample.X[self._rows]
@@ -54,6 +54,15 @@ class PurityScorer:
             self._rows,
             hits[shown[0]].mean(axis=1),
         )
+
+    def _choose_rows(self) -> bool:
+        """Among those of the project that have a class. Tells whether there are enough to score."""
+        is_present = self._labeler.annotations.group_of != REMOVED
+        known = np.flatnonzero((self._all_classes >= 0) & is_present)
+        rows = known[survey(len(known), _MOST_SCORED)]
+        if not np.array_equal(rows, self._rows):
+            self._rows, self._classes, self._unlearned = rows, self._all_classes[rows], {}
+        return len(rows) > 1
 
     def _hits(self, space: Floats) -> Floats:
         """Whether each of a row's nearest neighbors has its class, nearest first."""

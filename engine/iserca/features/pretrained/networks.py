@@ -55,7 +55,7 @@ def batches(lengths: Ints) -> list[Ints]:
     On the runtime each goes alone: an 8-bit network scales its activations by the whole input,
     so a text's vector would depend on the texts beside it.
     """
-    found = []
+    found: list[Ints] = []
     for length in np.unique(lengths):
         rows = np.flatnonzero(lengths == length)
         size = 1 if HAS_RUNTIME else max(_BATCH_TOKENS // length, 1)
