@@ -41,13 +41,14 @@ def calibrate(model: Model, refined: Refined) -> Calibration:
     plain = Calibration(FOCUS * sharpness(int((refined.scorer.ended == 0).sum())))
     chances = plain.unscaled(refined.scores[: len(chunklet)])
     guess, sizes = chances.argmax(axis=1), evidence.sizes[chunklet]
-    # The only row of a group could not have been guessed, and nor could one that was ruled out.
+    # The only row of a group tests nothing: without it there would be no group to guess.
     liked = [at for at, group in enumerate(evidence.facts.groups) if group.like is not None]
-    is_right = (guess == column[chunklet]) & ((sizes > 1) | np.isin(chunklet, liked))
+    is_known = (sizes > 1) | np.isin(chunklet, liked)
+    is_right = (guess == column[chunklet]) & is_known
     is_refused = (model.rivals[chunklet] @ one_hot(column, model.k))[
         np.arange(len(guess)), guess
     ] > 0
-    is_declared = chunklet < evidence.n_groups
+    is_declared = (chunklet < evidence.n_groups) & is_known
     # A pair of linked rows is seated by the model itself, so it tests nothing unless it was asked.
     is_asked = np.isin(model.rows, evidence.links.ends[evidence.links.asked])
     tested = is_declared | (is_asked & ((sizes > 1) | is_refused)) | (sizes > 3)

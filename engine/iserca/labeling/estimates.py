@@ -14,7 +14,7 @@ from iserca.metric.neighbors import nearest
 from iserca.snapshot import NO_GROUP, Grouping, Origin
 
 N_POOL, N_SCORED = 20_000, 2000  # in larger data, purity is that of a sample of this size
-SHARED_ERRORS = 3.2  # sharpens the chances: the model tends to err on both neighbors or neither
+SHARED_ERRORS = 3.0  # sharpens the chances: with few groups, neighbors tend to err together
 DOUBTED = 0.25  # the chance of a slip from which a link is listed
 # A given label is as likely wrong as right when its misfit reaches this lead.
 SUSPECT_LEAD, SUSPECT_SLOPE = 0.55, 7.0
@@ -72,7 +72,7 @@ def row_purity(
         return pool, np.ones(len(pool))
     neighbors = nearest(linear_map.apply(X[pool]), scored, n_neighbors)
     columns, chances = labels.forced(pool, labels.unscaled)
-    chances = chances ** (SHARED_ERRORS * min(labels.calibration.slope, 0.5)) + 1e-12
+    chances = chances ** (1 + SHARED_ERRORS / labels.n_columns**0.5) + 1e-12
     chances /= chances.sum(axis=1, keepdims=True)
     shares = [
         np.einsum(
