@@ -117,3 +117,12 @@ def test_undo_brings_back_every_key(demo):
     for labels in shown[-2::-1]:
         saved.session.undo()
         np.testing.assert_array_equal(saved.grouping().labels, labels)
+
+
+def test_a_cluster_whose_rows_are_all_crossed_out_ends(demo):
+    saved = demo("wine")
+    key = int(saved.grouping().labels[0])
+    saved.session.apply(group_edits.exclude(saved.session, members(saved.grouping(), key), key))
+    assert key not in saved.grouping().by_key
+    saved.session.undo()
+    assert saved.grouping().labels[0] == key

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from iserca.annotations.fold import Annotations
 from iserca.annotations.groups import name_key
 from iserca.arrays import Floats, GroupId, Ints, translated
 from iserca.session.palette import NO_COLOR, fill_in
@@ -50,10 +51,14 @@ class Looks:
         """The edits from here on are other ones now."""
         self._shown_after = {at: each for at, each in self._shown_after.items() if at <= cursor}
 
-    def adopt(self, grouped: Grouped, cursor: int, points: Floats | None = None) -> Grouped:
+    def adopt(
+        self, grouped: Grouped, annotations: Annotations, points: Floats | None = None
+    ) -> Grouped:
         """The learner's result under the lasting keys. `points` are the rows on the map."""
         found = grouped.grouping
-        self.keys = self._match(found, self._shown_after.pop(cursor, self.labels[:0]))
+        cursor = len(annotations.edits) - 1  # the start is no step
+        shown_then = self._shown_after.pop(cursor, self.labels[:0])
+        self.keys = self._match(found, shown_then, annotations.next_id)
         grouping = _rekeyed(found, self.keys)
         named = [group.key for group in grouping.groups if group.named]
         colors = fill_in(
@@ -78,12 +83,15 @@ class Looks:
             n_moved=int(has_moved.sum()),
         )
 
-    def _match(self, found: Grouping, shown_then: Ints) -> dict[int, int]:
+    def _match(self, found: Grouping, shown_then: Ints, next_id: GroupId) -> dict[int, int]:
         """After undo or redo, the groups first get the keys that they had at that step."""
         declared = self.declared
         keys = {group.key: declared[group.id] for group in found.groups if group.id in declared}
         now = _sample(found.labels)
-        for earlier in (shown_then, _sample(_padded(self.labels, len(found.labels)))):
+        # The key of a declared group ends with it, even if its rows stay together.
+        retired = [key for group, key in declared.items() if group < next_id]
+        last = _sample(_padded(self.labels, len(found.labels)))
+        for earlier in (shown_then, np.where(np.isin(last, retired), NO_GROUP, last)):
             for new, old in _overlaps(now, _padded(earlier, len(now))):
                 if new not in keys and old not in keys.values():
                     keys[new] = old

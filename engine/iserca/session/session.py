@@ -162,7 +162,7 @@ class Session:
                 self.result = replace(self.result, asked=update)
                 self.on_asked.emit(update)
             case Grouped():
-                grouped = self.looks.adopt(update, self.cursor, self.result.points)
+                grouped = self.looks.adopt(update, self.annotations, self.result.points)
                 grouped = replace(grouped, by_newer_learner=self._has_newer_learner)
                 self._has_newer_learner = False
                 self.result = replace(self.result, grouped=grouped)
