@@ -76,9 +76,7 @@ class Recorder:
 
     def save_animation(self, path: Path) -> None:
         first, last = self.frames[0][0], self.frames[-1][0]
-        palette = Image.fromarray(np.vstack([first, last])).quantize(
-            255, Image.Quantize.MEDIANCUT
-        )
+        palette = Image.fromarray(np.vstack([first, last])).quantize(255, Image.Quantize.MEDIANCUT)
         frames = [
             each.quantize(palette=palette, dither=Image.Dither.NONE) for each, _ in self.frames
         ]

@@ -18,7 +18,7 @@ from iserca_app.map import marks
 from iserca_app.map.gestures import Tool
 from iserca_app.map.panes import Maps
 from iserca_app.map.view import LAYERS
-from iserca_app.panels.color_choice import Choice, Colors
+from iserca_app.panels.color_choice import ColorChoice, Colors
 from iserca_app.panels.columns import ColumnsPanel
 from iserca_app.panels.links import LinksPanel
 from iserca_app.panels.notices import Notices
@@ -193,7 +193,7 @@ class Workspace(QWidget):
         self._show_items()
         self.notices.dismiss("truth")
         if self.commands["reveal"].isChecked() and self.session.truth:
-            self.colors.choose(Choice("column", self.session.truth))
+            self.colors.choose(ColorChoice("column", self.session.truth))
 
     def _show_items(self) -> None:
         revealed = self.commands["reveal"].isChecked()

@@ -26,7 +26,7 @@ MOST_SCORED = 2000  # rows whose neighbors are looked up
 
 
 @dataclass(frozen=True, eq=False)
-class Results:
+class PurityRuns:
     """Purity by run, then along RATIOS, SPACES and NEIGHBORS."""
 
     purity: Floats
@@ -70,7 +70,7 @@ def run_experiment(
     seed: int = 0,
     n_jobs: int | None = None,
     progress: Progress = silent,
-) -> Results:
+) -> PurityRuns:
     """Run through joblib's current backend. `raw` is `X` in its own units, if it was scaled."""
     y = np.unique(y, return_inverse=True)[1]
     if len(y) <= max(NEIGHBORS) or y.max() == 0 or np.bincount(y).max() < 2:
@@ -91,7 +91,7 @@ def run_experiment(
     for learned in Parallel(n_jobs, return_as="generator")(jobs):
         runs.append([unlearned + at_ratio for at_ratio in learned])
         progress("Running the experiment", len(runs) / n_runs)
-    return Results(np.array(runs))
+    return PurityRuns(np.array(runs))
 
 
 def _run(X: Floats, y: Ints, scale: str, seed: int, run: int) -> list[list[list[float]]]:

@@ -33,7 +33,7 @@ class Task(StrEnum):
 
 
 @dataclass(frozen=True)
-class Step:
+class LessonStep:
     """What is said and shown. The view is given whole, so that steps can be taken backward."""
 
     say: str
@@ -58,7 +58,7 @@ class Step:
 class Lesson:
     title: str
     data: str | Path  # a demo or generated set by name, or a file
-    steps: tuple[Step, ...]
+    steps: tuple[LessonStep, ...]
     settings: Settings
     path: Path
 
@@ -118,8 +118,10 @@ def read_lesson(path: Path) -> Lesson:
         raise InputError(f"Cannot read the lesson {path.name}: {reason(error)}.") from error
 
 
-def _step(given: dict[str, Any]) -> Step:
-    kinds: dict[str, Any] = {each.name: get_origin(each.type) or each.type for each in fields(Step)}
+def _step(given: dict[str, Any]) -> LessonStep:
+    kinds: dict[str, Any] = {
+        each.name: get_origin(each.type) or each.type for each in fields(LessonStep)
+    }
     kinds["unlinked"] = bool
     choices = {
         "space": tuple(Space),
@@ -137,7 +139,7 @@ def _step(given: dict[str, Any]) -> Step:
             raise ValueError(f"{key} cannot be {value!r}")
     for key in {"say"} | given.keys() & {"otherwise"}:
         given[key] = " ".join(given[key].split())
-    step = Step(**given)
+    step = LessonStep(**given)
     if step.count < 1:
         raise ValueError(f"count cannot be {step.count}")
     if wrong := [str(claim) for claim in step.claims if not is_claim(str(claim))]:

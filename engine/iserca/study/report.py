@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from iserca.disk.atomic import replacing
-from iserca.study.experiment import LEARNED, NEIGHBORS, RATIOS, SPACES, Results
+from iserca.study.experiment import LEARNED, NEIGHBORS, RATIOS, SPACES, PurityRuns
 
 FILES = ("purity.csv", "purity.png", "purity.svg", "deviations.md")
 # Okabe and Ito's colors, with lines and markers that differ too, for color-blind readers.
@@ -23,7 +23,9 @@ _STYLES = [
 ]
 
 
-def write_report(results: Results, title: str, folder: Path, inputs: Iterable[Path] = ()) -> None:
+def write_report(
+    results: PurityRuns, title: str, folder: Path, inputs: Iterable[Path] = ()
+) -> None:
     """Write FILES into an existing folder, never over one of `inputs`."""
     table, *pictures, deviations = (folder / name for name in FILES)
     protected = list(inputs)
@@ -44,12 +46,12 @@ def write_report(results: Results, title: str, folder: Path, inputs: Iterable[Pa
         draft.write_text(deviation_table(results) + "\n", encoding="utf-8")
 
 
-def mean_table(results: Results) -> str:
+def mean_table(results: PurityRuns) -> str:
     """In Markdown."""
     return _table("Mean p(7)", {space: results.mean(space, 7) for space in SPACES})
 
 
-def deviation_table(results: Results) -> str:
+def deviation_table(results: PurityRuns) -> str:
     """The paper's Table 1, in Markdown."""
     return _table("Deviation of p(7)", {space: results.deviation(space, 7) for space in LEARNED})
 
@@ -63,7 +65,7 @@ def _table(corner: str, rows: dict[str, Iterable[float]]) -> str:
     )
 
 
-def _figure(results: Results, title: str) -> Figure:
+def _figure(results: PurityRuns, title: str) -> Figure:
     figure = Figure(figsize=(9.5, 3.8), layout="constrained")
     for axes, n in zip(figure.subplots(1, 2, sharey=True), NEIGHBORS, strict=True):
         for space, (color, style) in zip(SPACES, _STYLES, strict=True):

@@ -10,12 +10,12 @@ from iserca.arrays import Ints, Mask
 from iserca.browsing.listing import Listing, Picked
 from iserca.browsing.queues import Page
 from iserca_app.browser.forms import Gallery, RowTable
-from iserca_app.panels.table import Table
+from iserca_app.panels.table import LazyTable
 
 _CONTROL, _SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
 
-class Grid(Table):
+class Grid(LazyTable):
     """Keeps the selection as a mask, since Qt's ranges are slow for scattered rows."""
 
     chose = Signal()
@@ -35,8 +35,8 @@ class Grid(Table):
         self._across = 1
         self._anchor = self._cursor = self._hovered = -1  # positions in `rows`
         self._sweep: tuple[Mask, bool] | None = None  # what was chosen before, and what it does
-        self.setSelectionMode(Table.SelectionMode.NoSelection)
-        self.setVerticalScrollMode(Table.ScrollMode.ScrollPerItem)
+        self.setSelectionMode(LazyTable.SelectionMode.NoSelection)
+        self.setVerticalScrollMode(LazyTable.ScrollMode.ScrollPerItem)
         self.setMouseTracking(True)
         self.horizontalHeader().setFixedHeight(self.fontMetrics().height() + 7)
         self.verticalScrollBar().valueChanged.connect(self.moved)

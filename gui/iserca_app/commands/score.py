@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from iserca.errors import InputError
 from iserca.study import challenge
-from iserca.study.lessons import Step, Task, find_lesson
+from iserca.study.lessons import LessonStep, Task, find_lesson
 
 if TYPE_CHECKING:
     from iserca.edits import Setup
@@ -54,7 +54,7 @@ def run(args: Namespace) -> None:
         write_table(args.out, Table(_NAMES, [list(map(pa.array, zip(*rows, strict=True)))]), inputs)
 
 
-def _replay(path: Path, dataset: "Dataset", setup: "Setup", step: Step) -> tuple[Any, ...]:
+def _replay(path: Path, dataset: "Dataset", setup: "Setup", step: LessonStep) -> tuple[Any, ...]:
     """Only the links are taken from the project. The data, truth and settings are the teacher's."""
     from iserca.data.fingerprint import fingerprint
     from iserca.data.label_column import first_edit

@@ -14,7 +14,7 @@ from iserca.features.pretrained.models import CHOICES, split
 from iserca.table.columns import LEARNED_FROM, Kind, columns_with
 from iserca.table.dataset import Dataset
 from iserca_app import theme
-from iserca_app.panels.table import Table, write
+from iserca_app.panels.table import LazyTable, write
 from iserca_app.widgets import STRETCH, button, column, holding, label, row, tooltip
 
 _ROLES = {
@@ -87,10 +87,10 @@ class RoleChoice(QWidget):
 
     def _tables(self) -> QSplitter:
         dataset, height = self._dataset, self.fontMetrics().height() + 8
-        self.column_list = Table(self._describe, self._paint_description)
+        self.column_list = LazyTable(self._describe, self._paint_description)
         self.column_list.selectionModel().selectionChanged.connect(self._follow_choice)
-        self.cells = Table(self._cell_text, self._paint_cell)
-        self.cells.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.cells = LazyTable(self._cell_text, self._paint_cell)
+        self.cells.setSelectionMode(LazyTable.SelectionMode.NoSelection)
         self.cells.reset_to(dataset.n_rows, height, ["Row", *self.roles])
         self.cells.setColumnWidth(0, 64)
         self.cells.horizontalHeader().setDefaultSectionSize(116)

@@ -17,7 +17,7 @@ from iserca_app import theme
 from iserca_app.dialogs.common import ok_or_cancel
 from iserca_app.dialogs.reading import ReadingBar
 from iserca_app.dialogs.roles import RoleChoice
-from iserca_app.panels.table import Table, write
+from iserca_app.panels.table import LazyTable, write
 from iserca_app.widgets import clear, column, holding, label
 from iserca_app.worker import Job, Worker
 
@@ -47,8 +47,8 @@ class TableDialog(QDialog):
         self.summary = label(wrap=True, look="bold")
         self._warning = label(tone="warning", wrap=True)
         self._place = column()
-        self.lines = Table(self._raw_text, self._paint_raw)
-        self.lines.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.lines = LazyTable(self._raw_text, self._paint_raw)
+        self.lines.setSelectionMode(LazyTable.SelectionMode.NoSelection)
         self.tabs = QTabWidget()
         self.tabs.addTab(holding(self._place), "Table")
         self.tabs.addTab(self.lines, "Start of the file")

@@ -15,7 +15,7 @@ from iserca.session.session import Session
 from iserca.snapshot import NO_GROUP
 from iserca_app import theme
 from iserca_app.items import Items
-from iserca_app.panels.table import Table, write
+from iserca_app.panels.table import LazyTable, write
 from iserca_app.widgets import button, column, label, literal, shrinking, tooltip
 
 _PROFILE_LINES = 6
@@ -34,8 +34,8 @@ class GroupDetails(QWidget):
         self.keywords = label(tone="muted", wrap=True)
         self.name_button = shrinking(button("", self._take_name, look="quiet"))
         self.merge_button = shrinking(button("", lambda: merge([self._alike]), look="quiet"))
-        self.profile = Table(self._text, self._paint)
-        self.profile.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.profile = LazyTable(self._text, self._paint)
+        self.profile.setSelectionMode(LazyTable.SelectionMode.NoSelection)
         self.profile.setFixedHeight((_PROFILE_LINES + 1) * (self.fontMetrics().height() + 3) + 6)
         parts = (self.description, self.keywords, self.name_button, self.merge_button, self.profile)
         self.setLayout(column(*parts, spacing=2))

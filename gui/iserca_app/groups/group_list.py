@@ -18,12 +18,12 @@ from iserca.snapshot import NO_GROUP
 from iserca_app import theme
 from iserca_app.items import Items, draw_picture
 from iserca_app.panels import choices
-from iserca_app.panels.table import Table, write
+from iserca_app.panels.table import LazyTable, write
 
 ORDERS = BY_NAME, BY_SIZE, BY_REVIEWED = "Name", "Size", "Least Reviewed"
 
 
-class GroupList(Table):
+class GroupList(LazyTable):
     """Lines keep their place while the pointer is over them, or one is being renamed."""
 
     chose = Signal()

@@ -7,7 +7,7 @@ from iserca.browsing.labels import ShownLabels
 from iserca.browsing.listing import Picked
 from iserca.browsing.queues import Queue, members
 from iserca_app import theme
-from iserca_app.panels.table import Table, write
+from iserca_app.panels.table import LazyTable, write
 
 _DUPLICATES = "Near-duplicates"  # found on request, so their number is not known beforehand
 _LOOKS: dict[str, tuple[str, str]] = {
@@ -23,7 +23,7 @@ _LOOKS: dict[str, tuple[str, str]] = {
 _QUEUES = list(_LOOKS)
 
 
-class QueueList(Table):
+class QueueList(LazyTable):
     opened = Signal(object)  # a Queue
     commanded = Signal(str)  # the name of an action, for a line that needs more than a listing
 
@@ -33,7 +33,7 @@ class QueueList(Table):
         self.noun = "row"
         self.setObjectName("plain")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self.setSelectionMode(LazyTable.SelectionMode.SingleSelection)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.pressed.connect(lambda index: self._open(_QUEUES[index.row()]))
         self.reset_to(len(_QUEUES), height := self.fontMetrics().height() + 4)

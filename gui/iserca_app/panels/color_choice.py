@@ -25,12 +25,14 @@ _FEW_VALUES = 12  # numbers with no more are shown as categories
 
 
 @dataclass(frozen=True)
-class Choice:
+class ColorChoice:
     kind: str
     name: str = ""  # of a column or a feature
 
 
-GROUPS, CONFIDENCE, PURITY, NOTHING = map(Choice, ("Groups", "Confidence", "Purity", "Nothing"))
+GROUPS, CONFIDENCE, PURITY, NOTHING = map(
+    ColorChoice, ("Groups", "Confidence", "Purity", "Nothing")
+)
 
 
 class Colors(Box):
@@ -39,7 +41,7 @@ class Colors(Box):
     def __init__(self, session: Session, learning: Learning) -> None:
         super().__init__("Color", 10)
         self._session, self._learning = session, learning
-        self._choices: list[Choice] = []
+        self._choices: list[ColorChoice] = []
         self._user_chose = False
         self._colors: dict[str, dict[int, int]] = {}  # of each column's values
         self.currentIndexChanged.connect(self.recolor)
@@ -48,13 +50,13 @@ class Colors(Box):
         session.on_purity.connect(lambda _: self.recolor() if self.choice == PURITY else None)
 
     @property
-    def choice(self) -> Choice:
+    def choice(self) -> ColorChoice:
         return self._choices[self.currentIndex()]
 
     def list_choices(self, show_truth: bool) -> None:
         """Until there are links, the truth says more than the groups do."""
         session, roles = self._session, self._session.setup.roles
-        truth = [Choice("column", session.truth)] if session.truth and show_truth else []
+        truth = [ColorChoice("column", session.truth)] if session.truth and show_truth else []
         wanted = (
             self.choice if self._user_chose or (self._choices and self.choice in truth) else GROUPS
         )
@@ -66,7 +68,7 @@ class Colors(Box):
         ):
             wanted = truth[0]
         others = [
-            Choice("column", column.name)
+            ColorChoice("column", column.name)
             for column in session.dataset.columns
             if column.kind in (Kind.NUMBER, Kind.CATEGORY)
             and roles[column.name] not in (Role.TRUTH, Role.ID)
@@ -78,7 +80,7 @@ class Colors(Box):
         self.fill(names, self._choices.index(wanted) if wanted in self._choices else 0)
         self.recolor()
 
-    def choose(self, choice: Choice) -> None:
+    def choose(self, choice: ColorChoice) -> None:
         if choice not in self._choices:
             self._choices.append(choice)
             self.addItem(choice.name)
@@ -86,8 +88,8 @@ class Colors(Box):
         self.setCurrentIndex(self._choices.index(choice))
 
     def choose_feature(self, name: str) -> None:
-        column = Choice("column", name)
-        self.choose(column if column in self._choices else Choice("feature", name))
+        column = ColorChoice("column", name)
+        self.choose(column if column in self._choices else ColorChoice("feature", name))
 
     def suggest_nothing(self) -> None:
         self.setCurrentIndex(self._choices.index(NOTHING))
@@ -149,7 +151,7 @@ class Colors(Box):
         legend = [Category(key, names[at], colors.get(key, key)) for key, at in enumerate(order)]
         return coloring.by_category(title, keys, legend)
 
-    def _show_feature(self, choice: Choice, values: Floats) -> None:
+    def _show_feature(self, choice: ColorChoice, values: Floats) -> None:
         if choice == self.choice:
             self.changed.emit(coloring.by_value(choice.name, values))
 

@@ -10,7 +10,7 @@ from iserca_app import theme
 from iserca_app.items import to_pixmap
 from iserca_app.jobs.messages import Ranking
 from iserca_app.map.coloring import ramp
-from iserca_app.panels.table import Table, write
+from iserca_app.panels.table import LazyTable, write
 from iserca_app.widgets import STRETCH, button, column, label, row
 
 
@@ -27,8 +27,8 @@ class ColumnsPanel(QWidget):
         self._count_chosen = False
         self._order: Ints = np.empty(0, np.intp)
         self._in_use: frozenset[str] | None = None
-        self.table = Table(self._name, self._paint)
-        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self.table = LazyTable(self._name, self._paint)
+        self.table.setSelectionMode(LazyTable.SelectionMode.SingleSelection)
         self.table.clicked.connect(lambda index: self.picked.emit(self._name(index.row(), 0)))
         self.heat_map = _HeatMap()
         self.heat_map.picked.connect(self._pick_feature)

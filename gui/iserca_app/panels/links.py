@@ -13,7 +13,7 @@ from iserca.snapshot import Conflict, Grouping
 from iserca_app import theme
 from iserca_app.items import Items
 from iserca_app.map.links import link_pen
-from iserca_app.panels.table import Table, write
+from iserca_app.panels.table import LazyTable, write
 from iserca_app.widgets import STRETCH, button, clear, column, holding, label, row, tooltip
 
 _TIPS = {
@@ -40,7 +40,7 @@ class LinksPanel(QWidget):
         self.filter.addItems(["All", "Not met", "Doubted"])
         self.filter.setToolTip(tooltip("Which links to list"))
         self.filter.currentIndexChanged.connect(self._refill)
-        self.table = Table(self._text, self._paint, self._tip)
+        self.table = LazyTable(self._text, self._paint, self._tip)
         self.table.selectionModel().selectionChanged.connect(self._announce_choice)
         self.remove_button = button("Remove", self.remove_chosen, tip="Delete or Backspace")
         self.reverse_button = button("Reverse", self._reverse, tip="Swap same and different")

@@ -59,7 +59,7 @@ class _Painted(QStyledItemDelegate):
         painter.restore()
 
 
-class Table(QTableView):
+class LazyTable(QTableView):
     """Qt's list view lays out every row in Python, so lists are tables of one column."""
 
     def __init__(self, text: CellText, paint: PaintCell, tip: CellText | None = None) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from iserca.session.session import Session
 from iserca.spaces import Space
 from iserca.study.captions import explained_spread
-from iserca.study.lessons import Step
+from iserca.study.lessons import LessonStep
 from iserca_app.jobs.messages import Ranking
 from iserca_app.teaching.curve_panel import MEAN, Curves
 
@@ -14,7 +14,7 @@ _N_LEADERS = 3
 
 
 def live_figures(
-    session: Session, step: Step, curves: Curves, ranking: Ranking | None, wanted: set[str]
+    session: Session, step: LessonStep, curves: Curves, ranking: Ranking | None, wanted: set[str]
 ) -> dict[str, str]:
     """Those that exist by now. Figures about a column are given only if they are `wanted`."""
     result = session.result

@@ -9,7 +9,7 @@ from iserca.errors import counted
 from iserca.spaces import Space
 from iserca.study import captions, challenge
 from iserca.study.answerer import Answerer, Plan
-from iserca.study.lessons import Lesson, Step, Task
+from iserca.study.lessons import Lesson, LessonStep, Task
 from iserca_app.dialogs import common
 from iserca_app.teaching.caption import Caption
 from iserca_app.teaching.figures import live_figures
@@ -54,7 +54,7 @@ class LessonPlayer(QObject):
         self._enter(0)
 
     @property
-    def step(self) -> Step:
+    def step(self) -> LessonStep:
         return self.lesson.steps[self.position]
 
     @property

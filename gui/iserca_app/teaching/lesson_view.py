@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from iserca.arrays import Ints
-from iserca.study.lessons import PANELS, Step, Task
+from iserca.study.lessons import PANELS, LessonStep, Task
 from iserca_app.arrangement import Guidance
-from iserca_app.panels.color_choice import GROUPS, Choice
+from iserca_app.panels.color_choice import GROUPS, ColorChoice
 from iserca_app.teaching import drawing, jobs
 from iserca_app.teaching.metric_bar import MetricBar
 from iserca_app.teaching.simulator import Simulator
@@ -23,7 +23,7 @@ class LessonView:
         self._row: int | None = None  # stays the same, so that its neighbors can be seen to change
         workspace.learning.finished.connect(self._ask_for_neighbors)
 
-    def show(self, step: Step) -> None:
+    def show(self, step: LessonStep) -> None:
         workspace, commands = self._workspace, self._workspace.commands
         truth, is_challenge = workspace.session.truth, step.task == Task.CHALLENGE
         self._lock(True, is_challenge)
@@ -32,7 +32,7 @@ class LessonView:
             workspace.maps.second.space_box.choose(step.compare)
         commands.check("compare", bool(step.compare))
         shown = truth if step.color == "truth" else None
-        workspace.colors.choose(Choice("column", shown) if shown else GROUPS)
+        workspace.colors.choose(ColorChoice("column", shown) if shown else GROUPS)
         workspace.tabs.setCurrentIndex(PANELS.index(step.panel or PANELS[0]))
         asks = step.task in (Task.ANSWER, Task.SLIP)
         workspace.arrangement.guide(Guidance(question=asks, tabs=bool(step.panel)))

@@ -16,7 +16,7 @@ from iserca.errors import InputError, counted
 from iserca.io.formulas import unguarded
 from iserca.io.options import SEPARATORS, ReadOptions
 from iserca.io.readers.dialect import NONE, Dialect, sniff, with_quoting
-from iserca.io.readers.layout import Layout, find_layout, head_rows
+from iserca.io.readers.layout import RowLayout, find_layout, head_rows
 from iserca.io.readers.raw import RawRows, RawTable, batched
 from iserca.io.readers.rows import table_of
 from iserca.io.readers.text import BLOCK_BYTES, encoding_of
@@ -98,7 +98,7 @@ class _Text:
                 ends = np.flatnonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n"))
                 self.n_lines += int(np.count_nonzero(np.diff(ends) > 1 + ("\r" in block))) + 1
 
-    def batches(self, layout: Layout) -> Iterator[RawRows]:
+    def batches(self, layout: RowLayout) -> Iterator[RawRows]:
         n_guarded = 0
         for batch in self._batches(layout):
             if self.has_apostrophes:
@@ -109,7 +109,7 @@ class _Text:
             cells = counted(n_guarded, "cell")
             self.notes.append(f"Took the apostrophe that guards against formulas off {cells}.")
 
-    def _batches(self, layout: Layout) -> Iterator[RawRows]:
+    def _batches(self, layout: RowLayout) -> Iterator[RawRows]:
         """Arrow reads while rows are regular. It cannot pad a short row or name a faulty line."""
         start, dialect = layout.start, self.dialect
         if self.is_simple and dialect.is_plain and not (dialect.padded or layout.stop):
@@ -122,7 +122,7 @@ class _Text:
                 pass
         yield from batched(self._checked(start, layout), len(layout.names), self.n_lines - start)
 
-    def _regular(self, layout: Layout) -> Iterator[RawRows]:
+    def _regular(self, layout: RowLayout) -> Iterator[RawRows]:
         names = [str(position) for position in range(len(layout.names))]
         # Arrow reads dozens of blocks ahead, so small ones are joined into batches here.
         block = max(BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * len(names))
@@ -147,7 +147,7 @@ class _Text:
                 done += len(batch := pa.concat_batches(blocks))
                 yield RawRows(batch.columns, done / max(self.n_lines, done))
 
-    def _checked(self, start: int, layout: Layout) -> Iterator[list[str]]:
+    def _checked(self, start: int, layout: RowLayout) -> Iterator[list[str]]:
         line, width, strays = 1, len(layout.names), []
         rows = islice(self.dialect.rows(self.lines()), layout.stop)
         for at, (row, lines, has_stray) in enumerate(rows):

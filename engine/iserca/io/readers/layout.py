@@ -23,7 +23,7 @@ _COMMENT = ("# ", "// ")
 
 
 @dataclass(frozen=True)
-class Layout:
+class RowLayout:
     """Where a table is, in rows from 0, and what its columns are called."""
 
     names: list[str]  # one for each column; empty where it has none
@@ -40,7 +40,7 @@ def head_rows(options: ReadOptions, width: int) -> int:
     return max(options.header_row or 0, options.first_row or 0) + judged
 
 
-def find_layout(head: list[list[str]], options: ReadOptions) -> Layout:
+def find_layout(head: list[list[str]], options: ReadOptions) -> RowLayout:
     rows = [[cell.strip() for cell in row] for row in head[: options.last_row]]
     top, first = (number and number - 1 for number in (options.header_row, options.first_row))
     if not any(map(any, rows[max(first or 0, top or 0) :])):
@@ -66,7 +66,7 @@ def find_layout(head: list[list[str]], options: ReadOptions) -> Layout:
             f"Left out {counted(len(left_out), 'row')} of titles, units or subheadings, such as "
             f"{', '.join(filter(None, left_out[0]))[:40]!r} (--header-row, --first-row)."
         )
-    return Layout(_fitted(names, rows[start:]), top, start, options.last_row, notes, head[:1000])
+    return RowLayout(_fitted(names, rows[start:]), top, start, options.last_row, notes, head[:1000])
 
 
 def _header(rows: list[list[str]], fit: Likeness, first: int | None, wanted: bool) -> int | None:

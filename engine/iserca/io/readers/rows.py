@@ -9,7 +9,7 @@ import pyarrow as pa
 from iserca.arrays import Floats, Mask
 from iserca.errors import counted
 from iserca.io.guessing.numbers import look_like_numbers, read_numbers
-from iserca.io.readers.layout import Layout
+from iserca.io.readers.layout import RowLayout
 from iserca.io.readers.raw import RawRows, RawTable
 from iserca.table.cells import as_text, matches
 
@@ -23,7 +23,9 @@ _CLOSING_ROWS = 8  # a total or a mean, and further statistics
 _SUMMED_ROWS = range(5, 5_000)  # of a sheet to which someone may have added sums without a title
 
 
-def table_of(layout: Layout, batches: Iterable[RawRows], n_rows: int, notes: list[str]) -> RawTable:
+def table_of(
+    layout: RowLayout, batches: Iterable[RawRows], n_rows: int, notes: list[str]
+) -> RawTable:
     """The data among the rows from a layout's start on, in a file of at least `n_rows`."""
     notes += layout.notes
     size = min(n_rows, layout.stop or n_rows) - layout.start, len(layout.names)
@@ -33,7 +35,9 @@ def table_of(layout: Layout, batches: Iterable[RawRows], n_rows: int, notes: lis
     return RawTable(layout.names, batches, size, notes, reading=reading, head=layout.head)
 
 
-def _data_rows(batches: Iterable[RawRows], layout: Layout, notes: list[str]) -> Iterator[RawRows]:
+def _data_rows(
+    batches: Iterable[RawRows], layout: RowLayout, notes: list[str]
+) -> Iterator[RawRows]:
     held, names = None, layout.names
     n_empty, remarks, is_whole = 0, [], True
     for batch in batches:
