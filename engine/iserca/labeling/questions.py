@@ -15,7 +15,7 @@ HERDING = 2.5  # how fast a name's reach falls with squared distance
 OPEN = 0.2  # a row that fits no group is worth nearly as much as an even bet
 TEMPER = 1.3  # an even bet also teaches the views most, which reach leaves out
 MERGER = 0.25  # of the smaller group's rows is what settling a merger counts as
-RECHECK = 3.0  # new rows are what undoing a slip counts as
+RECHECK = 10.0  # new rows are what undoing a slip counts as
 URGENCY = 1e9  # an unfamiliar row goes before all others
 MIN_DOUBT = 0.035  # below this, asking again would only annoy
 
