@@ -69,8 +69,8 @@ def waits(labeler, y, count, by_name):
 def many_kinds():
     X, y = embeddings(3000, 150, 384)
     names = [Confirm([row], str(y[row])) for row in range(2000)]
-    labeler = after(X, names[:960])  # the slow parts are refitted once in the next 80 edits
-    show("3,000 rows, 150 groups, 1,000 labels: next row", *waits(labeler, y, 80, True))
+    labeler = after(X, names[:1060])  # the slow parts are refitted once in the next 60 edits
+    show("3,000 rows, 150 groups, 1,100 labels: next row", *waits(labeler, y, 60, True))
     show("The same: next pair", *waits(labeler, y, 9, False))
     show("The same: all labels", milliseconds(labeler.grouping))
     show(
@@ -80,7 +80,7 @@ def many_kinds():
     if find_spec("skactiveml"):
         from skactiveml.pool import MaxHerding
 
-        known = np.where(np.arange(len(y)) < 1000, y, np.nan)
+        known = np.where(np.arange(len(y)) < 1100, y, np.nan)
         show(
             "The same: MaxHerding's next row",
             min(milliseconds(MaxHerding().query, X, known) for _ in range(3)),

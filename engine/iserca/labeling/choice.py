@@ -97,6 +97,8 @@ def sketch(
     merits = _merits(setting, found + learned, links[is_free(links, geometry)])
     merits[len(found) :] -= flattery
     merits[0] += FIRST_LINKS / len(links.same)
+    # Among many clusters, a few same-links join the ones that they touch, and leave the others.
+    merits[0] += max(len(found[0].centers) - len(links.same), 0)
     return Sketch(space, (found + learned)[merits.argmax()], len(links.same))
 
 

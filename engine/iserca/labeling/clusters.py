@@ -14,8 +14,8 @@ SIZES = (2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 33, 42, 54, 70, 90, 115, 150, 190
 LEAST_ROWS = 15  # landmarks a cluster, on average
 PARSIMONY = 0.045  # the silhouette is discounted by the squared log of the clusters over six
 FEW = 16  # clusters, up to which a graph or a few links can tell them apart
-NAME_ROUNDS = 5  # of size-balanced k-means, from the encoded names
-NAME_PULL = 0.3  # what the names still count for in each round
+NAME_ROUNDS = 3  # of size-balanced k-means, from the encoded names
+NAME_PULL = 0.6  # what the names still count for in each round
 NAME_MATCH = 0.4  # this much less like any name than a name's best cluster is off the list
 
 

@@ -142,7 +142,8 @@ class Evidence:
         firm: Mask = self.sizes[: self.n_groups] > 0
         firm[self.apart[self.apart < self.n_groups]] = True
         firm |= np.array([group.like is not None for group in self.facts.groups], bool)
-        return firm & (self.shown_as == np.arange(self.n_groups))
+        firm &= self.shown_as == np.arange(self.n_groups)
+        return firm
 
     def sample(self, most: int, rows: Ints, beside: Ints | None = None) -> Ints:
         """Up to `most` of these rows, shared out by the square root of each chunklet's size.
