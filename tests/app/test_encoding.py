@@ -47,6 +47,7 @@ def test_the_offer_waits_behind_a_guessed_encoding(user, german):
     assert user.notices.topic == TOPIC
 
 
+@pytest.mark.slow
 def test_the_switch_waits_while_rows_are_selected(user, german):
     user.open(german)
     user.session.select(np.array([3, 4]))
@@ -59,6 +60,7 @@ def test_the_switch_waits_while_rows_are_selected(user, german):
     user.wait(lambda: user.session.setup.encoders == ENCODERS)
 
 
+@pytest.mark.slow
 def test_after_one_yes_new_projects_take_the_encoder_and_can_drop_it(user, hub, german):
     defaults.agree(MULTILINGUAL.name)
     hub.asked.clear()
@@ -77,6 +79,7 @@ def test_after_one_yes_new_projects_take_the_encoder_and_can_drop_it(user, hub, 
     assert (user.session.setup.encoders, TOPIC in user.notices.texts) == ({}, False)
 
 
+@pytest.mark.slow
 def test_a_failed_download_leaves_the_work_going_and_can_be_tried_again(user, hub, german):
     files, hub.files = hub.files, {}
     user.open(german)
@@ -90,6 +93,7 @@ def test_a_failed_download_leaves_the_work_going_and_can_be_tried_again(user, hu
     assert user.session.setup.encoders == ENCODERS
 
 
+@pytest.mark.slow
 def test_a_model_that_is_chosen_by_name_is_asked_for_and_pinned(user, hub, german):
     user.open(german)
     user.notices.dismiss(TOPIC)
@@ -106,6 +110,7 @@ def test_a_model_that_is_chosen_by_name_is_asked_for_and_pinned(user, hub, germa
     assert [len(group.like) for group in user.session.annotations.groups.values()] == [24]
 
 
+@pytest.mark.slow
 def test_labeling_a_file_offers_to_download_a_model_that_is_gone(user, hub, german, tmp_path):
     defaults.agree(MULTILINGUAL.name)
     user.open(german)

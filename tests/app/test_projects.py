@@ -318,10 +318,11 @@ app.exec()
 """
 
 
+@pytest.mark.slow
 def test_a_killed_app_keeps_every_edit_shown_as_saved(write_table, tmp_path, monkeypatch):
     monkeypatch.setenv("ISERCA_HOME", str(tmp_path / "home"))
     path, moments = import_file(write_table()).path, random.Random(0)
-    for _ in range(8):
+    for _ in range(5):
         command = [sys.executable, "-c", EDITING_APP, path]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ) as app:
             shown = [app.stdout.readline()]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import psutil
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
@@ -32,6 +33,7 @@ def describe(edit):
     ]
 
 
+@pytest.mark.slow
 def test_random_work_loses_nothing_and_shows_nothing_stale(user, write_table):
     path = write_table(n_rows=N_ROWS)
 

@@ -55,6 +55,7 @@ def save_with(user, button, path):
 
 
 @pytest.mark.parametrize("path", built_in(), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_every_claim_holds_along_a_lesson_s_own_path(user, path):
     lesson = Presenter(user, path)
     for _ in lesson.player.lesson.steps:

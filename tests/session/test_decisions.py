@@ -4,6 +4,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
@@ -63,6 +64,7 @@ def table(path, first, n_rows):
     return path
 
 
+@pytest.mark.slow
 def test_decisions_are_never_changed_or_invented(tmp_path):
     class Work(RuleBasedStateMachine):
         def __init__(self):

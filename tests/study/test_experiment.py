@@ -25,12 +25,14 @@ def test_a_ratio_counts_the_rows_that_links_touch(ratio, same, count):
     assert ((y[pairs[:, 0]] == y[pairs[:, 1]]) == same).all()
 
 
+@pytest.mark.slow
 def test_the_paper_reproduces_on_wine():
     results = run_experiment(*load_wine(return_X_y=True))
     assert (results.mean("ISERCA(3)", 7) > np.maximum(results.mean("RCA", 7), 0.96)).all()
     assert (results.deviation("ISERCA(3)", 7) < 1.25 * TABLE_1).all()
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_runs_the_experiment_with_the_same_result():
     X, y = load_iris(return_X_y=True)
     settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
