@@ -8,7 +8,7 @@ from iserca.labeling.kernels import sharpness, softmax
 from iserca.labeling.model import Model
 
 SLIP_RATE = 0.02  # expected of a person, until rechecks show how careful this one is
-PATIENCE = 2.0  # rechecks that uphold the answer before that rate has halved
+PATIENCE = 4.0  # rechecks that uphold the answer before that rate has halved
 
 
 def slip_rate(links: LinkTable) -> float:
