@@ -31,6 +31,13 @@ def test_many_kinds_open_as_many_groups_and_outlast_any_one_edit(intents):
         labeler.undo()
 
 
+def test_a_few_yeses_do_not_fold_many_kinds_into_few(intents):
+    labeler = Labeler(intents[0], scale="common")
+    for _ in range(4):
+        labeler.answer(*labeler.suggest(), same=True)
+        assert len(labeler.grouping().groups) >= 40
+
+
 def test_crossed_out_rows_stay_out_and_the_group_does_not_swell():
     X, y = load_digits(return_X_y=True)
     labeler = Labeler(X[:600], scale="common")

@@ -107,9 +107,12 @@ def answered(setting: Setting, found: list[Mixture], links: LinkTable) -> Mixtur
     links = links[links.source == SOURCES.index(Source.ASKED)]
     if not len(links.same):
         return setting.clusters
-    most = max(FEW, len(setting.clusters.centers))
+    most = max(FEW, n_clusters := len(setting.clusters.centers))
     rivals = [setting.clusters, *(each for each in found if len(each.centers) <= most)]
-    return rivals[_merits(setting, rivals, links).argmax()]
+    merits = _merits(setting, rivals, links)
+    if n_clusters > FEW:  # a few answers cannot speak for so many
+        merits[0] += max(n_clusters - len(links.same), 0)
+    return rivals[merits.argmax()]
 
 
 def _merits(setting: Setting, rivals: list[Mixture], links: LinkTable) -> Floats:
