@@ -103,6 +103,7 @@ def all_scores(model: Model, refined: Refined) -> Iterator[tuple[Ints, Floats]]:
         return
     yield refined.rows, refined.scores
     for rows in np.array_split(np.flatnonzero(is_left), is_left.sum() // BLOCK + 1):
+        checkpoint()  # the next answer must not wait for the labels of this one
         if len(rows):
             yield (
                 rows,
