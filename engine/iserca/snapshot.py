@@ -11,7 +11,7 @@ from iserca.annotations.groups import name_key
 from iserca.arrays import Floats, GroupId, Ints
 from iserca.edits import Edit, Link, Merge
 
-LEARNER_VERSION = 2  # goes up when the same edits give other labels
+LEARNER_VERSION = 3  # goes up when the same edits give other labels
 NO_GROUP = -1  # in place of a key
 _MOST_SEEN = 500  # rows that tell a cluster from any other, and still keep an edit small
 

@@ -27,7 +27,8 @@ def test_random_answers_leave_the_estimates_uncalibrated(ask):
     ask(labeler, y, 60)
     assert not labeler.grouping().calibrated
     check = labeler.check_purity(100)
-    assert check.estimate([y[a] == y[b] for a, b in check.questions]).high < 0.7
+    estimate = check.estimate([y[a] == y[b] for a, b in check.questions])
+    assert estimate.low - 0.05 < neighbor_purity(labeler.space(), y) < estimate.high < 0.8
 
 
 def test_confidence_is_the_share_that_is_right_where_groups_overlap(blobs):
@@ -48,6 +49,28 @@ def test_confidence_is_the_share_that_is_right_where_groups_overlap(blobs):
         table[np.arange(900), np.searchsorted(keys, labeler.labels())], labeler.confidence()
     )
     assert table.sum(axis=1).max() < 1.001
+
+
+def test_reviewing_one_clean_group_does_not_vouch_for_the_others(blobs):
+    X, y = blobs(*[60] * 11, gap=2.5, n_columns=11)
+    X[y == 0, 0] += 10
+    labeler = Labeler(X)
+    for kind in range(11):
+        labeler.apply(Confirm(np.flatnonzero(y == kind)[:2], str(kind)))
+    before = labeler.confidence()[y > 0].mean()
+    labeler.apply(Confirm(np.flatnonzero(y == 0), "0"))
+    assert labeler.confidence()[y > 0].mean() < before + 0.1
+
+
+def test_a_check_corrects_a_purity_that_was_estimated_too_high(blobs):
+    X, _ = blobs(200, 200)
+    y, labeler = np.random.default_rng(1).integers(2, size=400), Labeler(X)
+    assert labeler.estimated_purity() > 0.9
+    check = labeler.check_purity(100)
+    labeler.apply(check.edit([y[a] == y[b] for a, b in check.questions]))
+    assert labeler.estimated_purity() == pytest.approx(
+        neighbor_purity(labeler.space(), y), abs=0.15
+    )
 
 
 def test_columns_that_say_nothing_give_no_confidence():

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_digits, load_wine
-from sklearn.metrics import adjusted_rand_score
+from sklearn.datasets import load_digits, load_iris, load_wine
+from sklearn.metrics import adjusted_rand_score, euclidean_distances
 
 from iserca import Labeler
 from iserca.edits import AddGroup, Confirm, Exclude, Link, Name, Release, SetAside, Unlink
@@ -31,11 +31,42 @@ def test_many_kinds_open_as_many_groups_and_outlast_any_one_edit(intents):
         labeler.undo()
 
 
-def test_a_few_yeses_do_not_fold_many_kinds_into_few(intents):
-    labeler = Labeler(intents[0], scale="common")
-    for _ in range(4):
-        labeler.answer(*labeler.suggest(), same=True)
+@pytest.mark.parametrize("slip", [None, 0, 2])
+def test_a_few_answers_do_not_fold_many_kinds_into_few_even_after_a_slip(intents, slip):
+    X, y, _ = intents
+    labeler = Labeler(X, scale="common")
+    for turn in range(8):
+        a, b = labeler.suggest()
+        labeler.answer(a, b, same=y[a] == y[b] or turn == slip)
         assert len(labeler.grouping().groups) >= 40
+
+
+def test_answers_fold_many_clusters_into_the_few_kinds_that_they_show(ask):
+    rng = np.random.default_rng(0)
+    cluster = rng.permutation(900) % 30
+    y, centers = cluster % 2, 3 * rng.standard_normal((30, 12))
+    centers[:, :4] += 6 * (np.arange(30) % 2)[:, None]
+    labeler = Labeler(centers[cluster] + 0.7 * rng.standard_normal((900, 12)))
+    assert len(labeler.grouping().groups) > 15
+    ask(labeler, y, 30)
+    assert len(labeler.grouping().groups) == 2
+    assert adjusted_rand_score(y, labeler.labels()) > 0.8
+
+
+@pytest.mark.parametrize("load", [load_iris, load_wine, load_digits])
+def test_links_on_mistakes_and_a_check_keep_what_answers_found(load, ask):
+    X, y = load(return_X_y=True)
+    labeler, rng = Labeler(X), np.random.default_rng(0)
+    ask(labeler, y, 25)
+    before, space = adjusted_rand_score(y, labeler.labels()), labeler.space()
+    gaps = np.where(y[:, None] == y, np.inf, euclidean_distances(space))
+    for stray in np.argsort(gaps.min(axis=1))[:20:2]:
+        labeler.answer(stray, gaps[stray].argmin(), same=False)
+        labeler.answer(stray, rng.choice(np.setdiff1d(np.flatnonzero(y == y[stray]), stray)), True)
+    assert adjusted_rand_score(y, labeler.labels()) > before - 0.05
+    check = labeler.check_purity(40)
+    labeler.apply(check.edit([y[a] == y[b] for a, b in check.questions]))
+    assert adjusted_rand_score(y, labeler.labels()) > before - 0.05
 
 
 def test_crossed_out_rows_stay_out_and_the_group_does_not_swell():
@@ -50,7 +81,7 @@ def test_crossed_out_rows_stay_out_and_the_group_does_not_swell():
     labeler.apply(Exclude(crossed, "digit"))
     rows = np.flatnonzero(np.array(labeler.names()) == "digit")
     assert set(rows).isdisjoint(crossed)
-    assert (y[rows] != y[kept[0]]).sum() <= 5
+    assert (y[rows] != y[kept[0]]).sum() <= len(crossed) / 2
 
 
 def test_two_true_links_on_wine_are_believed():
@@ -136,6 +167,17 @@ def test_listed_names_label_rows_before_any_is_named_and_a_page_does_no_harm(int
     assert f"kind {y[question.row]}" in [groups[key].name for key, _ in question.likeliest]
     labeler.apply(Confirm(np.flatnonzero(y == 0), "kind 0"))
     assert named_right(labeler, y) >= before - 0.005
+
+
+def test_a_row_confirmed_without_a_name_does_not_take_a_listed_names_rows(intents):
+    X, y, names = intents
+    labeler = Labeler(X, scale="common")
+    for kind, vector in enumerate(names):
+        labeler.apply(AddGroup(f"kind {kind}", like=vector))
+    before = named_right(labeler, y)
+    for group in labeler.grouping().groups[:10]:
+        labeler.apply(Confirm(group.typical[:1]))
+    assert named_right(labeler, y) > before - 0.05
 
 
 def test_one_listed_name_takes_only_the_rows_like_it(intents):

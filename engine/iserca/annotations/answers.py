@@ -36,6 +36,16 @@ class LinkTable:
         """Whether each answers a suggested question."""
         return np.asarray(self.source == SOURCES.index(Source.ASKED))
 
+    @property
+    def drawn(self) -> Mask:
+        """Whether the person chose the rows of each."""
+        return np.asarray(self.source == SOURCES.index(Source.DRAWN))
+
+    @property
+    def checked(self) -> Mask:
+        """Whether each is about a random pair of neighbors."""
+        return np.asarray(self.source == SOURCES.index(Source.CHECK))
+
     def __getitem__(self, wanted: Mask | Ints) -> "LinkTable":
         return LinkTable(*(column[wanted] for column in vars(self).values()))
 

@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
-from iserca.arrays import Floats
-from iserca.labeling.kernels import one_hot, sharpness, softmax
+from iserca.arrays import Floats, Ints
+from iserca.labeling.kernels import softmax, usual_sharpness
 from iserca.labeling.model import Model
 from iserca.labeling.refinement import Refined
 
 ENOUGH = 15  # tested decisions, from which a confidence counts as calibrated
-FOCUS = 1.2  # the second pass deserves this much more sharpness than the first
-# The usual slope and offset. Where the groups are only guessed, they may be wrong as a whole.
-GUESSED, DECLARED = np.array([0.5, -0.55]), np.array([0.8, -0.3])
-FIRMNESS = np.diag([20.0, 8.0])  # the precision of that prior
+# The prior mean, fitted on public sets. The slope grows with the log of the labels a group, and the
+# offset with the log odds that neighbors get the same label; each has an intercept and a rate.
+SLOPE, OFFSET = (0.1, 0.22), (-1.1, 0.48)
+PRECISION = np.diag([20.0, 5.0])  # of that prior
 
 
 @dataclass(frozen=True)
@@ -37,34 +38,46 @@ class Calibration:
 
 
 def calibrate(model: Model, refined: Refined) -> Calibration:
-    evidence, chunklet, column = model.evidence, model.chunklet, model.seating.column
-    plain = Calibration(FOCUS * sharpness(int((refined.scorer.ended == 0).sum())))
+    evidence, chunklet, n_alive = model.evidence, model.chunklet, int(refined.scorer.is_alive.sum())
+    plain, seats = Calibration(usual_sharpness(n_alive)), model.seating.column[chunklet]
     chances = plain.unscaled(refined.scores[: len(chunklet)])
-    guess, sizes = chances.argmax(axis=1), evidence.sizes[chunklet]
+    guess, is_anchored = chances.argmax(axis=1), evidence.is_anchored[chunklet]
     # The only row of a group tests nothing: without it there would be no group to guess.
-    liked = [at for at, group in enumerate(evidence.facts.groups) if group.like is not None]
-    is_known = (sizes > 1) | np.isin(chunklet, liked)
-    is_right = (guess == column[chunklet]) & is_known
-    is_refused = (model.rivals[chunklet] @ one_hot(column, model.k))[
-        np.arange(len(guess)), guess
-    ] > 0
-    is_declared = (chunklet < evidence.n_groups) & is_known
-    # A pair of linked rows is seated by the model itself, so it tests nothing unless it was asked.
-    is_asked = np.isin(model.rows, evidence.links.ends[evidence.links.asked])
-    tested = is_declared | (is_asked & ((sizes > 1) | is_refused)) | (sizes > 3)
-    odds = logit(chances.max(axis=1).clip(1e-4, 1 - 1e-4))
-    inputs = np.column_stack([odds, np.ones(len(odds))])[tested]
-    declared = np.mean(refined.scores.argmax(axis=1) < model.n_firm)
-    weights = usual = declared * DECLARED + (1 - declared) * GUESSED
+    is_known = (evidence.sizes[chunklet] > 1) | np.isin(chunklet, evidence.liked)
+    # Nor does a loose chunklet, which the model seated itself.
+    tested = is_anchored & (is_known | (model.refusals[np.arange(len(guess)), guess] > 0))
+    is_right = ((guess == seats) & is_known)[tested]
+    odds = logit(chances[tested].max(axis=1).clip(1e-4, 1 - 1e-4))
+    inputs = np.column_stack([odds, np.ones(len(odds))])
+    label = np.zeros(len(evidence.chunklet), int)
+    label[refined.rows] = refined.scores.argmax(axis=1)
+    label = label[model.setting.geometry.landmarks]
+    # Importance weights: a group that was reviewed whole must not speak for all the others.
+    shares = np.bincount(label, minlength=model.k) / len(label)
+    counts = np.bincount(seats[is_anchored], minlength=model.k)
+    say = np.minimum(2 * shares * counts.sum() / np.maximum(counts, 1), 1)
+    n_labels, say = (say @ counts) / n_alive, say[seats[tested]]
+    weights = usual = np.array(
+        [
+            np.dot(SLOPE, [1, np.log1p(n_labels)]),
+            np.dot(OFFSET, [1, logit(_coherence(model.setting.geometry.walk, label))]),
+        ]
+    )
     for _ in range(6):  # Newton's method
         expected = expit(inputs @ weights)
-        slope = inputs.T @ (is_right[tested] - expected) - FIRMNESS @ (weights - usual)
-        curvature = inputs.T * np.maximum(expected * (1 - expected), 0.03) @ inputs + FIRMNESS
+        slope = inputs.T * say @ (is_right - expected) - PRECISION @ (weights - usual)
+        variances = say * np.maximum(expected * (1 - expected), 0.03)
+        curvature = inputs.T * variances @ inputs + PRECISION
         weights = weights + np.linalg.solve(curvature, slope)
-    by_chance = np.bincount(column[chunklet[tested]]).max(initial=0)
-    is_calibrated = (
-        tested.sum() >= ENOUGH and is_right[tested].sum() > by_chance + tested.sum() ** 0.5 / 2
-    )
-    return Calibration(
-        plain.sharpness, max(float(weights[0]), 0.05), float(weights[1]), bool(is_calibrated)
-    )
+    by_chance = np.bincount(seats[tested]).max(initial=0) + 1.5 * tested.sum() ** 0.5  # 3 sigma
+    is_calibrated = bool(tested.sum() >= ENOUGH and is_right.sum() > by_chance)
+    slope, offset = weights.tolist()
+    return Calibration(plain.sharpness, max(slope, 0.05), offset, is_calibrated)
+
+
+def _coherence(walk: csr_array, label: Ints) -> float:
+    """Cohen's kappa between the labels of neighboring landmarks."""
+    a, b = walk.nonzero()
+    by_chance = ((np.bincount(label) / len(label)) ** 2).sum()
+    apart = walk.data @ (label[a] != label[b]) / len(label)
+    return float(np.clip(1 - apart / (1 - by_chance + 1e-3), 0.02, 0.98))

@@ -9,7 +9,7 @@ from iserca.arrays import Floats, Ints, Mask
 from iserca.cancel import checkpoint
 from iserca.labeling.calibration import Calibration
 from iserca.labeling.familiarity import Familiarity, fading
-from iserca.labeling.geometry import BLOCK, Projection, nearest_among
+from iserca.labeling.geometry import BLOCK, Projection
 from iserca.labeling.refinement import Scorer
 from iserca.labeling.setting import Views
 from iserca.snapshot import NO_GROUP
@@ -24,7 +24,7 @@ class Classifier:
     calibration: Calibration
     familiarity: Familiarity
     keys: Ints  # the group key of each column of scores
-    settled: Ints  # each landmark's key if rows beside it need no scoring, or else NO_GROUP
+    settled: Ints  # each landmark's key if rows among its like need no scoring, or else NO_GROUP
     sure: Floats  # each landmark's confidence
     names: dict[int, str]  # by key
     columns: tuple[object, ...] | None  # X's, if it was a DataFrame
@@ -33,14 +33,15 @@ class Classifier:
         """Each row's group key, the confidence in it, and whether the row is unlike any group."""
         rows = self._matched(X)
         graph, same_key = self.views.graph, self.keys[:, None] == self.keys
-        landmark = nearest_among(graph.plain(rows), graph.points, 1)[:, 0]
-        labels, confidence = self.settled[landmark], self.sure[landmark]
+        neighbors = graph.neighbors(graph.plain(rows))
+        around = self.settled[neighbors]
+        labels = np.where((around == around[:, :1]).all(axis=1), around[:, 0], NO_GROUP)
+        confidence = self.sure[neighbors].mean(axis=1)
         others = np.flatnonzero(labels == NO_GROUP)
         for block in np.array_split(others, len(others) // BLOCK + 1):
             checkpoint()
-            chances = self.calibration(
-                self.calibration.unscaled(self.scorer(self.views(rows[block])))
-            )
+            scores = self.scorer(self.views(rows[block], neighbors[block]))
+            chances = self.calibration(self.calibration.unscaled(scores))
             best = chances.argmax(axis=1)
             labels[block], confidence[block] = (
                 self.keys[best],

@@ -4,7 +4,7 @@ import numpy as np
 
 from iserca.annotations.answers import LinkTable
 from iserca.arrays import Floats, Ints
-from iserca.labeling.kernels import sharpness, softmax
+from iserca.labeling.kernels import one_hot
 from iserca.labeling.model import Model
 
 SLIP_RATE = 0.02  # expected of a person, until rechecks show how careful this one is
@@ -23,13 +23,19 @@ def slip_chances(model: Model) -> Floats:
     """
     links, evidence = model.evidence.links, model.evidence
     rate = slip_rate(links)
-    chances = np.pad(softmax(model.left_out * sharpness(model.k)), ((0, 1), (0, 0)))
-    at, theirs = model.position[links.ends], model.seating.column[evidence.chunklet[links.ends]]
-    joins = chances[at, theirs[:, ::-1]]
+    at, chunklets = model.position[links.ends], evidence.chunklet[links.ends]
+    theirs = model.seating.column[chunklets]
+    joins = np.pad(model.chances(model.left_out), ((0, 1), (0, 0)))[at, theirs[:, ::-1]]
+    # A different-link moves a whole chunklet, unless another says the same.
+    unlinked = np.zeros((evidence.n_chunklets, model.k), np.float32)
+    unlinked[model.free] = model.seating.unlinked
+    joins = np.where(links.same[:, None], joins, unlinked[chunklets, theirs[:, ::-1]])
+    refusals = (model.rivals @ one_hot(model.seating.column, model.k))[chunklets, theirs[:, ::-1]]
+    is_alone = np.where(links.same[:, None], _other_ties(model) == 0, refusals == 1)
     met = np.where(links.same[:, None], joins, 1 - joins)
     met = np.maximum(met, 1 / (4 + len(model.rows)))  # a model of few rows is sure of nothing
     wrong = rate * (1 - met) / (rate * (1 - met) + met + 1e-9)
-    wrong *= (_other_ties(model) == 0) & (at >= 0) & (theirs[:, ::-1] >= 0)
+    wrong *= is_alone & (at >= 0) & (theirs[:, ::-1] >= 0)
     return np.asarray(wrong * (links.times == 1)[:, None])
 
 

@@ -1,7 +1,7 @@
 """What the probabilities say of quality: the space's purity, and which decisions look wrong."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from iserca.arrays import Floats, Ints, Mask, lookup
 from iserca.edits import Link
@@ -14,7 +14,8 @@ from iserca.metric.neighbors import nearest
 from iserca.snapshot import NO_GROUP, Grouping, Origin
 
 N_POOL, N_SCORED = 20_000, 2000  # in larger data, purity is that of a sample of this size
-SHARED_ERRORS = 3.0  # sharpens the chances: with few groups, neighbors tend to err together
+SHARED_ERRORS = 0.9  # log odds by which doubtful labels agree too often: neighbors err together
+N_PRIOR = 25  # checked pairs that such labels weigh as much as
 DOUBTED = 0.25  # the chance of a slip from which a link is listed
 # A given label is as likely wrong as right when its misfit reaches this lead.
 SUSPECT_LEAD, SUSPECT_SLOPE = 0.55, 7.0
@@ -71,16 +72,19 @@ def row_purity(
     if len(pool) < 2:
         return pool, np.ones(len(pool))
     neighbors = nearest(linear_map.apply(X[pool]), scored, n_neighbors)
-    columns, chances = labels.forced(pool, labels.unscaled)
-    chances = chances ** (1 + SHARED_ERRORS / labels.n_columns**0.5) + 1e-12
-    chances /= chances.sum(axis=1, keepdims=True)
-    shares = [
-        np.einsum(
-            "ia,ib,iab->i",
-            chances[scored],
-            chances[other],
-            columns[scored, :, None] == columns[other, None],
-        )
-        for other in neighbors.T
-    ]
-    return pool[scored], np.minimum(np.mean(shares, axis=0), 1)
+    column, confidence = labels.column[pool], labels.confidence[pool]
+    shares = (column[scored, None] == column[neighbors]).mean(axis=1)
+    agreement = float(shares.mean())
+    doubt = 1 - float(np.mean(confidence[scored, None] * confidence[neighbors]))
+    purity = _checked(float(expit(logit(agreement) - SHARED_ERRORS * doubt)), doubt, labels)
+    if purity <= agreement:
+        return pool[scored], shares * purity / (agreement or 1)
+    return pool[scored], 1 - (1 - shares) * (1 - purity) / (1 - agreement)
+
+
+def _checked(purity: float, doubt: float, labels: Labels) -> float:
+    """Moved toward the answers about random neighbors, which fade as later edits move the space."""
+    facts = labels.evidence.facts
+    links, times = facts.links[facts.links.checked], facts.times()
+    weights = doubt * np.searchsorted(times, links.edit, "right") / max(len(times), 1)
+    return float((N_PRIOR * purity + weights @ links.same) / (N_PRIOR + weights.sum()))

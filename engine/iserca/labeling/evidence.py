@@ -17,6 +17,7 @@ from iserca.snapshot import Conflict
 
 ROWS_PER_GROUP = 80  # of its confirmed rows show ISERCA a group's shape
 MAX_GUESSED = 300  # chunklets without a declared group that a sample takes rows from
+LOOSE_SIZE = 4  # rows that a few drawn links join; more were gathered on purpose
 NEVER = 2**31  # the time of what has none
 
 Closeness = Callable[[Ints], Floats]  # rates pairs of rows from 0 to 1
@@ -144,6 +145,22 @@ class Evidence:
         firm |= np.array([group.like is not None for group in self.facts.groups], bool)
         firm &= self.shown_as == np.arange(self.n_groups)
         return firm
+
+    @cached_property
+    def liked(self) -> Ints:
+        """The chunklets of the groups that have an encoded name."""
+        is_liked = np.array([group.like is not None for group in self.facts.groups], bool)
+        return np.asarray(self.shown_as[is_liked])
+
+    @cached_property
+    def is_anchored(self) -> Mask:
+        """Whether each chunklet is declared, asked about, or large. The others are loose."""
+        anchored: Mask = self.sizes > LOOSE_SIZE
+        # Beside a list of names, a few rows without a name may well be of a listed kind.
+        named = [group.name is not None or not len(self.liked) for group in self.facts.groups]
+        anchored[: self.n_groups] |= np.array(named, bool)
+        anchored[self.chunklet[self.links.ends[self.links.asked]]] = True
+        return anchored
 
     def sample(self, most: int, rows: Ints, beside: Ints | None = None) -> Ints:
         """Up to `most` of these rows, shared out by the square root of each chunklet's size.

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from iserca.arrays import Floats, Ints, Mask
-from iserca.cancel import checkpoint
 from iserca.labeling.kernels import squared_distances, unit_rows
+from iserca.labeling.neighbors import InvertedIndex, nearest_among
 from iserca.metric.sample import Sample
 
 N_LANDMARKS = 3200  # rows that stand in for all: twenty a kind, with 150 kinds
@@ -16,10 +16,11 @@ N_AXES = 128  # further principal axes hold mostly noise
 N_NEIGHBORS = 10
 OWN_SHARE = 0.3  # of a row is kept when it is smoothed with its neighbors
 N_MODES = 64  # the slowest ways in which a label can vary along the graph
-DAMPING = 0.05  # a mode counts by 1 / (its roughness + this), so walks are about 20 steps long
+DAMPING = 0.02  # a mode counts by 1 / (its roughness + this), so walks are about 50 steps long
+RIDGE = 0.3  # of the mean variance among neighbors, added before whitening by it
 FARTHEST = 1e6  # a wild value is pulled in to here, where its square still fits a float32
 BLOCK = 1024
-PLAIN, SMOOTH, GRAPH, ISERCA, WEIGHTED = range(5)  # the views; the last two are learned
+LOCAL, SMOOTH, GRAPH, ISERCA, WEIGHTED = range(5)  # the views; the last two are learned
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,17 +55,24 @@ class Graph:
     points: Floats  # (l, p) the landmarks in the plain view
     smoothed: Floats  # (l, p) each with its neighbors
     modes: Floats  # (l, r) alike where a walk connects landmarks
+    whitening: Floats  # (p, p) makes neighborhoods round
+    index: InvertedIndex | None  # where the data has many more rows than landmarks
 
     def neighbors(self, plain: Floats) -> Ints:
         """The nearest landmarks, shape (rows, k). A landmark is one of its own."""
-        return nearest_among(plain, self.points, n_neighbors(len(self.points)) + 1)
+        search = nearest_among if self.index is None else self.index.nearest
+        return search(plain, self.points, n_neighbors(len(self.points)) + 1)
 
     def views(self, plain: Floats, neighbors: Ints) -> list[Floats]:
-        """PLAIN, SMOOTH and GRAPH."""
+        """LOCAL, SMOOTH and GRAPH."""
         mean = _averaging(neighbors, len(self.points))
         smooth = OWN_SHARE * plain + (1 - OWN_SHARE) * (mean @ self.smoothed)
         smooth = unit_rows(smooth) if self.plain.sphere else smooth
-        return [plain, smooth, unit_rows(mean @ self.modes)]
+        return [self.whitened(plain), smooth, unit_rows(mean @ self.modes)]
+
+    def whitened(self, plain: Floats) -> Floats:
+        local: Floats = plain @ self.whitening
+        return unit_rows(local) if self.plain.sphere else local
 
 
 class Geometry:
@@ -89,7 +97,11 @@ class Geometry:
         edges = edges + edges.T
         self.walk: csr_array = (edges / edges.sum(axis=1)[:, None]).tocsr()
         smoothed = OWN_SHARE * points + (1 - OWN_SHARE) * (self.walk @ points)
-        self.graph = Graph(plain, points, smoothed, _modes(points, neighbors, rng))
+        whitening = _local_whitening(points, points - self.walk @ points)
+        index = InvertedIndex.of(points) if len(order) > 10 * N_LANDMARKS else None
+        self.graph = Graph(
+            plain, points, smoothed, _modes(points, neighbors, rng), whitening, index
+        )
         self.points = self.graph.views(points, neighbors)  # the landmarks
         variances = points.var(axis=0) + 1e-12
         self.dimension = max(2.0, float(variances.sum() ** 2 / (variances**2).sum()))
@@ -110,6 +122,11 @@ class Geometry:
     @cached_property
     def all_neighbors(self) -> Ints:
         return self.graph.neighbors(self.all_points)
+
+    def place(self, rows: Ints) -> list[Floats]:
+        """Any rows of the data, in the views that need no edit."""
+        plain = self.graph.plain(self.X[rows])
+        return self.graph.views(plain, self.graph.neighbors(plain))
 
     def closeness(self, pairs: Ints) -> Floats:
         """For each pair of rows, the share of all pairs that lie further apart."""
@@ -137,27 +154,11 @@ def principal_axes(centered: Floats) -> Floats:
     return np.asarray(axes[:, ::-1][:, : np.clip(n_alive, 1, N_AXES)])
 
 
-def nearest_among(points: Floats, known: Floats, k: int) -> Ints:
-    """The `k` known points nearest to each point, in no order."""
-    found = np.empty((len(points), k), np.intp)
-    # The k nearest lie in the k runs with the nearest minimum, and minima are quick to find.
-    width = max(1, int((len(known) / k) ** 0.5))
-    n_runs = -(-len(known) // width)
-    lifted = np.zeros((known.shape[1] + 1, width * n_runs), np.float32)
-    lifted[-1] = np.finfo(np.float32).max
-    lifted[:, : len(known)] = np.vstack([-2 * known.T, np.einsum("ij,ij->i", known, known)])
-    for start in range(0, len(points), BLOCK // 8):
-        checkpoint()
-        block = points[start : start + BLOCK // 8]
-        gaps = np.column_stack([block, np.ones_like(block[:, 0])]) @ lifted
-        if k == 1:
-            found[start : start + len(block), 0] = gaps.argmin(axis=1)
-            continue
-        runs = np.argpartition(gaps.reshape(-1, width, n_runs).min(axis=1), k - 1)[:, :k]
-        among = (runs[:, None] + n_runs * np.arange(width)[:, None]).reshape(len(block), -1)
-        best = np.argpartition(np.take_along_axis(gaps, among, 1), k - 1)[:, :k]
-        found[start : start + len(block)] = np.take_along_axis(among, best, 1)
-    return found
+def _local_whitening(points: Floats, offsets: Floats) -> Floats:
+    """RCA with each row's neighbors as its chunklet, scaled to keep the points' radius at 1."""
+    variances, axes = np.linalg.eigh(offsets.T @ offsets)
+    whitening: Floats = axes / np.sqrt(np.abs(variances) + RIDGE * variances.mean() + 1e-9) @ axes.T
+    return whitening / (np.sqrt((points @ whitening).var(axis=0).sum()) or 1)
 
 
 def _averaging(neighbors: Ints, n_known: int, weights: Floats | None = None) -> csr_array:

@@ -16,21 +16,27 @@ def take(points: Points, rows: Ints | slice) -> list[Floats]:
 
 def squared_distances(A: Floats, B: Floats) -> Floats:
     """Between each row of A and each row of B, shape (len(A), len(B))."""
-    squares: Floats = (-2 * A) @ B.T
-    squares += np.einsum("ij,ij->i", A, A)[:, None]
-    squares += np.einsum("ij,ij->i", B, B)
-    return np.maximum(squares, 0, out=squares)
+    left, right = lifted(A, B)
+    squares: Floats = left @ right
+    return np.abs(squares, out=squares)  # rounding can leave a zero just below 0
 
 
-def matern(A: Floats, B: Floats, rate: float) -> Floats:
-    """The Matérn 3/2 kernel `(1 + r) exp(-r)`, where `r` is the distance times `rate`."""
-    gaps = squared_distances(A, B)
-    np.sqrt(gaps, out=gaps)
-    gaps *= rate
-    decay: Floats = np.exp(-np.minimum(gaps, 50))
+def lifted(A: Floats, B: Floats) -> tuple[Floats, Floats]:
+    """Two factors whose product is the squared distances, which saves passes over those."""
+    left, right = (np.ones((len(each), A.shape[1] + 2), np.result_type(A, B)) for each in (A, B))
+    left[:, :-2], left[:, -2] = A, np.einsum("ij,ij->i", A, A)
+    right[:, :-2], right[:, -1] = -2 * B, np.einsum("ij,ij->i", B, B)
+    return left, right.T
+
+
+def matern(squares: Floats) -> Floats:
+    """The Matérn 3/2 kernel `(1 + r) exp(-r)`, from `r` squared, which it overwrites."""
+    gaps = np.sqrt(np.abs(squares, out=squares), out=squares)
+    # The cap keeps float32 away from subnormal numbers, which are a hundred times slower.
+    growth = np.exp(np.minimum(gaps, 50, out=gaps))
     gaps += 1
-    decay *= gaps
-    return decay
+    gaps /= growth
+    return gaps
 
 
 def softmax(scores: Floats) -> Floats:
@@ -57,6 +63,6 @@ def one_hot(ids: Ints, count: int) -> Floats:
     return np.asarray(ids[:, None] == np.arange(count), np.float32)
 
 
-def sharpness(k: int) -> float:
+def usual_sharpness(k: int) -> float:
     """Log odds for each unit of score. More groups leave the right one a smaller lead."""
     return float(3.5 + 1.5 * np.log(k))

@@ -6,12 +6,13 @@ import numpy as np
 
 from iserca.arrays import Floats, Ints, Mask, lookup
 from iserca.labeling.calibration import calibrate
-from iserca.labeling.geometry import PLAIN, nearest_among
+from iserca.labeling.geometry import LOCAL
 from iserca.labeling.model import Model, seen_owners
+from iserca.labeling.neighbors import nearest_among
 from iserca.labeling.refinement import all_scores, refine
-from iserca.labeling.seating import taken
+from iserca.labeling.seating import rivals_to
 
-SURE = 0.85  # of a landmark and all its neighbors, for new rows beside it to take its label
+SURE = 0.85  # of all the landmarks around a new row, for it to take their label
 N_KEPT = 10  # likeliest groups a row; the others' probabilities are too small to matter
 
 
@@ -23,8 +24,8 @@ class Labels:
         self.calibration = calibrate(model, self.refined)
         self.usable = model.setting.geometry.usable
         # Were a row not linked: its likeliest columns, and the best other score less twice its own.
-        self.likeliest, self.unscaled, self.misfit = self._unforced()
-        self.chances = self.calibration(self.unscaled)
+        self.likeliest, unscaled, self.misfit = self._unforced()
+        self.chances = self.calibration(unscaled)
         self.seats, certainty = self._seat_rest()  # of each chunklet
         self.n_columns = max(model.k, self.seats.max(initial=0) + 1)
         chunklet, rows = self.evidence.chunklet, self.evidence.rows
@@ -63,9 +64,9 @@ class Labels:
             (others[each, best] > 0) & self.usable, self.likeliest[each, best], -1
         ), others[each, best]
 
-    def forced(self, rows: Ints, chances: Floats) -> tuple[Ints, Floats]:
+    def forced(self, rows: Ints) -> tuple[Ints, Floats]:
         """`likeliest` and `chances`, where a linked row has its label by its confidence."""
-        likeliest, chances = self.likeliest[rows], chances[rows]
+        likeliest, chances = self.likeliest[rows], self.chances[rows]
         linked = np.flatnonzero(self.evidence.chunklet[rows] >= 0)
         column, sure = self.column[rows[linked]], self.confidence[rows[linked]]
         rest = chances[linked] * (likeliest[linked] != column[:, None])
@@ -77,18 +78,17 @@ class Labels:
         return likeliest, chances
 
     def is_settled(self) -> Mask:
-        """Whether each landmark lies deep inside its group, with no other's labels nearby."""
+        """Whether each landmark is sure of its group, with no other's labels nearby."""
         geometry, rows = self.model.setting.geometry, self.model.rows
-        column, (a, b) = self.column[geometry.landmarks], geometry.walk.nonzero()
+        column = self.column[geometry.landmarks]
         settled: Mask = self.typicality[geometry.landmarks] > SURE
-        settled[a[(column[a] != column[b]) | ~settled[b]]] = False
-        beside = nearest_among(self.model.process.points[PLAIN], geometry.points[PLAIN], 1)[:, 0]
+        beside = nearest_among(self.model.process.points[LOCAL], geometry.points[LOCAL], 1)[:, 0]
         settled[beside[column[beside] != self.column[rows]]] = False
         return settled
 
     def _unforced(self) -> tuple[Ints, Floats, Floats]:
         model, n = self.model, len(self.usable)
-        count = min(N_KEPT, int((self.refined.scorer.ended == 0).sum()))
+        count = min(N_KEPT, int((self.refined.scorer.is_alive).sum()))
         likeliest, chances = np.zeros((n, count), np.int32), np.zeros((n, count), np.float32)
         misfit, is_given = np.full(n, -np.inf, np.float32), self.evidence.facts.confirmed >= 0
         for rows, scores in all_scores(model, self.refined):
@@ -117,13 +117,13 @@ class Labels:
         votes = np.zeros((len(rest), k), np.float32)
         np.add.at(votes, (position[:, None], self.likeliest[rows]), self.chances[rows])
         votes /= evidence.sizes[rest, None]
-        closed = self.refined.scorer.ended < 0
+        closed = ~self.refined.scorer.is_alive
         for at in np.argsort(-votes.max(axis=1, initial=0), kind="stable").tolist():
             options, ruled_out = (
                 np.where(closed, -1, votes[at]),
-                taken(model.rivals, rest[at], seats),
+                seats[rivals_to(model.rivals, rest[at])],
             )
-            options[ruled_out[ruled_out < k]] = -1
+            options[ruled_out[(ruled_out >= 0) & (ruled_out < k)]] = -1
             is_open = options.max() >= 0
             seats[rest[at]] = options.argmax() if is_open else max(k, ruled_out.max() + 1)
             certainty[rest[at]] = np.clip(options.max(), 0, 0.999)

@@ -32,15 +32,6 @@ class Mixture:
         scores -= (slopes * self.centers).sum(axis=1) / 2
         return scores
 
-    def scores_without(self, placed: Floats, shares: Floats) -> Floats:
-        """Of the leading rows of `shares`, had each not pulled its own center toward itself."""
-        scores, each = self.scores(placed), np.arange(len(placed))
-        own = shares[each].argmax(axis=1)
-        share = np.minimum(shares[each, own] / (shares.sum(axis=0)[own] + 1e-9), 0.9)
-        gaps = ((placed - self.centers[own]) ** 2).sum(axis=1)
-        scores[each, own] -= SHARPNESS / self.spread * gaps * ((1 - share) ** -2 - 1)
-        return scores
-
     def __call__(self, points: Points) -> Floats:
         return softmax(self.scores(self.place(points)))
 

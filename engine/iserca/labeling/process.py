@@ -1,6 +1,7 @@
 """A Gaussian process over several views, which takes in training rows a block at a time."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg import lapack
@@ -8,11 +9,12 @@ from scipy.linalg import lapack
 from iserca.arrays import Floats
 from iserca.cancel import checkpoint
 from iserca.labeling.geometry import GRAPH
-from iserca.labeling.kernels import Points, matern, take
+from iserca.labeling.kernels import Points, lifted, matern, take
 
-NOISE = 0.05  # until labels say otherwise: small, so that one answer moves its neighborhood
-RATE = 1.6  # of the Matérn kernel: unrelated rows are about a third as alike as twins
-CENTERING = 0.9  # of what all rows have in common is removed; the rest lets a group be common
+NOISE = 0.06  # of a label: small, so that one answer moves its neighborhood
+RATE = 1.3  # of the Matérn kernel: unrelated rows are about a third as alike as twins
+CACHED = 2**16  # kernel values at a time, so that they stay in the processor's cache
+CENTERING = 0.95  # of what all rows have in common is removed; the rest lets a group be common
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +39,16 @@ class Kernel:
         return np.asarray(own.mean(axis=1, keepdims=True) * scale)
 
     def _summed(self, A: Points, B: Points, total: Floats) -> Floats:
+        step = CACHED // max(total.shape[1], 1) + 1
         for view in np.flatnonzero(self.weights).tolist():
-            part = view_kernel(view, A[view], B[view], self.rate)
-            part *= float(self.weights[view])
-            total += part
+            left, right = (A[view], B[view].T) if view == GRAPH else lifted(A[view], B[view])
+            parts: Floats = left @ (right if view == GRAPH else right * self.rate**2)
+            for start in range(0, len(total), step):
+                part = parts[start : start + step]
+                part = part if view == GRAPH else matern(part)
+                part *= float(self.weights[view])
+                total[start : start + step] += part
         return total
-
-
-def view_kernel(view: int, A: Floats, B: Floats, rate: float) -> Floats:
-    return A @ B.T if view == GRAPH else matern(A, B, rate)
 
 
 def inverse_root(gram: Floats, noise: float) -> Floats:
@@ -75,7 +78,8 @@ class Process:
     def __init__(self, kernel: Kernel, landmarks: Points, capacity: int) -> None:
         self.kernel, self._landmarks = kernel, landmarks
         self._keys: list[bytes] = []
-        self._ends = [0]
+        self._ends, self._n_reached = [0], 0
+        self._known: list[Floats] = []  # each block's whitened kernel with those before it
         self._points = [np.empty((capacity, view.shape[1]), np.float32) for view in landmarks]
         self._root = np.zeros((capacity, capacity), np.float32)
         self._reach = np.empty((len(landmarks[0]), capacity), np.float32)
@@ -93,6 +97,13 @@ class Process:
     @property
     def reach(self) -> Floats:
         """The landmarks' kernel with them, times `root.T`; shape (l, m)."""
+        for start, end in pairwise(self._ends[self._n_reached :]):
+            checkpoint()
+            block = take(self._points, slice(start, end))
+            earlier = self._reach[:, :start] @ self._known[self._n_reached].T
+            unexplained = self.kernel(self._landmarks, block) - earlier
+            self._reach[:, start:end] = unexplained @ self._root[start:end, start:end].T
+            self._n_reached += 1
         return self._reach[:, : self._ends[-1]]
 
     def left_out(self, targets: Floats, residuals: Floats) -> tuple[Floats, Floats]:
@@ -101,7 +112,8 @@ class Process:
     def keep(self, keys: list[bytes]) -> int:
         """Drop all blocks but those that these keys begin with, and count the ones kept."""
         while self._keys != keys[: len(self._keys)]:
-            del self._keys[-1], self._ends[-1]
+            del self._keys[-1], self._ends[-1], self._known[-1]
+        self._n_reached = min(self._n_reached, len(self._keys))
         return len(self._keys)
 
     def add(self, key: bytes, points: Points) -> None:
@@ -112,8 +124,7 @@ class Process:
         self._root[start:end, :start] = -root @ known @ self.root
         self._root[start:end, start:end] = root
         self._root[:start, start:end] = 0
-        unexplained = self.kernel(self._landmarks, points) - self.reach @ known.T
-        self._reach[:, start:end] = unexplained @ root.T
+        self._known.append(known)
         for stored, view in zip(self._points, points, strict=True):
             stored[start:end] = view
         self._keys.append(key)

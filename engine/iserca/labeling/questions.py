@@ -1,23 +1,25 @@
 """Chooses the row to name, or the pair to judge, that is expected to settle the most rows."""
 
+from itertools import combinations
+
 import numpy as np
 
 from iserca.annotations.answers import Pair, ordered
 from iserca.arrays import Floats, Ints, Mask, lookup
-from iserca.labeling.doubts import last_merger, slip_chances, slip_rate
+from iserca.labeling.doubts import last_merger, slip_chances
 from iserca.labeling.geometry import SMOOTH
-from iserca.labeling.kernels import members, sharpness, softmax, squared_distances, take
+from iserca.labeling.kernels import squared_distances, take
 from iserca.labeling.model import Model
 from iserca.snapshot import Question
 
-N_POOL, N_CANDIDATES = 1000, 300  # samples of the rows that gain, and of those to ask about
-HERDING = 2.5  # how fast a name's reach falls with squared distance
-OPEN = 0.2  # a row that fits no group is worth nearly as much as an even bet
+N_POOL, N_CANDIDATES = 800, 300  # samples of the rows that gain, and of those to ask about
+HERDING = 4.5  # how fast a name's reach falls with squared distance
 TEMPER = 1.3  # an even bet also teaches the views most, which reach leaves out
-MERGER = 0.25  # of the smaller group's rows is what settling a merger counts as
-RECHECK = 10.0  # new rows are what undoing a slip counts as
+PLACING = 2.0  # a linked row is worth this many new ones, since the groups must come right first
+CURIOSITY = 0.15  # added to the chance that a chunklet joins a group, until it has been refused
+N_RECHECKED = 500  # of the latest links; changing an older one would refit the slow parts
 URGENCY = 1e9  # an unfamiliar row goes before all others
-MIN_DOUBT = 0.035  # below this, asking again would only annoy
+MIN_DOUBT = 0.05  # below this, asking again would only annoy
 
 Options = tuple[Ints, Ints, Floats]  # rows, the rows to compare them with, and the gains
 
@@ -37,7 +39,7 @@ def next_row(model: Model, is_open: Mask, urgent: Ints, rng: np.random.Generator
     if not len(pool):
         return None
     # A cluster with one named row may hide other kinds, so only listed names count as a prior.
-    if any(group.like is not None for group in evidence.facts.groups):
+    if len(evidence.liked):
         scores = model.scores(pool)
     else:
         scores = model.reach(pool) @ (model.process.root @ model.targets)
@@ -46,7 +48,7 @@ def next_row(model: Model, is_open: Mask, urgent: Ints, rng: np.random.Generator
     if n_firm:
         best = np.arange(len(pool)), scores[:, :n_firm].argmax(axis=1)
         lead, scores[best] = scores[best], -1
-        doubt -= np.clip(lead - scores.max(axis=1), 0, 0.99)
+        doubt = (1 - np.clip(lead - scores.max(axis=1), 0, 0.99)) ** 2
     urgency = np.where(np.isin(pool, urgent), URGENCY, 1)
     candidates = _draw(doubt * urgency, N_CANDIDATES, rng)
     points = model.setting.place(pool)[SMOOTH]
@@ -60,49 +62,48 @@ def next_row(model: Model, is_open: Mask, urgent: Ints, rng: np.random.Generator
 def next_pair(
     model: Model, unsure: set[Pair], urgent: Ints, rng: np.random.Generator
 ) -> Question | None:
-    """The best of: placing a new row, placing a linked one, merging two groups, and a recheck."""
+    """The best of: placing a new row, placing a chunklet, and a recheck."""
     for a, b in last_merger(model).tolist():
         return Question(a, b, recheck=True)
-    evidence, m = model.evidence, len(model.rows)
-    is_free = model.setting.geometry.usable & (evidence.chunklet < 0)
+    evidence, geometry = model.evidence, model.setting.geometry
+    is_free = geometry.usable & (evidence.chunklet < 0)
     pool = _pool(model, is_free, urgent, rng)
-    rows, scores = np.append(model.rows, pool), np.vstack([model.left_out, model.scores(pool)])
-    chances = softmax(np.pad(scores, ((0, 0), (0, 1))) * sharpness(model.k))[:, :-1]
-    label = np.append(model.seating.column[model.chunklet], chances[m:].argmax(axis=1))
-    fit, puzzling = chances[np.arange(len(rows)), label], np.isin(rows, list(unsure))
-    leaders, exemplars = _exemplars(model, rows, label, fit - 3 * puzzling)
-    led_by = np.where(leaders < 0, -1, evidence.chunklet[leaders])
-    weight = min(is_free.sum(), len(model.setting.geometry.landmarks)) / max(len(pool), 1)
-    stakes, reach = (1 - fit[m:]) * weight, model.reach(pool[: N_POOL // 2])
-    stakes = stakes[: len(reach)] * len(pool) / max(len(reach), 1)
+    chances, puzzling = model.chances(model.scores(pool)), np.isin(pool, list(unsure))
+    exemplars = _exemplars(model, unsure)
+    leaders = lookup(exemplars, model.seating.leader, -1)
+    if (leaders < 0).all():
+        return _first_pair(pool, chances, puzzling, unsure)
+    chances = (chances + 1e-12) * (leaders >= 0)
+    best, reach = chances.max(axis=1), model.reach(pool[: N_POOL // 2])
+    stakes = (1 - best[: len(reach)]) * min(is_free.sum(), len(geometry.landmarks))
 
     # A new row is compared with a linked one, so that the answers build on each other.
-    bet = np.maximum(fit * (1 - fit), OPEN * (fit < 0.5))[m:] + 1e-9
-    bet *= np.where(np.isin(pool, urgent), URGENCY, led_by[label[m:]] >= 0) * ~puzzling[m:]
-    bet *= (led_by >= 0).any()
-    new = _draw(bet**3, N_CANDIDATES // 3, rng)
+    bet = _worth(np.maximum(best, 0.5)) + 1e-9  # a row that fits no group is as good as an even bet
+    bet *= np.where(np.isin(pool, urgent), URGENCY, 1) * ~puzzling
+    new = _draw(bet**2, N_CANDIDATES // 3, rng)
     of_new = _variance_removed(model, pool[new], pool[: len(reach)], reach) @ stakes + 1e-6
     of_free = (reach @ model.pull).T ** 2 @ stakes / (model.pull**2).sum(axis=0) + 1e-6
-    overlap, sizes = chances.T @ chances, np.bincount(label, minlength=model.k) * weight
-    overlap /= np.sqrt(np.outer(overlap.diagonal(), overlap.diagonal())) + 1e-9
-    stakes = MERGER * np.minimum.outer(sizes, sizes) + 1e-6
+    of_new, of_free = np.sqrt(of_new), PLACING * np.sqrt(of_free)
     options = [
-        (
-            pool[new],
-            leaders[(chances[m:][new] * (led_by >= 0)).argmax(axis=1)],
-            bet[new] ** TEMPER * of_new,
-        ),
-        _placements(model, leaders, exemplars, led_by, of_free),
-        _mergers(model, leaders, led_by, overlap, stakes),
-        rechecks := _rechecks(model, float(np.median(of_new)) if len(new) else 1, overlap, stakes),
+        (pool[new], leaders[chances[new].argmax(axis=1)], bet[new] * of_new),
+        _placements(model, exemplars, of_free),
+        rechecks := _rechecks(model, float(of_new.max(initial=1e-3)), of_free),
     ]
     asked, others, gains = map(np.concatenate, zip(*options, strict=True))
     for at in np.argsort(-gains, kind="stable")[: (gains > 0).sum()].tolist():
         if ordered(asked[at], others[at]) not in unsure:
             return Question(int(asked[at]), int(others[at]), at >= len(asked) - len(rechecks[0]))
-    # One cluster and no link yet: any two rows will do.
-    pairs = ((a, b) for a, b in zip(pool.tolist(), pool[1:].tolist(), strict=False) if not m)
-    return next((Question(*pair, False) for pair in pairs if ordered(*pair) not in unsure), None)
+    return None
+
+
+def _first_pair(pool: Ints, chances: Floats, puzzling: Mask, unsure: set[Pair]) -> Question | None:
+    """The most typical rows of the largest clusters."""
+    cluster = chances.argmax(axis=1)
+    order = np.lexsort((-chances.max(axis=1), cluster))
+    rank = np.arange(len(order)) - np.searchsorted(cluster[order], cluster[order])
+    rows = pool[order[np.lexsort((rank, puzzling[order]))]].tolist()
+    pairs = (pair for pair in combinations(rows, 2) if ordered(*pair) not in unsure)
+    return next((Question(row, other, False) for other, row in pairs), None)
 
 
 def _worth(chance: Floats) -> Floats:
@@ -110,43 +111,24 @@ def _worth(chance: Floats) -> Floats:
     return np.asarray((chance * (1 - chance)) ** TEMPER)
 
 
-def _placements(
-    model: Model, leaders: Ints, exemplars: Ints, led_by: Ints, reach: Floats
-) -> Options:
-    """Each chunklet that leads no group, against the likeliest group that its links allow."""
-    free = model.free
-    leading = members(led_by[led_by >= 0], model.evidence.n_chunklets)
-    odds = (model.seating.odds + 1e-12) * (leaders >= 0) * ~np.isin(free, led_by)[:, None]
-    odds[:, led_by >= 0] *= (model.rivals[free] @ leading).toarray() == 0
-    return exemplars[free], leaders[odds.argmax(axis=1)], _worth(odds.max(axis=1)) * reach
+def _placements(model: Model, exemplars: Ints, reach: Floats) -> Options:
+    """Each free chunklet, against the likeliest other group that no link parts it from."""
+    free, leader = model.free, model.seating.leader
+    is_open = (lookup(exemplars, leader, -1) >= 0) & (leader != free[:, None])
+    is_open[:, model.is_led] &= model.rivals[free][:, leader[model.is_led]].toarray() == 0
+    n_refused = model.rivals[free].sum(axis=1)[:, None]
+    odds = (model.seating.shares + CURIOSITY / (1 + n_refused) ** 2) * is_open
+    return exemplars[free], exemplars[leader[odds.argmax(axis=1)]], _worth(odds.max(axis=1)) * reach
 
 
-def _mergers(model: Model, leaders: Ints, led_by: Ints, overlap: Floats, stakes: Floats) -> Options:
-    """Two groups that compete for the same rows may be one, and at first any two may."""
-    is_linked = led_by >= 0
-    parted = np.zeros((model.k, model.k), bool)
-    linked = led_by[is_linked]
-    parted[np.ix_(is_linked, is_linked)] = model.rivals[linked][:, linked].toarray() > 0
-    chance = overlap + 0.1 / (1 + parted.sum() / 2) ** 2
-    is_open = ~parted & np.outer(leaders >= 0, leaders >= 0)
-    is_open[: model.n_firm, : model.n_firm] = False
-    if is_linked.any():
-        is_open &= is_linked | is_linked[:, None]
-    a, b = np.nonzero(np.triu(is_open, 1))
-    return leaders[b], leaders[a], _worth(np.minimum(chance[a, b], 0.5)) * stakes[a, b]
-
-
-def _rechecks(model: Model, usual: float, overlap: Floats, stakes: Floats) -> Options:
-    """Links that alone place a row against the odds, or alone part two groups that overlap."""
+def _rechecks(model: Model, usual: float, reach: Floats) -> Options:
+    """Links that alone place a row against the odds, or alone part two groups that look alike."""
     links, wrong = model.evidence.links, slip_chances(model)
-    gains = _worth(np.minimum(wrong, 0.5)) * (wrong > MIN_DOUBT) * usual * RECHECK
-    a, b = np.sort(model.seating.column[model.evidence.chunklet[links.ends]], axis=1).T
-    _, pair, count = np.unique(a * model.k + b, return_inverse=True, return_counts=True)
-    doubt = 10 * slip_rate(links) * overlap[a, b]
-    is_doubted = (
-        ~links.same & (count[pair] == 1) & (links.times == 1) & (a >= 0) & (b >= model.n_firm)
-    )
-    gains[:, 0] += _worth(doubt) * stakes[a, b] * (is_doubted & (doubt > MIN_DOUBT))
+    stakes = np.full(model.evidence.n_chunklets, usual)
+    stakes[model.free] = np.maximum(reach, usual)
+    stakes = np.where(links.same[:, None], usual, stakes[model.evidence.chunklet[links.ends]])
+    gains = (2 * wrong) ** 2 * (wrong > MIN_DOUBT) * stakes
+    gains[:-N_RECHECKED] = 0
     at, end = np.nonzero(gains)
     return links.ends[at, end], links.ends[at, 1 - end], gains[at, end]
 
@@ -176,16 +158,15 @@ def _variance_removed(model: Model, rows: Ints, targets: Ints, reach: Floats) ->
     return np.asarray(covariance**2 / variance[:, None])
 
 
-def _exemplars(model: Model, rows: Ints, label: Ints, fit: Floats) -> tuple[Ints, Ints]:
-    """The row that stands for each group, and for each chunklet: the most often matched.
+def _exemplars(model: Model, unsure: set[Pair]) -> Ints:
+    """The row that stands for each chunklet: the most often matched, then the most typical.
 
     Comparing with one row keeps a slip from passing on to later answers.
     """
-    evidence, links = model.evidence, model.evidence.links
-    chunklet = evidence.chunklet[rows]
+    evidence, links, rows = model.evidence, model.evidence.links, model.rows
     matched = np.bincount(links.ends[links.same].ravel(), minlength=len(evidence.chunklet))[rows]
-    is_declared = (chunklet >= 0) & (chunklet < evidence.n_groups)
-    order = np.lexsort((fit + matched, lookup(evidence.sizes, chunklet, 0), is_declared))
-    leaders, exemplars = np.full(model.k, -1), np.full(evidence.n_chunklets + 1, -1)
-    leaders[label[order]], exemplars[chunklet[order]] = rows[order], rows[order]
-    return leaders, exemplars
+    fit = model.left_out[np.arange(len(rows)), model.seating.column[model.chunklet]]
+    order = np.argsort(fit + matched - 3 * np.isin(rows, list(unsure)), kind="stable")
+    exemplars = np.full(evidence.n_chunklets, -1)
+    exemplars[model.chunklet[order]] = rows[order]
+    return exemplars

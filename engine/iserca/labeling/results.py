@@ -12,13 +12,12 @@ from iserca.edits import Settings
 from iserca.labeling import choice, estimates, questions
 from iserca.labeling.choice import Sketch
 from iserca.labeling.classifier import Classifier, is_blank
-from iserca.labeling.clusters import data_clusters
+from iserca.labeling.clusters import Clusterings
 from iserca.labeling.evidence import Evidence, Facts
 from iserca.labeling.familiarity import N_KNOWN, Familiarity
 from iserca.labeling.geometry import Geometry
 from iserca.labeling.groups import keys_of
 from iserca.labeling.labels import Labels
-from iserca.labeling.mixture import Mixture
 from iserca.labeling.model import Model
 from iserca.labeling.setting import Setting
 from iserca.labeling.tuning import lagging, tune
@@ -44,8 +43,8 @@ class Ground:
         return Geometry(self.sample, self.usable, self._scale, self.settings.seed)
 
     @cached_property
-    def clusters(self) -> list[Mixture]:
-        return data_clusters(self.geometry, self.settings.n_groups)
+    def clusters(self) -> Clusterings:
+        return Clusterings(self.geometry, self.settings.n_groups)
 
     @cached_property
     def familiarity(self) -> Familiarity:
@@ -68,6 +67,7 @@ class Ground:
         return is_blank(self.X, self.geometry.graph.plain)
 
     def closeness(self, pairs: Ints) -> Floats:
+        """Called only where links conflict, so that others need not wait for the geometry."""
         return self.geometry.closeness(pairs)
 
     def setting(self, facts: Facts) -> Setting:
@@ -87,7 +87,13 @@ class Ground:
         return _recall(
             self._tuned,
             early,
-            lambda: tune(geometry, found, sketch(), Evidence(early, self.closeness)),
+            lambda: tune(
+                geometry,
+                found.best,
+                sketch(),
+                Evidence(early, self.closeness),
+                self.settings.n_groups,
+            ),
         )
 
 
@@ -143,7 +149,7 @@ class Results:
         return estimates.report(self.labels, self._keys, self._strangeness, self._ground.blank)
 
     def probabilities(self, rows: Ints) -> Floats:
-        columns, chances = self.labels.forced(rows, self.labels.chances)
+        columns, chances = self.labels.forced(rows)
         shown = np.array([group.key for group in self.grouping.groups], int)
         keys = self._keys[columns]
         at = np.where(np.isin(keys, shown), np.searchsorted(shown, keys), len(shown))

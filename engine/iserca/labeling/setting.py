@@ -7,13 +7,14 @@ import numpy as np
 
 from iserca.arrays import Floats, Ints, Mask
 from iserca.cancel import checkpoint
-from iserca.labeling.geometry import BLOCK, Geometry, Graph, Projection
+from iserca.labeling.geometry import BLOCK, LOCAL, Geometry, Graph, Projection
 from iserca.labeling.kernels import Points, take
 from iserca.labeling.mixture import Mixture
 from iserca.labeling.process import Kernel, Process
+from iserca.labeling.seating import Odds
 
 MAX_FRESH = 384  # training rows that may join between two milestones
-N_REFERENCE = 48  # landmarks that stand for rows in general
+N_REFERENCE = 24  # landmarks that stand for rows in general
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Views:
         plain = self.graph.plain(X)
         neighbors = self.graph.neighbors(plain) if neighbors is None else neighbors
         points = self.graph.views(plain, neighbors)
-        points += [plain if each is self.graph.plain else each(X) for each in self.learned]
+        points += [points[LOCAL] if each is self.graph.plain else each(X) for each in self.learned]
         return [*points, self.kernel.common(points, self.reference)]
 
 
@@ -39,35 +40,38 @@ class Setting:
     views: Views
     points: Points  # the landmarks
     clusters: Mixture
+    odds: Odds
     rows: Ints  # the training rows at the time
     was_known: Mask  # (n,) the rows that they were drawn from
-    novelty: float = 0  # the score of a group that has not been seen yet
 
     @classmethod
     def of(
-        cls, geometry: Geometry, learned: tuple[Projection, ...], clusters: Mixture
+        cls,
+        geometry: Geometry,
+        learned: tuple[Projection, ...],
+        kernel: Kernel,
+        clusters: Mixture,
+        odds: Odds,
+        rows: Ints,
+        was_known: Mask,
     ) -> "Setting":
-        """With equal weights for the views, and no training rows."""
-        plain = geometry.graph.plain
+        views = Views(geometry.graph, learned, kernel, [])
+        return cls(geometry, views, [], clusters, odds, rows, was_known).through(learned)
+
+    def through(self, learned: tuple[Projection, ...]) -> "Setting":
+        """With these learned views."""
+        geometry = self.geometry
         points = geometry.points + [
-            geometry.points[0] if each is plain else each(geometry.cells) for each in learned
+            geometry.points[LOCAL] if each is geometry.graph.plain else each(geometry.cells)
+            for each in learned
         ]
         reference = take(points, slice(None, None, len(points[0]) // N_REFERENCE + 1))
-        views = Views(geometry.graph, learned, Kernel(np.zeros(len(points))), reference)
-        return cls(
-            geometry,
-            views,
-            [*points, points[0][:, :1] * 0],
-            clusters,
-            geometry.landmarks[:0],
-            geometry.usable[:0],
-        )
+        views = replace(self.views, learned=learned, reference=reference)
+        return replace(self, views=views, points=[*points, points[0]]).under(views.kernel)
 
     def under(self, kernel: Kernel) -> "Setting":
         views, points = replace(self.views, kernel=kernel), self.points[:-1]
-        return replace(
-            self, views=views, points=[*points, views.kernel.common(points, views.reference)]
-        )
+        return replace(self, views=views, points=[*points, kernel.common(points, views.reference)])
 
     def place(self, rows: Ints) -> list[Floats]:
         """Any rows of the data, in every view."""
@@ -85,6 +89,8 @@ class Setting:
     @cached_property
     def all_points(self) -> list[Floats]:
         """Every row of the data, in every view."""
+        if len(self.geometry.landmarks) == len(self.geometry.X):
+            return list(self.points)
         X, neighbors = self.geometry.X, self.geometry.all_neighbors
         points = [np.empty((len(X), view.shape[1]), np.float32) for view in self.points]
         for start in range(0, len(X), BLOCK):
