@@ -74,12 +74,14 @@ def test_a_check_corrects_a_purity_that_was_estimated_too_high(blobs):
 
 
 def test_columns_that_say_nothing_give_no_confidence():
-    rng = np.random.default_rng(0)
-    labeler = Labeler(rng.standard_normal((600, 8)))
-    for kind, rows in enumerate(np.arange(200).reshape(4, -1)):
-        labeler.apply(Confirm(rows, str(kind)))
-    assert labeler.confidence()[200:].mean() < 0.33
-    assert not labeler.grouping().calibrated
+    confidences = []
+    for seed in range(3):  # in any one draw, a third of the left-out rows may be right by luck
+        labeler = Labeler(np.random.default_rng(seed).standard_normal((600, 8)))
+        for kind, rows in enumerate(np.arange(200).reshape(4, -1)):
+            labeler.apply(Confirm(rows, str(kind)))
+        confidences.append(labeler.confidence()[200:].mean())
+        assert not labeler.grouping().calibrated
+    assert np.mean(confidences) < 0.31
 
 
 def test_a_blank_row_gets_no_confidence(intents):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_digits, load_iris, load_wine
+from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
 from sklearn.metrics import adjusted_rand_score, euclidean_distances
 
 from iserca import Labeler
@@ -53,7 +53,7 @@ def test_answers_fold_many_clusters_into_the_few_kinds_that_they_show(ask):
     assert adjusted_rand_score(y, labeler.labels()) > 0.8
 
 
-@pytest.mark.parametrize("load", [load_iris, load_wine, load_digits])
+@pytest.mark.parametrize("load", [load_iris, load_wine, load_breast_cancer])
 def test_links_on_mistakes_and_a_check_keep_what_answers_found(load, ask):
     X, y = load(return_X_y=True)
     labeler, rng = Labeler(X), np.random.default_rng(0)

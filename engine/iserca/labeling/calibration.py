@@ -12,10 +12,10 @@ from iserca.labeling.model import Model
 from iserca.labeling.refinement import Refined
 
 ENOUGH = 15  # tested decisions, from which a confidence counts as calibrated
-# The prior mean, fitted on public sets. The slope grows with the log of the labels a group, and the
-# offset with the log odds that neighbors get the same label; each has an intercept and a rate.
-SLOPE, OFFSET = (0.1, 0.22), (-1.1, 0.48)
-PRECISION = np.diag([20.0, 5.0])  # of that prior
+# The prior mean of the slope and the offset, fitted on public sets. Each is linear in the log of
+# the labels a group, and in the log odds that neighbors get the same label.
+USUAL = np.array([[-0.04, 0.22, 0.11], [-0.6, 0, 0.16]])
+PRECISION = np.diag([50.0, 10.0])  # of that prior
 
 
 @dataclass(frozen=True)
@@ -57,12 +57,8 @@ def calibrate(model: Model, refined: Refined) -> Calibration:
     counts = np.bincount(seats[is_anchored], minlength=model.k)
     say = np.minimum(2 * shares * counts.sum() / np.maximum(counts, 1), 1)
     n_labels, say = (say @ counts) / n_alive, say[seats[tested]]
-    weights = usual = np.array(
-        [
-            np.dot(SLOPE, [1, np.log1p(n_labels)]),
-            np.dot(OFFSET, [1, logit(_coherence(model.setting.geometry.walk, label))]),
-        ]
-    )
+    coherence = _coherence(model.setting.geometry.walk, label)
+    weights = usual = USUAL @ [1, np.log1p(n_labels), logit(coherence)]
     for _ in range(6):  # Newton's method
         expected = expit(inputs @ weights)
         slope = inputs.T * say @ (is_right - expected) - PRECISION @ (weights - usual)

@@ -17,7 +17,7 @@ from iserca.metric.loop import iterate
 from iserca.metric.mixture import fit_mixtures
 
 MAJORITY = 2 / 3  # of the decisions must be drawn links, for those to choose the clusters
-ADJACENT = 0.97  # rows that are closer than this share of all pairs look alike
+ADJACENT = 0.8  # rows that are closer than this share of all pairs look alike
 LEARNED_AXES = (4, 14)  # mixtures on the leading axes alone are not misled by the others
 N_JUDGED = 300  # links, and rows that give the clusters' sizes
 MISFIT = 0.3  # the chance that a link says nothing of the clusters
@@ -26,7 +26,7 @@ LEAST, MOST, UNCLUSTERED = 0.03, 0.9, 0.45  # chances of "same": apart, together
 LOYALTY = 2.0  # log odds in favor of the clusters so far
 FIRST_LINKS = 20.0  # further log odds, shared among the drawn links: one must not recolor the map
 SPAN = 0.15  # log odds lost for each squared log of the ratio of the clusters' numbers
-FINER = 0.3  # finer clusters meet different-links by luck: log odds for each root of the links
+FINER = 0.2  # finer clusters meet different-links by luck: log odds for each root of the links
 PICKING = 0.4  # how far the partner of a drawn same-link counts as picked from its group
 
 
@@ -54,7 +54,11 @@ def on_strays(links: LinkTable, geometry: Geometry) -> Mask:
     Such a link says where that row belongs, and not that the clusters are wrong.
     """
     parted = links.ends[links.drawn & ~links.same]
-    strays = parted[geometry.closeness(parted) > ADJACENT] if len(parted) else parted
+    if not len(parted):
+        return np.zeros(len(links.same), bool)
+    close = geometry.closeness(parted)
+    # One close pair may be chance, so the person's other pairs count as much.
+    strays = parted[(close + close.mean()) / 2 > ADJACENT]
     return np.asarray(links.drawn & np.isin(links.ends, strays).any(axis=1))
 
 

@@ -57,12 +57,14 @@ class Facts:
         return cls(groups, confirmed, seen, decided_at, excluded, annotations.links())
 
     def fingerprint(self) -> bytes:
-        """Equal only for facts that teach the same. A name counts where it parts linked groups."""
+        """Equal only for facts that teach the same. A name counts beside links or a list."""
         rows, links = np.flatnonzero(self.confirmed >= 0), self.links
         ids, groups = np.unique(self.confirmed[rows], return_inverse=True)
         known = set(ids.tolist())
-        named = [self.groups[at].name is not None for at in ids.tolist() if len(links.same)]
         likes = [g.like for g in self.groups if g.like is not None]
+        named = [
+            self.groups[at].name is not None for at in ids.tolist() if len(links.same) or likes
+        ]
         liked = [
             g.like is not None
             for at, g in enumerate(self.groups)
@@ -72,7 +74,18 @@ class Facts:
             at in known for at, g in enumerate(self.groups) if g.like is not None or at in known
         ]
         order = np.argsort(np.append(self.decided_at[rows], links.edit), kind="stable")
-        parts = rows, groups, order, named, links.ends, links.same, links.source, links.times
+        together = np.unique(self.decided_at[rows], return_inverse=True)[1]
+        parts = (
+            rows,
+            groups,
+            together,
+            order,
+            named,
+            links.ends,
+            links.same,
+            links.source,
+            links.times,
+        )
         return b"|".join(
             np.asarray(part).tobytes() for part in chain(parts, [liked, order_known], likes)
         )

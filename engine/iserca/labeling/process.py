@@ -12,7 +12,7 @@ from iserca.labeling.geometry import GRAPH
 from iserca.labeling.kernels import Points, lifted, matern, take
 
 NOISE = 0.06  # of a label: small, so that one answer moves its neighborhood
-RATE = 1.3  # of the Matérn kernel: unrelated rows are about a third as alike as twins
+RATE, SPHERE_RATE = 1.3, 2.0  # of the Matérn kernel. On a sphere, no row is far from any other
 CACHED = 2**16  # kernel values at a time, so that they stay in the processor's cache
 CENTERING = 0.95  # of what all rows have in common is removed; the rest lets a group be common
 

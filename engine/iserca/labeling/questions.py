@@ -12,7 +12,7 @@ from iserca.labeling.kernels import squared_distances, take
 from iserca.labeling.model import Model
 from iserca.snapshot import Question
 
-N_POOL, N_CANDIDATES = 800, 300  # samples of the rows that gain, and of those to ask about
+N_POOL, N_CANDIDATES = 800, 600  # samples of the rows that gain, and of those to ask about
 HERDING = 4.5  # how fast a name's reach falls with squared distance
 TEMPER = 1.3  # an even bet also teaches the views most, which reach leaves out
 PLACING = 2.0  # a linked row is worth this many new ones, since the groups must come right first
@@ -80,7 +80,7 @@ def next_pair(
     # A new row is compared with a linked one, so that the answers build on each other.
     bet = _worth(np.maximum(best, 0.5)) + 1e-9  # a row that fits no group is as good as an even bet
     bet *= np.where(np.isin(pool, urgent), URGENCY, 1) * ~puzzling
-    new = _draw(bet**2, N_CANDIDATES // 3, rng)
+    new = _draw(bet**2, N_CANDIDATES // 6, rng)
     of_new = _variance_removed(model, pool[new], pool[: len(reach)], reach) @ stakes + 1e-6
     of_free = (reach @ model.pull).T ** 2 @ stakes / (model.pull**2).sum(axis=0) + 1e-6
     of_new, of_free = np.sqrt(of_new), PLACING * np.sqrt(of_free)
@@ -137,7 +137,7 @@ def _pool(model: Model, among: Mask, urgent: Ints, rng: np.random.Generator) -> 
     """The urgent rows, and a random sample: of the landmarks, while enough are left."""
     landmarks = model.setting.geometry.landmarks
     rows = landmarks[among[landmarks]]
-    rows = rows if len(rows) >= N_CANDIDATES else np.flatnonzero(among)
+    rows = rows if len(rows) >= N_POOL // 2 else np.flatnonzero(among)
     rows = rng.choice(rows, min(len(rows), N_POOL), replace=False)
     return np.append(np.setdiff1d(urgent[among[urgent]], rows), rows)
 

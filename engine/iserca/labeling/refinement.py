@@ -17,7 +17,7 @@ from iserca.labeling.shapes import Gaussians, fit_shapes
 
 SURVIVAL = 0.4  # a guessed cluster ends once it keeps less than this share of its rows
 FOCUS = 20.0  # log odds for each unit of score: rows in doubt hardly shape the mixture
-SAY = 0.3  # the mixture's, where a label's is 1
+OWN_SAY, SHARED_SAY = 0.3, 0.6  # the shapes', where a label's is 1: own ones overfit more
 ENDED = -1000  # the score of a cluster that has ended
 MAX_NEAR = 1000  # labels that a cell learns from; about half of them lie in it
 MAX_CELLS, MAX_WORK = 128, 10**8  # the second bounds the rows times the labels of a cell
@@ -41,8 +41,9 @@ class Scorer:
 
     def refined(self, scores: Floats, in_shapes: Floats) -> Floats:
         """From rows' scores by the first pass, and their probabilities by the shapes."""
+        say = OWN_SAY if isinstance(self.shapes, Gaussians) else SHARED_SAY
         second = np.full_like(scores, ENDED)
-        second[:, self.is_alive] = (scores + self.offset)[:, self.is_alive] + SAY * in_shapes
+        second[:, self.is_alive] = (scores + self.offset)[:, self.is_alive] + say * in_shapes
         return second
 
     def __call__(self, points: Points) -> Floats:

@@ -87,8 +87,8 @@ def seat(
             leader[leader == chunklet] = -1
             is_led = leader[:k] >= 0
             logits = odds.logits(scores, is_led)
-            # A column that was founded before stands in for a new one, once it is vacant.
-            if (most and k >= most) or not is_led[n_given:].all():
+            # A loose chunklet founds no group unless it must, and a vacated one is used again.
+            if at >= n_anchored or (most and k >= most) or not is_led[n_given:].all():
                 logits[k] = RULED_OUT / 2
             unlinked[at, : k + 1] = softmax(logits)
             others = rivals_to(rivals, chunklet)
@@ -103,7 +103,7 @@ def seat(
                 leader[best], k = chunklet, max(k, best + 1)
                 target = (np.arange(k) == best).astype(float)
             else:  # A guess teaches nothing, but what its links rule out does.
-                guess = np.exp((1 - sizes[at]) / FIRM_SIZE)
+                guess = np.exp((1 - sizes[at]) / FIRM_SIZE) if at < n_anchored else 1
                 target = shares[at, :k] + guess * (scores - unlinked[at, :k])
             if at >= n_anchored:
                 target = LOOSE_SAY * target + (1 - LOOSE_SAY) * np.pad(scores, (0, k - len(scores)))

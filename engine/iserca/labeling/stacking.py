@@ -6,6 +6,7 @@ from scipy.optimize import Bounds, minimize
 from iserca.arrays import Floats, Mask
 from iserca.cancel import checkpoint
 from iserca.labeling.doubts import SLIP_RATE
+from iserca.labeling.evidence import NEVER
 from iserca.labeling.kernels import one_hot, softmax
 from iserca.labeling.model import Model
 from iserca.labeling.process import Kernel, inverse_root
@@ -25,6 +26,7 @@ def stack(setting: Setting, model: Model) -> tuple[Floats, Odds]:
     usual, weights = setting.odds, setting.views.kernel.weights
     used = np.flatnonzero(weights)
     possible, is_vacant = _outcomes(model)
+    say = _importance(model)[:, None]
     votes = np.concatenate([_votes(setting, model), is_vacant[None]], dtype=np.float32)
     mean = np.r_[usual.sharpness * np.r_[weights[used], usual.trust], usual.novelty]
     spread = np.r_[VIEW_SPREAD * mean[:-2], ODDS_SPREAD, ODDS_SPREAD]
@@ -33,8 +35,10 @@ def stack(setting: Setting, model: Model) -> tuple[Floats, Odds]:
         logits = np.tensordot((mean + spread * steps).astype(np.float32), votes, 1)
         chances = softmax(logits)
         met = (chances * possible).sum(axis=1, keepdims=True)
-        slope = np.tensordot(votes, chances * (met - possible) / (met + SLIP_RATE), 2)
-        return steps @ steps / 2 - np.log(met + SLIP_RATE).sum(dtype=float), steps + spread * slope
+        slope = np.tensordot(votes, say * chances * (met - possible) / (met + SLIP_RATE), 2)
+        return steps @ steps / 2 - np.sum(
+            say * np.log(met + SLIP_RATE), dtype=float
+        ), steps + spread * slope
 
     least = np.r_[LEAST_WEIGHT * mean[:-1], -np.inf]
     bounds = Bounds((least - mean) / spread)
@@ -44,6 +48,14 @@ def stack(setting: Setting, model: Model) -> tuple[Floats, Odds]:
     sharpness, fitted = sum(views), np.zeros(len(weights))
     fitted[used] = [view * (view > LEAST_WEIGHT * sharpness) for view in views]
     return fitted / fitted.sum(), Odds(sharpness, min(trust / sharpness, 1), novelty)
+
+
+def _importance(model: Model) -> Floats:
+    """Rows that were confirmed together are no sample of all, unless they reach all clusters."""
+    edits = model.evidence.facts.decided_at[model.rows]
+    _, edit, counts = np.unique(edits, return_inverse=True, return_counts=True)
+    reached = np.isin(model.setting.cluster_of_landmarks, model.in_clusters.argmax(axis=1)).mean()
+    return np.where((edits < NEVER) & (counts[edit] > 1), reached**2, 1).astype(np.float32)
 
 
 def _outcomes(model: Model) -> tuple[Mask, Mask]:

@@ -12,7 +12,7 @@ from iserca.labeling.geometry import ISERCA, Geometry, Projection
 from iserca.labeling.kernels import members, one_hot, usual_sharpness
 from iserca.labeling.mixture import Mixture
 from iserca.labeling.model import Model
-from iserca.labeling.process import NOISE, RATE, Kernel
+from iserca.labeling.process import NOISE, RATE, SPHERE_RATE, Kernel
 from iserca.labeling.seating import Odds
 from iserca.labeling.setting import Setting
 from iserca.labeling.stacking import stack
@@ -24,8 +24,8 @@ MAX_COLUMNS = 256  # of the weighted view
 N_SPARSE = 200  # labels, beyond which the kernel narrows
 TRUST = 0.25  # a cluster's say, where a label's is 1, until left-out rows say otherwise
 CAUTION = 2.0  # log odds against joining a group unasked, for each log of noes over yeses
-ISERCA_WEIGHT = 10  # against 1 for any other view, where all decisions are freely drawn links
-DRAWN_NOISE = 0.3  # added there, since the groups of all training rows are guesses
+ISERCA_WEIGHT = 4  # against 1 for any other view, where all decisions are freely drawn links
+GUESS_NOISE = 0.3  # added there, and where nearly all training rows are loose
 
 
 def lagging(facts: Facts) -> Facts:
@@ -70,14 +70,14 @@ def _usual_setting(
     weights[ISERCA] = ISERCA_WEIGHT * drawn
     # Denser labels can show finer detail, the more so in few dimensions.
     density = max(1, (facts.confirmed >= 0).sum() / N_SPARSE)
-    rate = RATE * float(density ** (1 / geometry.dimension))
-    noise = NOISE + DRAWN_NOISE * drawn
+    rate = (SPHERE_RATE if plain.sphere else RATE) * float(density ** (1 / geometry.dimension))
+    is_anchored = evidence.is_anchored[evidence.chunklet[rows]]
+    noise = NOISE + GUESS_NOISE * max(drawn, float((~is_anchored).sum() / max(len(rows), 1)) ** 6)
     kernel = Kernel(weights / weights.sum(), rate, noise)
 
     # Strays were picked for being wrong, so they would make every view look bad.
     links = evidence.links
     strays = np.setdiff1d(links.ends[on_strays(links, geometry)], links.ends[links.asked])
-    is_anchored = evidence.is_anchored[evidence.chunklet[rows]]
     tested = evidence.sample(N_TUNING, rows[is_anchored & ~np.isin(rows, strays)])
     learned = sketch.space, plain
     return Setting.of(geometry, learned, kernel, clusters, odds, tested, evidence.chunklet >= 0)
