@@ -17,7 +17,7 @@ N_NEIGHBORS = 10
 OWN_SHARE = 0.3  # of a row is kept when it is smoothed with its neighbors
 N_MODES = 64  # the slowest ways in which a label can vary along the graph
 DAMPING = 0.02  # a mode counts by 1 / (its roughness + this), so walks are about 50 steps long
-FEW_AXES = 30  # with many more, the scatter among neighbors is mostly noise, and hardly counts
+RIDGE = 0.3  # of the mean variance among neighbors, added before whitening by it
 FARTHEST = 1e6  # a wild value is pulled in to here, where its square still fits a float32
 BLOCK = 1024
 LOCAL, SMOOTH, GRAPH, ISERCA, WEIGHTED = range(5)  # the views; the last two are learned
@@ -97,7 +97,9 @@ class Geometry:
         edges = edges + edges.T
         self.walk: csr_array = (edges / edges.sum(axis=1)[:, None]).tocsr()
         smoothed = OWN_SHARE * points + (1 - OWN_SHARE) * (self.walk @ points)
-        whitening = _local_whitening(points, points - self.walk @ points)
+        whitening = np.eye(points.shape[1], dtype=np.float32)
+        if not plain.sphere:  # an encoder has weighed its directions already
+            whitening = _local_whitening(points, points - self.walk @ points)
         index = InvertedIndex.of(points) if len(order) > 10 * N_LANDMARKS else None
         self.graph = Graph(
             plain, points, smoothed, _modes(points, neighbors, rng), whitening, index
@@ -157,7 +159,7 @@ def principal_axes(centered: Floats) -> Floats:
 def _local_whitening(points: Floats, offsets: Floats) -> Floats:
     """RCA with each row's neighbors as its chunklet, scaled to keep the points' radius at 1."""
     variances, axes = np.linalg.eigh(offsets.T @ offsets)
-    ridge = (len(axes) / FEW_AXES) ** 2 * variances.mean() + 1e-9
+    ridge = RIDGE * variances.mean() + 1e-9
     whitening: Floats = axes / np.sqrt(np.abs(variances) + ridge) @ axes.T
     return whitening / (np.sqrt((points @ whitening).var(axis=0).sum()) or 1)
 

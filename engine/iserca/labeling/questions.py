@@ -19,7 +19,7 @@ PLACING = 2.0  # a linked row is worth this many new ones, since the groups must
 CURIOSITY = 0.15  # added to the chance that a chunklet joins a group, until it has been refused
 N_RECHECKED = 500  # of the latest links; changing an older one would refit the slow parts
 URGENCY = 1e9  # an unfamiliar row goes before all others
-MIN_DOUBT = 0.05  # below this, asking again would only annoy
+MIN_DOUBT = 0.1  # below this, asking again would only annoy
 
 Options = tuple[Ints, Ints, Floats]  # rows, the rows to compare them with, and the gains
 
@@ -127,7 +127,7 @@ def _rechecks(model: Model, usual: float, reach: Floats) -> Options:
     stakes = np.full(model.evidence.n_chunklets, usual)
     stakes[model.free] = np.maximum(reach, usual)
     stakes = np.where(links.same[:, None], usual, stakes[model.evidence.chunklet[links.ends]])
-    gains = (2 * wrong) ** 2 * (wrong > MIN_DOUBT) * stakes
+    gains = (3 * wrong) ** 3 * (wrong > MIN_DOUBT) * stakes
     gains[:-N_RECHECKED] = 0
     at, end = np.nonzero(gains)
     return links.ends[at, end], links.ends[at, 1 - end], gains[at, end]

@@ -23,7 +23,6 @@ LEAST_TUNING, N_TUNING = 6, 500  # rows that the kernel is fitted to; among fewe
 MAX_COLUMNS = 256  # of the weighted view
 N_SPARSE = 200  # labels, beyond which the kernel narrows
 TRUST = 0.25  # a cluster's say, where a label's is 1, until left-out rows say otherwise
-CAUTION = 2.0  # log odds against joining a group unasked, for each log of noes over yeses
 ISERCA_WEIGHT = 4  # against 1 for any other view, where all decisions are freely drawn links
 GUESS_NOISE = 0.3  # added there, and where nearly all training rows are loose
 
@@ -48,7 +47,7 @@ def tune(
         # Questions are even bets, so a surplus of noes shows groups that the model does not see.
         said = evidence.links.same[evidence.links.asked]
         surplus = max(0, float(np.log(((~said).sum() + 2) / (said.sum() + 2))))
-        odds = replace(odds, caution=CAUTION * surplus)
+        odds = replace(odds, caution=surplus)
         setting = replace(setting.under(replace(setting.views.kernel, weights=weights)), odds=odds)
     return replace(setting, rows=evidence.sample(MAX_TRAINING, evidence.rows))
 
